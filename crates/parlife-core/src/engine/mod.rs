@@ -1,0 +1,100 @@
+//! The interface between the run loop and whatever advances the cells.
+//!
+//! An engine owns one rectangular *block* of the grid and advances it in *passes* of up to
+//! [`HALO`] generations. A pass needs the cells within that distance of the block, its *halo*.
+//! On an axis that the block spans from end to end, the engine supplies the halo itself. On any
+//! other axis an [`Exchange`] brings it from the blocks around.
+
+use crate::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+
+/// The depth of a halo in cells, and so the most generations in a pass. Twelve is a multiple of
+/// the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every pass.
+pub const HALO: u64 = 12;
+
+/// The generations in a full pass on `grid`: [`HALO`], or less on a torus thinner than that.
+/// Advancing by multiples of it is fastest.
+pub fn pass_length(grid: Grid) -> u64 {
+    let wrapped = [grid.x, grid.y].into_iter().filter(|axis| axis.edges() == Some(crate::Edges::Wrap));
+    let thinnest = wrapped.filter_map(|axis| axis.size()).min().unwrap_or(HALO);
+    [HALO, 6, 4, 2].into_iter().find(|&length| length <= thinnest).unwrap_or(1)
+}
+
+/// The state of every cell, live or dead, in a small rectangle of the grid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Patch {
+    /// Where the cells are, in grid coordinates.
+    pub area: Rect,
+    /// The rows from top to bottom, each packed like a [`Span`] into `⌈width / 64⌉` words.
+    pub bits: Vec<u64>,
+}
+
+/// Carries cells between blocks. An engine calls `send` and then `receive`, once for each pass,
+/// and computes what needs no halo in between.
+pub trait Exchange: Send {
+    /// Starts sending the parts of the block's *rim* that changed since the last call. The rim
+    /// is the block's own cells within [`HALO`] of a side that faces another block. Before the
+    /// first call it counts as empty. Patches may overlap, and agree where they do.
+    fn send(&mut self, rim: Vec<Patch>) -> Result<()>;
+
+    /// Waits for the patches that other blocks sent for this pass, as they sent them. It must
+    /// give every patch within [`HALO`] of this block, around the torus too. The engine ignores
+    /// the cells that it does not need, and needs none of its own.
+    fn receive(&mut self) -> Result<Vec<Patch>>;
+}
+
+/// What one stored part of a block holds and costs, for sharing work among ranks.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    /// The part.
+    pub area: Rect,
+    /// Its live cells.
+    pub population: u64,
+    /// Whether the next pass computes it.
+    pub awake: bool,
+}
+
+/// Holds and advances one block. After an error its cells are unspecified, but it is safe to drop.
+pub trait Engine: Send + Sync {
+    /// Prepares for cells all over the block, or refuses before allocating anything.
+    fn reserve_dense(&mut self) -> Result<()>;
+
+    /// Brings to life those cells of `span` that lie in the block.
+    fn insert(&mut self, span: Span<'_>) -> Result<()>;
+
+    /// Brings to life a soup's cells in the block, or refuses before allocating anything.
+    fn fill(&mut self, soup: Soup) -> Result<()>;
+
+    /// Advances in full passes and at most one shorter pass, and returns the births in the block,
+    /// or 0 if they are not being counted. With no `exchange`, the halo stays as it is.
+    fn advance(&mut self, generations: u64, exchange: Option<&mut dyn Exchange>) -> Result<u128>;
+
+    /// Whether the last pass was a full one and changed nothing. If that holds for every block,
+    /// any number of full passes need no exchange and take no time.
+    fn is_settled(&self) -> bool;
+
+    /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
+    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()>;
+
+    /// Gives all live cells in no particular order, freeing memory as it goes.
+    fn drain(self: Box<Self>, sink: &mut SpanSink<'_>) -> Result<()>;
+
+    /// The number of live cells.
+    fn population(&self) -> u64;
+
+    /// The smallest rectangle around the live cells, if there are any.
+    fn bounds(&self) -> Option<Rect>;
+
+    /// The hash of the live cells.
+    fn hash(&self) -> CellHash;
+
+    /// The stored parts of the block.
+    fn loads(&self) -> Vec<Load>;
+
+    /// The cell updates that were computed and not skipped, since the engine was made.
+    fn work(&self) -> u128;
+}
+
+/// An empty engine for `block`, a rectangle of `grid` with at least one cell.
+pub fn create(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
+    Err(Error::Invalid(format!("no engine for {grid} {block:?} {rule} {settings:?}")))
+}

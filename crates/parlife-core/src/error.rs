@@ -1,0 +1,41 @@
+//! What can go wrong.
+
+use bytesize::ByteSize;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed. The caller adds the name of the file, which only it knows.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A fault at one place in the input.
+    #[error("line {line}: {cause}")]
+    Input {
+        /// The line, counted from 1.
+        line: u64,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// A value or a request that parlife refuses.
+    #[error("{0}")]
+    Invalid(String),
+    /// The cells do not fit in the memory limit.
+    #[error("not enough memory: at least {} needed, {} available", size(*needed), size((*available).into()))]
+    Memory {
+        /// The fewest bytes that would have let the operation go on.
+        needed: u128,
+        /// The limit, in bytes.
+        available: u64,
+    },
+    /// Reading or writing failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+fn size(bytes: u128) -> String {
+    match u64::try_from(bytes) {
+        Ok(bytes) => ByteSize(bytes).to_string(),
+        Err(_) => format!("{:.1e} bytes", bytes as f64),
+    }
+}

@@ -1,0 +1,50 @@
+//! A fingerprint of a set of live cells, and the mixer that it shares with soups.
+
+use std::fmt;
+
+use crate::{Grid, Span};
+
+/// Output `index`, counted from 0, of the SplitMix64 generator seeded with `seed`.
+#[inline(always)]
+pub(crate) fn splitmix(seed: u64, index: u64) -> u64 {
+    let z = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ z >> 31
+}
+
+/// A fingerprint that depends on the set of live cells alone.
+///
+/// It is a sum over cells, so parts of a grid can be hashed in any order, on any thread or rank,
+/// and added. It catches accidents and is no defence against forgery.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CellHash(pub(crate) u128);
+
+impl CellHash {
+    /// The hash of the live cells of one span.
+    pub fn of(span: Span<'_>, grid: Grid) -> Self {
+        let row = splitmix(0, span.y.wrapping_sub(grid.y.zero()));
+        let first = span.x & !63;
+        let words = (first..).step_by(64).take(span.bits.len() + 1);
+        words
+            .map(|x| {
+                let key = splitmix(row, x.wrapping_sub(grid.x.zero()) / 64) | 1;
+                Self(u128::from(span.word_at(x)) * u128::from(key))
+            })
+            .sum()
+    }
+}
+
+/// The hash of the union of disjoint sets.
+impl std::iter::Sum for CellHash {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        Self(parts.fold(0, |sum, part| sum.wrapping_add(part.0)))
+    }
+}
+
+/// Sixteen hexadecimal digits.
+impl fmt::Display for CellHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", splitmix(splitmix(0, (self.0 >> 64) as u64), self.0 as u64))
+    }
+}

@@ -1,0 +1,204 @@
+//! A grid, its rule and its history: the library's front door.
+
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
+
+use crate::engine::{self, Engine};
+use crate::{CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, machine};
+
+/// The most generations that a simulation can be advanced in all.
+pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
+
+/// How long the run loop aims to go between reports of its progress.
+const SLICE: Duration = Duration::from_millis(50);
+
+/// How a [`Simulation`] uses the machine. No setting changes the cells.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The most threads to use. The default is one for each core that the process may use.
+    pub threads: NonZeroUsize,
+    /// The most bytes to spend on cells. The default is [`machine::available_memory`].
+    pub max_memory: u64,
+    /// Whether to count births and deaths, which takes time. The default is not to.
+    pub count_births: bool,
+    /// The instruction set. The default is the best that this processor has.
+    pub isa: Isa,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            threads: machine::cores(),
+            max_memory: machine::available_memory(),
+            count_births: false,
+            isa: Isa::best(),
+        }
+    }
+}
+
+/// The births and deaths since a simulation began. Cells put in by hand are not births.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    /// Dead cells that came to life.
+    pub births: u128,
+    /// Live cells that died.
+    pub deaths: u128,
+}
+
+/// Cells on a grid, advancing under a rule.
+pub struct Simulation {
+    grid: Grid,
+    rule: Rule,
+    engine: Box<dyn Engine>,
+    generation: u64,
+    /// `None` when births are not counted.
+    births: Option<u128>,
+    /// The cells put in from outside, as of the last advance. Deaths follow from it.
+    seeded: u128,
+    /// The population before the edits that `seeded` does not hold yet, if there are any.
+    before_edits: Option<u64>,
+}
+
+impl Simulation {
+    /// An empty grid at generation 0.
+    pub fn new(grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+        if rule.fills_empty_space() && grid.size().is_none() {
+            return Err(Error::Invalid(format!(
+                "rule {rule} has B0, which would fill {grid}: give the grid a size"
+            )));
+        }
+        Ok(Self {
+            grid,
+            rule,
+            engine: engine::create(grid, grid.area(), rule, settings)?,
+            generation: 0,
+            births: settings.count_births.then_some(0),
+            seeded: 0,
+            before_edits: None,
+        })
+    }
+
+    /// Prepares for cells all over the grid, or refuses at once if they cannot fit.
+    pub fn reserve_dense(&mut self) -> Result<()> {
+        self.engine.reserve_dense()
+    }
+
+    /// Brings to life the cells that `source` gives to its sink. One outside the grid is an error.
+    pub fn load(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
+        self.begin_edit();
+        let (grid, area) = (self.grid, self.grid.area());
+        source(&mut |span| match span.extent() {
+            None => Ok(()),
+            Some(columns) if area.contains(columns.end - 1, span.y) => self.engine.insert(span),
+            Some(columns) => {
+                Err(Error::Invalid(format!("cell {}, {} is outside {grid}", columns.end - 1, span.y)))
+            }
+        })
+    }
+
+    /// Brings cells to life, given as `(x, y)` in grid coordinates.
+    pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (u64, u64)>) -> Result<()> {
+        self.load(|sink| cells.into_iter().try_for_each(|(x, y)| sink(Span::cell(x, y))))
+    }
+
+    /// Adds a soup's live cells to a bounded grid.
+    pub fn fill(&mut self, soup: Soup) -> Result<()> {
+        if self.grid.size().is_none() {
+            return Err(Error::Invalid(format!("a soup cannot fill {}: give the grid a size", self.grid)));
+        }
+        self.begin_edit();
+        self.engine.fill(soup)
+    }
+
+    fn begin_edit(&mut self) {
+        if self.births.is_some() && self.before_edits.is_none() {
+            self.before_edits = Some(self.population());
+        }
+    }
+
+    /// The cells put in from outside, given the present population.
+    fn seeded(&self, population: u64) -> u128 {
+        self.seeded + u128::from(self.before_edits.map_or(0, |before| population - before))
+    }
+
+    /// Advances by a number of generations.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        self.advance_with_progress(generations, |_| ())
+    }
+
+    /// Advances, and calls `progress` several times a second with the generations done so far.
+    pub fn advance_with_progress(&mut self, generations: u64, mut progress: impl FnMut(u64)) -> Result<()> {
+        if generations > MAX_GENERATIONS - self.generation {
+            return Err(Error::Invalid("the generation count is above the limit of 2^63 - 1".into()));
+        }
+        if self.before_edits.is_some() {
+            self.seeded = self.seeded(self.population());
+            self.before_edits = None;
+        }
+        let pass = engine::pass_length(self.grid);
+        let (mut done, mut passes) = (0, 1u64);
+        while done < generations {
+            let slice = passes.saturating_mul(pass).min(generations - done);
+            let start = Instant::now();
+            let births = self.engine.advance(slice, None)?;
+            self.births = self.births.map(|total| total + births);
+            self.generation += slice;
+            done += slice;
+            progress(done);
+            passes = if start.elapsed() < SLICE { passes.saturating_mul(2) } else { passes.div_ceil(2) };
+        }
+        Ok(())
+    }
+
+    /// The grid.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The generations advanced so far.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The number of live cells.
+    pub fn population(&self) -> u64 {
+        self.engine.population()
+    }
+
+    /// The births and deaths so far, if [`Settings::count_births`] was set.
+    pub fn totals(&self) -> Option<Totals> {
+        let (births, population) = (self.births?, self.population());
+        Some(Totals { births, deaths: births + self.seeded(population) - u128::from(population) })
+    }
+
+    /// The smallest rectangle around the live cells, if there are any.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.engine.bounds()
+    }
+
+    /// A fingerprint of the live cells.
+    pub fn hash(&self) -> CellHash {
+        self.engine.hash()
+    }
+
+    /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
+    pub fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.engine.for_each_span(area, sink)
+    }
+
+    /// The live cells as `(x, y)` in grid coordinates, sorted by y and then x. This takes 16 bytes
+    /// a cell; [`Simulation::for_each_span`] takes none.
+    pub fn cells(&self) -> Result<Vec<(u64, u64)>> {
+        let mut cells = Vec::new();
+        self.for_each_span(self.grid.area(), &mut |span| {
+            cells.extend(span.columns().map(|x| (x, span.y)));
+            Ok(())
+        })?;
+        Ok(cells)
+    }
+}

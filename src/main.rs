@@ -1,0 +1,3 @@
+//! The `parlife` command.
+
+fn main() {}
