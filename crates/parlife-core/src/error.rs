@@ -39,3 +39,19 @@ fn size(bytes: u128) -> String {
         Err(_) => format!("{:.1e} bytes", bytes as f64),
     }
 }
+
+/// Returns from the function with an [`Error::Invalid`], formatted from the arguments.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::Invalid(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;
+
+/// A user's text as a message shows it: in quotes, short, and harmless to a terminal.
+pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
+    const SHOWN: usize = 40;
+    let text = String::from_utf8_lossy(text.as_ref());
+    let shown: String = text.chars().take(SHOWN).collect();
+    format!("'{}{}'", shown.escape_debug(), if shown.len() < text.len() { "..." } else { "" })
+}

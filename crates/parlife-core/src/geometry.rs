@@ -33,7 +33,7 @@ impl Axis {
     /// cell a generation at most, so no run that finishes can reach it.
     pub const UNBOUNDED: Self = Self { length: 4 * Self::LIMIT, edges: None };
 
-    fn bounded(name: &str, length: u64, edges: Edges) -> Result<Self> {
+    pub(crate) fn bounded(name: &str, length: u64, edges: Edges) -> Result<Self> {
         match length {
             0 => Err(Error::Invalid(format!("the {name} must be at least 1"))),
             1..=Self::LIMIT => Ok(Self { length, edges: Some(edges) }),

@@ -1,0 +1,117 @@
+//! Where readers put cells.
+
+use std::ops::Range;
+
+use crate::error::refuse;
+use crate::{Axis, Grid, Result, Span, SpanSink};
+
+/// The longest span, in words.
+const CAPACITY: usize = 1024;
+
+/// What a file counts its coordinates from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    /// The top-left corner of a bounded grid.
+    Corner,
+    /// The middle, as in Golly.
+    Centre,
+}
+
+impl Origin {
+    /// The grid coordinate that the file calls 0.
+    pub(super) fn on(self, axis: Axis) -> u64 {
+        match self {
+            Self::Corner => axis.zero(),
+            Self::Centre => axis.origin(),
+        }
+    }
+
+    /// The file's coordinates for the places where a cell may be put.
+    fn range(self, axis: Axis) -> Range<i64> {
+        let (zero, limit) = (self.on(axis) as i64, Axis::LIMIT as i64);
+        axis.size().map_or(-limit..limit + 1, |size| -zero..size as i64 - zero)
+    }
+}
+
+/// Takes cells in a file's coordinates, refuses those outside the grid, and gathers neighbours in
+/// a row into one span, so that the sink is called far less often than once a cell.
+pub(super) struct Canvas<'a, 'b> {
+    sink: &'a mut SpanSink<'b>,
+    grid: Grid,
+    origin: Origin,
+    columns: Range<i64>,
+    rows: Range<i64>,
+    /// Where the span being gathered starts. On the grid, `x` is a multiple of 64.
+    x: i64,
+    y: i64,
+    /// The span is the first `used` words. The rest are zero.
+    words: Box<[u64; CAPACITY + 1]>,
+    used: usize,
+}
+
+impl<'a, 'b> Canvas<'a, 'b> {
+    pub(super) fn new(grid: Grid, origin: Origin, sink: &'a mut SpanSink<'b>) -> Self {
+        let (columns, rows) = (origin.range(grid.x), origin.range(grid.y));
+        let (x, y) = (columns.start, rows.start);
+        Self { sink, grid, origin, columns, rows, x, y, words: Box::new([0; CAPACITY + 1]), used: 0 }
+    }
+
+    /// Brings to life the cell `(x + i, y)` for each set bit `i`.
+    #[inline]
+    pub(super) fn paint(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
+        let Some(last) = bits.checked_ilog2() else { return Ok(()) };
+        let offset = x.wrapping_sub(self.x) as u64;
+        let near = y == self.y && offset / 64 < CAPACITY.min(self.used + 2) as u64;
+        if near && x < self.columns.end - i64::from(last) {
+            self.merge(offset, bits);
+            return Ok(());
+        }
+        self.start_span(x, y, bits)
+    }
+
+    #[inline]
+    fn merge(&mut self, offset: u64, bits: u64) {
+        let (index, shifted) = ((offset / 64) as usize, u128::from(bits) << (offset % 64));
+        let (low, high) = (shifted as u64, (shifted >> 64) as u64);
+        self.words[index] |= low;
+        self.words[index + 1] |= high;
+        self.used = self.used.max(index + 1 + usize::from(high != 0));
+    }
+
+    fn start_span(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
+        let first = x.saturating_add(bits.trailing_zeros().into());
+        self.check(first, y)?;
+        self.check(x.saturating_add(bits.ilog2().into()), y)?;
+        self.flush()?;
+        let offset = (first - self.columns.start) % 64;
+        (self.x, self.y) = (first - offset, y);
+        self.merge(offset as u64, bits >> bits.trailing_zeros());
+        Ok(())
+    }
+
+    /// Refuses a cell outside the grid.
+    #[inline]
+    pub(super) fn check(&self, x: i64, y: i64) -> Result<()> {
+        let Self { grid, columns, rows, .. } = self;
+        if columns.contains(&x) && rows.contains(&y) {
+            return Ok(());
+        }
+        if *grid == Grid::PLANE {
+            refuse!("cell {x}, {y} is out of range: the limit is 2^60");
+        }
+        let (left, top, right, bottom) = (columns.start, rows.start, columns.end - 1, rows.end - 1);
+        refuse!("cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}")
+    }
+
+    /// Passes on the span gathered so far.
+    pub(super) fn flush(&mut self) -> Result<()> {
+        let bits = &mut self.words[..std::mem::take(&mut self.used)];
+        if !bits.is_empty() {
+            let x = self.origin.on(self.grid.x).wrapping_add_signed(self.x);
+            let y = self.origin.on(self.grid.y).wrapping_add_signed(self.y);
+            (self.sink)(Span { x, y, bits })?;
+            bits.fill(0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,195 @@
+//! The names of the formats, and what each can hold.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::error::{quote, refuse};
+use crate::{Error, Grid, Result, Rule};
+
+/// The largest file that is written cell by cell, dead ones included. A vast, nearly empty grid
+/// costs nothing to simulate, so without a limit a slip of the hand would fill the disk.
+const MAX_RASTER_BYTES: u128 = 1 << 38;
+
+/// A way to store cells in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Width, height, cycles, then `x, y` pairs: a torus.
+    Coords,
+    /// The live cells, then the summary.
+    Listing,
+    /// Four lines of statistics.
+    Summary,
+    /// `N M`, then N rows of N digits: a grid with a dead border, and M cycles.
+    Matrix,
+    /// Rows of digits alone.
+    Rows,
+    /// Golly's extended run-length encoding.
+    Rle,
+    /// Plaintext: rows of `.` and `O`.
+    Cells,
+    /// Life 1.05: blocks of `.` and `*`.
+    Life105,
+    /// Life 1.06: `x y` pairs.
+    Life106,
+    /// Golly's macrocell quadtree, which is only read.
+    Macrocell,
+    /// A two-dimensional NumPy array.
+    Npy,
+    /// A Netpbm bitmap.
+    Pbm,
+    /// A picture, which a [`Writer`](super::Writer) does not draw.
+    Png,
+    /// An animation, which a [`Writer`](super::Writer) does not draw.
+    Gif,
+    /// Nothing at all.
+    None,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: [Self; 15] = [
+        Self::Coords,
+        Self::Listing,
+        Self::Summary,
+        Self::Matrix,
+        Self::Rows,
+        Self::Rle,
+        Self::Cells,
+        Self::Life105,
+        Self::Life106,
+        Self::Macrocell,
+        Self::Npy,
+        Self::Pbm,
+        Self::Png,
+        Self::Gif,
+        Self::None,
+    ];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coords => "coords",
+            Self::Listing => "listing",
+            Self::Summary => "summary",
+            Self::Matrix => "matrix",
+            Self::Rows => "rows",
+            Self::Rle => "rle",
+            Self::Cells => "cells",
+            Self::Life105 => "life105",
+            Self::Life106 => "life106",
+            Self::Macrocell => "mc",
+            Self::Npy => "npy",
+            Self::Pbm => "pbm",
+            Self::Png => "png",
+            Self::Gif => "gif",
+            Self::None => "none",
+        }
+    }
+
+    /// The format that a file's extension names, looking past `.gz`.
+    ///
+    /// ```
+    /// use parlife_core::formats::Format;
+    ///
+    /// assert_eq!(Format::from_path("gun.RLE.gz".as_ref()), Some(Format::Rle));
+    /// assert_eq!(Format::from_path("gun.lif".as_ref()), Some(Format::Life106));
+    /// assert_eq!(Format::from_path("gun.txt".as_ref()), None);
+    /// ```
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let path = if Self::is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "lif" | "life" => Some(Self::Life106),
+            "none" => None,
+            extension => extension.parse().ok(),
+        }
+    }
+
+    /// Whether a file's name ends in `.gz`.
+    pub fn is_gzip_path(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+    }
+
+    /// Whether a [`Reader`](super::Reader) reads it.
+    pub fn is_readable(self) -> bool {
+        !matches!(self, Self::Listing | Self::Summary | Self::Rows | Self::Png | Self::Gif | Self::None)
+    }
+
+    /// The format of a run's result when the input had this one.
+    pub fn default_result(self, grid: Grid, rule: Rule) -> Self {
+        match self {
+            Self::Coords => Self::Listing,
+            Self::Matrix => Self::Rows,
+            Self::Cells | Self::Life105 | Self::Life106 if grid != Grid::PLANE => Self::Rle,
+            Self::Cells | Self::Life106 if rule != Rule::LIFE => Self::Rle,
+            _ => self.default_conversion(),
+        }
+    }
+
+    /// The format of a conversion's result when the input had this one.
+    pub fn default_conversion(self) -> Self {
+        if self == Self::Macrocell { Self::Rle } else { self }
+    }
+
+    /// Whether it shows the totals and the population of a [`Description`](super::Description).
+    pub fn shows_births(self) -> bool {
+        matches!(self, Self::Listing | Self::Summary)
+    }
+
+    /// Whether writing it needs the bounds of a [`Description`](super::Description).
+    pub fn needs_bounds(self) -> bool {
+        matches!(self, Self::Rle | Self::Cells | Self::Life105)
+    }
+
+    /// Whether a [`Writer`](super::Writer) has to be given the cells.
+    pub fn needs_cells(self) -> bool {
+        !matches!(self, Self::Summary | Self::None)
+    }
+
+    /// Refuses a grid that this format cannot be written for, so that no run is wasted.
+    pub fn check_writable(self, grid: Grid) -> Result<()> {
+        match (self, grid.size()) {
+            (Self::Macrocell, _) => refuse!("mc can be read but not written: use rle"),
+            (Self::Coords | Self::Matrix | Self::Rows | Self::Npy | Self::Pbm, None) => {
+                refuse!("{self} needs a bounded grid, not {grid}: give the grid a size, or use rle")
+            }
+            (Self::Matrix, Some((width, height))) if width != height => {
+                refuse!("matrix needs a square grid, not {grid}: use rows or coords")
+            }
+            (Self::Matrix | Self::Rows | Self::Npy | Self::Pbm, Some((width, height))) => {
+                self.check_raster(width, height)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a rectangle that is too large to spell out.
+    pub(super) fn check_raster(self, width: u64, height: u64) -> Result<()> {
+        let row = if self == Self::Pbm { width.div_ceil(8) } else { width };
+        if u128::from(row) * u128::from(height) > MAX_RASTER_BYTES {
+            refuse!(
+                "{self} spells out dead cells, so {width} x {height} cells would pass its limit of {} GiB: \
+                 use rle or listing",
+                MAX_RASTER_BYTES >> 30
+            );
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::Invalid(format!("unknown format {}: the formats are {names}", quote(name)))
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! A window that slides over the bytes of a file.
+
+use std::io::{self, Cursor, ErrorKind, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use memchr::{memchr, memchr_iter, memrchr};
+
+use crate::error::quote;
+use crate::{Error, Result};
+
+/// The most of a line that [`Input::line`] shows.
+pub(super) const LONGEST_LINE: usize = 1 << 16;
+
+/// Large enough to make system calls rare, and small enough to stay in cache.
+const WINDOW: usize = 1 << 17;
+
+/// Unpacked, decoded bytes. Parsers look at them in place and consume only what they have
+/// accepted, so an error's line and column can be counted afterwards and cost nothing before.
+pub(super) struct Input<'a> {
+    source: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    /// The unconsumed bytes are `buffer[start..end]`.
+    start: usize,
+    end: usize,
+    exhausted: bool,
+    /// `None` for binary data, and otherwise the last byte read, before translation.
+    last_text_byte: Option<u8>,
+    /// The line and column, from 0, of the buffer's first byte.
+    origin: (u64, u64),
+}
+
+impl<'a> Input<'a> {
+    /// Unpacks gzip and follows a byte-order mark, where there is one.
+    pub(super) fn new(mut source: impl Read + 'a) -> Result<Self> {
+        let mut magic = Vec::new();
+        source.by_ref().take(2).read_to_end(&mut magic)?;
+        let gzipped = magic == [0x1F, 0x8B];
+        let source = Cursor::new(magic).chain(source);
+        let source: Box<dyn Read> =
+            if gzipped { Box::new(Gunzip(MultiGzDecoder::new(source))) } else { Box::new(source) };
+        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        Ok(Self {
+            source: Box::new(source),
+            buffer: vec![0; WINDOW],
+            start: 0,
+            end: 0,
+            exhausted: false,
+            last_text_byte: None,
+            origin: (0, 0),
+        })
+    }
+
+    /// From here on every line ends in one `\n`, whether the file has LF, CRLF, CR or nothing.
+    pub(super) fn treat_as_text(&mut self) {
+        self.last_text_byte = Some(b'\n');
+        self.translate_line_ends(self.start);
+    }
+
+    /// The unconsumed bytes at hand: at least `wanted`, unless the input ends first.
+    #[inline]
+    pub(super) fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+        if self.end - self.start < wanted && !self.exhausted {
+            self.refill(wanted)?;
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Moves past bytes that were peeked at.
+    #[inline]
+    pub(super) fn consume(&mut self, count: usize) {
+        self.start += count;
+    }
+
+    /// The rest of the line, cut to [`LONGEST_LINE`] bytes and not consumed, or `None` at the end.
+    pub(super) fn line(&mut self) -> Result<Option<&[u8]>> {
+        let bytes = self.peek(LONGEST_LINE)?;
+        let bytes = &bytes[..bytes.len().min(LONGEST_LINE)];
+        Ok((!bytes.is_empty()).then(|| &bytes[..memchr(b'\n', bytes).unwrap_or(bytes.len())]))
+    }
+
+    /// Moves to the start of the next line, however long this one is.
+    pub(super) fn skip_line(&mut self) -> Result<()> {
+        loop {
+            let bytes = self.peek(1)?;
+            let newline = memchr(b'\n', bytes);
+            let count = newline.map_or(bytes.len(), |index| index + 1);
+            self.consume(count);
+            if newline.is_some() || count == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Moves past the lines that `skip` accepts, and gives the first that it does not.
+    pub(super) fn skip_lines(&mut self, skip: impl Fn(&[u8]) -> bool) -> Result<Option<&[u8]>> {
+        while self.line()?.is_some_and(&skip) {
+            self.skip_line()?;
+        }
+        self.line()
+    }
+
+    /// Reads to the end, which is where gzip keeps its checksum.
+    pub(super) fn drain(&mut self) -> Result<()> {
+        if !self.exhausted {
+            io::copy(&mut self.source, &mut io::sink())?;
+        }
+        Ok(())
+    }
+
+    /// The error for the character that comes next.
+    pub(super) fn unexpected(&self, expected: &str) -> Error {
+        let next = String::from_utf8_lossy(&self.buffer[self.start..self.end.min(self.start + 4)]);
+        let character = quote(next.chars().take(1).collect::<String>());
+        let column = self.position(self.start).1 + 1;
+        Error::Invalid(format!("unexpected character {character} in column {column}: expected {expected}"))
+    }
+
+    /// Adds the current line to a parser's complaint. At the end of the input that is the last line.
+    pub(super) fn locate(&self, error: Error) -> Error {
+        match error {
+            Error::Invalid(cause) if self.last_text_byte.is_some() => {
+                let at_end = self.exhausted && self.start == self.end;
+                Error::Input { line: (self.position(self.start).0 + u64::from(!at_end)).max(1), cause }
+            }
+            error => error,
+        }
+    }
+
+    fn position(&self, index: usize) -> (u64, u64) {
+        let (before, (line, column)) = (&self.buffer[..index], self.origin);
+        match memrchr(b'\n', before) {
+            Some(last) => (line + memchr_iter(b'\n', before).count() as u64, (index - last - 1) as u64),
+            None => (line, column + index as u64),
+        }
+    }
+
+    #[cold]
+    fn refill(&mut self, wanted: usize) -> Result<()> {
+        if self.last_text_byte.is_some() {
+            self.origin = self.position(self.start);
+        }
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        // Reading well past the request keeps a source that trickles from causing a copy a line.
+        let target = wanted + wanted / 2;
+        self.buffer.resize(self.buffer.len().max(target + 1), 0);
+        while self.end < target && !self.exhausted {
+            let count = match self.source.read(&mut self.buffer[self.end..]) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                result => result?,
+            };
+            self.exhausted = count == 0;
+            self.end += count;
+            self.translate_line_ends(self.end - count);
+        }
+        Ok(())
+    }
+
+    /// Translates the bytes from `from` on, which have just arrived.
+    fn translate_line_ends(&mut self, from: usize) {
+        let Some(before) = self.last_text_byte else { return };
+        let last = self.buffer[from..self.end].last().copied().unwrap_or(before);
+        self.last_text_byte = Some(last);
+        if before == b'\r' || memchr(b'\r', &self.buffer[from..self.end]).is_some() {
+            let (mut read, mut written, mut after_return) = (from, from, before == b'\r');
+            while read < self.end {
+                read += usize::from(after_return && self.buffer[read] == b'\n');
+                let found = memchr(b'\r', &self.buffer[read..self.end]);
+                let length = found.map_or(self.end - read, |index| index + 1);
+                self.buffer.copy_within(read..read + length, written);
+                (read, written, after_return) = (read + length, written + length, found.is_some());
+                if after_return {
+                    self.buffer[written - 1] = b'\n';
+                }
+            }
+            self.end = written;
+        }
+        if self.exhausted && !matches!(last, b'\n' | b'\r') {
+            self.buffer.truncate(self.end);
+            self.buffer.push(b'\n');
+            self.end += 1;
+        }
+    }
+}
+
+/// Says in plain words what the decoder's errors mean.
+struct Gunzip<R>(MultiGzDecoder<R>);
+
+impl<R: Read> Read for Gunzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => io::Error::other("the gzip data is truncated"),
+            ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+                io::Error::other(format!("the gzip data is damaged: {error}"))
+            }
+            _ => error,
+        })
+    }
+}

@@ -1,0 +1,21 @@
+//! `listing` and `summary`: a run's statistics, with and without its live cells.
+
+use super::Description;
+use super::canvas::Origin;
+use super::pairs::PairEncoder;
+use crate::Result;
+use crate::error::refuse;
+
+pub(super) fn begin(description: &Description) -> Result<PairEncoder> {
+    let Description { grid, cycles, population, totals, .. } = *description;
+    let Some(totals) = totals else { refuse!("a summary shows births and deaths, which were not counted") };
+    let mut encoder = PairEncoder::new(grid, Origin::Corner, ", ");
+    encoder.closing = format!(
+        "Simulated {cycles} cycles on {grid}\n\
+         {population} cells alive at end\n\
+         Total cell deaths: {}\n\
+         Total cell births: {}\n",
+        totals.deaths, totals.births
+    );
+    Ok(encoder)
+}

@@ -1,0 +1,82 @@
+//! `matrix`: the side of a square with a dead border, a cycle count, and then a digit a cell.
+//! `rows` is the digits alone.
+//!
+//! ```text
+//! 3 100
+//! 010
+//! 010
+//! 010
+//! ```
+
+use super::canvas::Canvas;
+use super::coords::read_header;
+use super::input::Input;
+use super::output::Output;
+use super::raster::{Pixels, RasterEncoder, pack};
+use super::reader::{Decoder, Opened};
+use super::text::{is_blank, is_separator};
+use super::{Description, Format, Header};
+use crate::error::refuse;
+use crate::{Edges, Grid, Result};
+
+pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
+    let ([side], cycles) = read_header(input, ["side"])?;
+    let grid = Some(Grid::new(side, side, Edges::Dead)?);
+    let header = Header { grid, cycles: Some(cycles), ..Header::new(Format::Matrix) };
+    Ok((header, Box::new(Square { side: side as i64 })))
+}
+
+struct Square {
+    side: i64,
+}
+
+impl Decoder for Square {
+    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+        let side = self.side;
+        for y in 0..side {
+            if input.skip_lines(is_blank)?.is_none() {
+                refuse!("the matrix has {y} rows, expected {side}");
+            }
+            let cells = self.read_row(y, input, canvas)?;
+            if cells != side {
+                refuse!("the row has {cells} cells, expected {side}");
+            }
+            input.skip_line()?;
+        }
+        if input.skip_lines(is_blank)?.is_some() {
+            refuse!("the matrix has more than the {side} rows expected");
+        }
+        Ok(())
+    }
+}
+
+impl Square {
+    /// Reads up to the end of the line, and counts the digits.
+    fn read_row(&self, y: i64, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<i64> {
+        let mut x = 0;
+        loop {
+            let bytes = input.peek(64)?;
+            let (bits, count) = pack(bytes, b'0');
+            if count == 0 {
+                match bytes.first() {
+                    None | Some(b'\n' | b'#') => return Ok(x),
+                    Some(&byte) if is_separator(byte) => input.consume(1),
+                    Some(_) => return Err(input.unexpected("0 or 1")),
+                }
+            } else if x + count as i64 <= self.side {
+                canvas.paint(x, y, bits)?;
+            }
+            input.consume(count);
+            x += count as i64;
+        }
+    }
+}
+
+pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RasterEncoder> {
+    output.put(format!("{} {}\n", description.grid.area().width, description.cycles))?;
+    Ok(begin_rows(description))
+}
+
+pub(super) fn begin_rows(description: &Description) -> RasterEncoder {
+    RasterEncoder::new(description.grid.area(), Pixels::Bytes { dead: b'0', live: b'1' }, "\n")
+}

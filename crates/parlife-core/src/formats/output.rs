@@ -1,0 +1,66 @@
+//! A buffer for many very short writes.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::Result;
+
+/// Large enough to make system calls rare, and small enough to stay in cache.
+const CAPACITY: usize = 1 << 16;
+
+enum Destination<'a> {
+    Plain(Box<dyn Write + 'a>),
+    Gzip(Box<GzEncoder<Box<dyn Write + 'a>>>),
+}
+
+/// Unlike a `BufWriter`, it can take a short piece of unknown length with one fixed-size copy.
+pub(super) struct Output<'a> {
+    destination: Destination<'a>,
+    buffer: Vec<u8>,
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(destination: impl Write + 'a, gzip: bool) -> Self {
+        let destination: Box<dyn Write> = Box::new(destination);
+        let destination = match gzip {
+            true => Destination::Gzip(Box::new(GzEncoder::new(destination, Compression::default()))),
+            false => Destination::Plain(destination),
+        };
+        Self { destination, buffer: Vec::with_capacity(2 * CAPACITY) }
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.put_start(&bytes, bytes.as_ref().len())
+    }
+
+    /// Writes the first `count` of `bytes`, which is quickest when they are an array.
+    #[inline]
+    pub(super) fn put_start(&mut self, bytes: impl AsRef<[u8]>, count: usize) -> Result<()> {
+        let end = self.buffer.len() + count;
+        self.buffer.extend_from_slice(bytes.as_ref());
+        self.buffer.truncate(end);
+        if end < CAPACITY { Ok(()) } else { self.spill() }
+    }
+
+    #[cold]
+    fn spill(&mut self) -> Result<()> {
+        match &mut self.destination {
+            Destination::Plain(plain) => plain.write_all(&self.buffer)?,
+            Destination::Gzip(gzip) => gzip.write_all(&self.buffer)?,
+        }
+        self.buffer.clear();
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.spill()?;
+        let mut plain = match self.destination {
+            Destination::Plain(plain) => plain,
+            Destination::Gzip(gzip) => gzip.finish()?,
+        };
+        Ok(plain.flush()?)
+    }
+}

@@ -1,0 +1,115 @@
+//! Reading any format.
+
+use std::io::Read;
+
+use super::canvas::{Canvas, Origin};
+use super::input::Input;
+use super::{Format, coords, detect, matrix};
+use crate::error::refuse;
+use crate::{Edges, Error, Grid, Result, Rule, SpanSink};
+
+/// What a file says before its cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The format.
+    pub format: Format,
+    /// The grid, if the file states one.
+    pub grid: Option<Grid>,
+    /// The rule, if the file states one.
+    pub rule: Option<Rule>,
+    /// The generation that the cells belong to.
+    pub generation: u64,
+    /// The generations to advance, if the file states them.
+    pub cycles: Option<u64>,
+    /// The fewest bytes that the cells can take, where a small file can hold a vast pattern.
+    pub(super) memory: u128,
+}
+
+impl Header {
+    pub(super) fn new(format: Format) -> Self {
+        Self { format, grid: None, rule: None, generation: 0, cycles: None, memory: 0 }
+    }
+
+    /// The grid to put the cells on. `size` and `edges` each override what the file says, and a
+    /// side of 0 is unbounded. A grid wraps unless told otherwise; with no size it is the plane.
+    pub fn resolve_grid(&self, size: Option<(u64, u64)>, edges: Option<Edges>) -> Result<Grid> {
+        let stated = self.grid.unwrap_or(Grid::PLANE);
+        let (width, height) = size.unwrap_or((stated.x.size().unwrap_or(0), stated.y.size().unwrap_or(0)));
+        if edges.is_some() && (width, height) == (0, 0) {
+            refuse!("the unbounded plane has no edges: give the grid a size");
+        }
+        Grid::open_where_zero(width, height, edges.or(stated.edges()).unwrap_or(Edges::Wrap))
+    }
+
+    /// Whether the file spells out every cell of `grid`, which calls for
+    /// [`Simulation::reserve_dense`](crate::Simulation::reserve_dense).
+    pub fn is_dense_on(&self, grid: Grid) -> bool {
+        matches!(self.format, Format::Matrix | Format::Npy | Format::Pbm)
+            && self.grid.and_then(Grid::size) == grid.size()
+    }
+
+    /// Refuses a pattern that is already known not to fit in `available` bytes. Call it before
+    /// reading the cells: forty lines of macrocell can describe 2^80 of them.
+    pub fn check_memory(&self, available: u64) -> Result<()> {
+        if self.memory > available.into() {
+            return Err(Error::Memory { needed: self.memory, available });
+        }
+        Ok(())
+    }
+}
+
+/// The second half of a format's reader, made by the half that reads the header.
+///
+/// Both halves complain with [`Error::Invalid`], and leave the input on the line at fault.
+pub(super) trait Decoder {
+    fn origin(&self) -> Origin {
+        Origin::Corner
+    }
+
+    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()>;
+}
+
+/// A header, and the decoder for what follows it.
+pub(super) type Opened = (Header, Box<dyn Decoder>);
+
+/// A file whose header has been read and whose cells have not.
+pub struct Reader<'a> {
+    input: Input<'a>,
+    header: Header,
+    decoder: Box<dyn Decoder>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the header. The source may be gzipped, and needs no buffering. With no `format`,
+    /// the content decides.
+    pub fn open(source: impl Read + 'a, format: Option<Format>) -> Result<Self> {
+        let mut input = Input::new(source)?;
+        let format = detect::prepare(&mut input, format)?;
+        let open = match format {
+            Format::Coords => coords::open,
+            Format::Matrix => matrix::open,
+            _ => refuse!("{format} can be written but not read"),
+        };
+        let (header, decoder) = open(&mut input).map_err(|error| input.locate(error))?;
+        Ok(Self { input, header, decoder })
+    }
+
+    /// What the file says about its cells.
+    pub fn header(&self) -> Header {
+        self.header
+    }
+
+    /// Gives `sink` the live cells, in grid coordinates and in no set order. One outside `grid`
+    /// is an error.
+    pub fn read_cells(mut self, grid: Grid, sink: &mut SpanSink<'_>) -> Result<()> {
+        let mut sink_failed = false;
+        let sink: &mut SpanSink<'_> = &mut |span| sink(span).inspect_err(|_| sink_failed = true);
+        let mut canvas = Canvas::new(grid, self.decoder.origin(), sink);
+        match self.decoder.decode(&mut self.input, &mut canvas).and_then(|()| canvas.flush()) {
+            Ok(()) => self.input.drain(),
+            Err(error) if sink_failed => Err(error),
+            Err(error) => Err(self.input.locate(error)),
+        }
+    }
+}

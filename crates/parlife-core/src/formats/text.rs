@@ -1,0 +1,93 @@
+//! Numbers, separators, comments and titles, as every text format understands them.
+
+use std::num::IntErrorKind;
+
+use super::input::LONGEST_LINE;
+use crate::error::{quote, refuse};
+use crate::{MAX_GENERATIONS, Result};
+
+/// Whether a byte may stand between numbers: what people type, and what spreadsheets and
+/// printed lists add.
+#[inline]
+pub(super) fn is_separator(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'"' | b'(' | b')' | b'[' | b']')
+}
+
+/// The part of a line before any `#`.
+pub(super) fn without_comment(line: &[u8]) -> &[u8] {
+    &line[..memchr::memchr(b'#', line).unwrap_or(line.len())]
+}
+
+/// The words of a line, up to any comment.
+pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    without_comment(line).split(|&byte| is_separator(byte)).filter(|field| !field.is_empty())
+}
+
+/// Whether a line holds nothing but separators and a comment.
+pub(super) fn is_blank(line: &[u8]) -> bool {
+    let first = line.iter().find(|&&byte| !is_separator(byte));
+    first.map_or(line.len() < LONGEST_LINE, |&byte| byte == b'#')
+}
+
+/// Whether a line is prose, which may stand above a pattern. One stray letter does not make it
+/// so: that is more likely a slip in the data, which must not be passed over.
+pub(super) fn is_title(line: &[u8]) -> bool {
+    let is_prose = |byte: &&u8| !byte.is_ascii() || byte.is_ascii_alphabetic() && !b"boxBOX".contains(byte);
+    let text = without_comment(line);
+    !text.trim_ascii_start().starts_with(b".")
+        && !text.contains(&b'$')
+        && text.iter().filter(is_prose).count() >= 2
+}
+
+/// Whether a line above a header of numbers can be passed over.
+pub(super) fn is_preamble(line: &[u8]) -> bool {
+    is_blank(line) || is_title(line)
+}
+
+/// The line, unless it is so long that something other than a comment may have been cut off.
+pub(super) fn whole(line: &[u8]) -> Result<&[u8]> {
+    if without_comment(line).len() >= LONGEST_LINE {
+        refuse!("the line is longer than {LONGEST_LINE} characters");
+    }
+    Ok(line)
+}
+
+/// A decimal integer. One too large for any use saturates, and fails the caller's range check.
+pub(super) fn integer(field: &[u8], name: &str) -> Result<i128> {
+    match String::from_utf8_lossy(field).trim().parse::<i128>().map_err(|error| *error.kind()) {
+        Ok(value) => Ok(value),
+        Err(IntErrorKind::PosOverflow) => Ok(i128::MAX),
+        Err(IntErrorKind::NegOverflow) => Ok(-i128::MAX),
+        Err(_) => refuse!("the {name} {} is not an integer", quote(field)),
+    }
+}
+
+/// A width or height, left for [`Grid`](crate::Grid) to hold to its limits.
+pub(super) fn side(field: &[u8], name: &str) -> Result<u64> {
+    match integer(field, name)? {
+        ..0 => refuse!("the {name} is negative"),
+        value => Ok(value.try_into().unwrap_or(u64::MAX)),
+    }
+}
+
+/// A number of generations.
+pub(super) fn generations(field: &[u8], name: &str) -> Result<u64> {
+    match side(field, name)? {
+        value @ ..=MAX_GENERATIONS => Ok(value),
+        _ => refuse!("the {name} is above the limit of 2^63 - 1"),
+    }
+}
+
+/// Exactly two coordinates.
+pub(super) fn point(text: &[u8]) -> Result<(i64, i64)> {
+    let coordinate = |field| match i64::try_from(integer(field, "coordinate")?) {
+        Ok(value) => Ok(value),
+        Err(_) => refuse!("the coordinate {} is out of range: the limit is 2^60", quote(field)),
+    };
+    let mut values = fields(whole(text)?).map(coordinate);
+    match (values.next().transpose()?, values.next().transpose()?, values.next()) {
+        (Some(x), Some(y), None) => Ok((x, y)),
+        (Some(_), None, _) => refuse!("expected two integers, x and y, but y is missing"),
+        _ => refuse!("expected two integers, x and y, not {}", quote(text.trim_ascii())),
+    }
+}
