@@ -1,9 +1,8 @@
 //! Birth/survival rules.
 
-use std::fmt;
-use std::str::FromStr;
+mod spelling;
 
-use crate::{Error, Result};
+use std::fmt;
 
 /// A two-state rule that depends on how many of a cell's eight neighbours are alive.
 ///
@@ -11,6 +10,7 @@ use crate::{Error, Result};
 /// use parlife_core::Rule;
 ///
 /// assert_eq!("B3/S23".parse::<Rule>()?, Rule::LIFE);
+/// assert_eq!("23/36".parse::<Rule>()?, "HighLife".parse()?);
 /// # Ok::<(), parlife_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,25 +38,15 @@ impl Rule {
     pub fn fills_empty_space(self) -> bool {
         self.next(false, 0)
     }
+
+    /// The digits of the neighbour counts after which a live, or a dead, cell is alive.
+    pub(crate) fn counts(self, alive: bool) -> String {
+        (0..=8).filter(|&n| self.next(alive, n)).map(|n| char::from(b'0' + n as u8)).collect()
+    }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts =
-            |alive| (0..=8).filter(|&n| self.next(alive, n)).map(|n| n.to_string()).collect::<String>();
-        write!(f, "B{}/S{}", counts(false), counts(true))
-    }
-}
-
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let mask =
-            |digits: &str| digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?));
-        text.strip_prefix('B')
-            .and_then(|rest| rest.split_once("/S"))
-            .and_then(|(birth, survival)| Some(Self::from_masks(mask(birth)?, mask(survival)?)))
-            .ok_or_else(|| Error::Invalid(format!("unsupported rule {text:?}")))
+        write!(f, "B{}/S{}", self.counts(false), self.counts(true))
     }
 }

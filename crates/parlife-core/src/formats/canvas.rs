@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::refuse;
+use crate::span::low_bits;
 use crate::{Axis, Grid, Result, Span, SpanSink};
 
 /// The longest span, in words.
@@ -56,6 +57,24 @@ impl<'a, 'b> Canvas<'a, 'b> {
         Self { sink, grid, origin, columns, rows, x, y, words: Box::new([0; CAPACITY + 1]), used: 0 }
     }
 
+    pub(super) fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// The top-left cell, or 0 along an unbounded axis.
+    pub(super) fn corner(&self) -> (i64, i64) {
+        let first = |axis: Axis| axis.zero() as i64 - self.origin.on(axis) as i64;
+        (first(self.grid.x), first(self.grid.y))
+    }
+
+    /// Brings to life `length` cells, from `(x, y)` rightwards.
+    pub(super) fn fill(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+        let mut offsets = (0..length).step_by(64);
+        offsets.try_for_each(|offset| {
+            self.paint(x.saturating_add_unsigned(offset), y, low_bits(length - offset))
+        })
+    }
+
     /// Brings to life the cell `(x + i, y)` for each set bit `i`.
     #[inline]
     pub(super) fn paint(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
@@ -91,7 +110,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
 
     /// Refuses a cell outside the grid.
     #[inline]
-    pub(super) fn check(&self, x: i64, y: i64) -> Result<()> {
+    fn check(&self, x: i64, y: i64) -> Result<()> {
         let Self { grid, columns, rows, .. } = self;
         if columns.contains(&x) && rows.contains(&y) {
             return Ok(());

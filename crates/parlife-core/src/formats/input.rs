@@ -92,6 +92,19 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Moves past the bytes that `skip` accepts, and counts them.
+    pub(super) fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<u64> {
+        let mut total = 0;
+        loop {
+            let count = self.peek(1)?.iter().take_while(|&&byte| skip(byte)).count();
+            self.consume(count);
+            total += count as u64;
+            if count == 0 || self.start < self.end {
+                return Ok(total);
+            }
+        }
+    }
+
     /// Moves past the lines that `skip` accepts, and gives the first that it does not.
     pub(super) fn skip_lines(&mut self, skip: impl Fn(&[u8]) -> bool) -> Result<Option<&[u8]>> {
         while self.line()?.is_some_and(&skip) {

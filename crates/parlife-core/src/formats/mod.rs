@@ -28,13 +28,21 @@ mod output;
 mod pairs;
 mod raster;
 mod reader;
+mod suffix;
 mod text;
 mod writer;
 
 // The formats.
+mod cells;
 mod coords;
+mod life105;
+mod life106;
 mod listing;
+mod macrocell;
 mod matrix;
+mod npy;
+mod pbm;
+mod rle;
 
 pub use format::Format;
 pub use reader::{Header, Reader};

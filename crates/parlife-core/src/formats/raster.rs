@@ -45,6 +45,8 @@ static SPREAD: [u64; 256] = {
 pub(super) enum Pixels {
     /// A byte a cell.
     Bytes { dead: u8, live: u8 },
+    /// A bit a cell, the leftmost highest.
+    Bits,
 }
 
 /// Fills in the dead cells between sorted spans. It holds one word, however long a row is.
@@ -76,6 +78,7 @@ impl RasterEncoder {
                 }
                 output.put_start(bytes, count as usize)
             }
+            Pixels::Bits => output.put_start(word.reverse_bits().to_be_bytes(), count.div_ceil(8) as usize),
         }
     }
 

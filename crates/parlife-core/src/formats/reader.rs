@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::canvas::{Canvas, Origin};
 use super::input::Input;
-use super::{Format, coords, detect, matrix};
+use super::{Format, cells, coords, detect, life105, life106, macrocell, matrix, npy, pbm, rle};
 use crate::error::refuse;
 use crate::{Edges, Error, Grid, Result, Rule, SpanSink};
 
@@ -89,6 +89,13 @@ impl<'a> Reader<'a> {
         let open = match format {
             Format::Coords => coords::open,
             Format::Matrix => matrix::open,
+            Format::Rle => rle::open,
+            Format::Cells => cells::open,
+            Format::Life105 => life105::open,
+            Format::Life106 => life106::open,
+            Format::Macrocell => macrocell::open,
+            Format::Npy => npy::open,
+            Format::Pbm => pbm::open,
             _ => refuse!("{format} can be written but not read"),
         };
         let (header, decoder) = open(&mut input).map_err(|error| input.locate(error))?;

@@ -44,6 +44,18 @@ pub(super) fn is_preamble(line: &[u8]) -> bool {
     is_blank(line) || is_title(line)
 }
 
+/// What follows `key`, in either case, at the start of `text`.
+pub(super) fn strip_key<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let (start, rest) = text.split_at_checked(key.len())?;
+    start.eq_ignore_ascii_case(key.as_bytes()).then_some(rest)
+}
+
+/// What precedes and follows the first `key`. With no `key`, nothing follows.
+pub(super) fn split_at_key<'a>(text: &'a [u8], key: &str) -> (&'a [u8], &'a [u8]) {
+    let split = |index| Some((&text[..index], strip_key(&text[index..], key)?));
+    (0..text.len()).find_map(split).unwrap_or((text, &[]))
+}
+
 /// The line, unless it is so long that something other than a comment may have been cut off.
 pub(super) fn whole(line: &[u8]) -> Result<&[u8]> {
     if without_comment(line).len() >= LONGEST_LINE {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::output::Output;
-use super::{Format, coords, listing, matrix};
+use super::{Format, cells, coords, life105, life106, listing, matrix, npy, pbm, rle};
 use crate::error::refuse;
 use crate::{Grid, Rect, Result, Rule, Span, Totals};
 
@@ -31,6 +31,11 @@ impl Description {
     /// An empty grid under Life, at generation 0.
     pub fn new(grid: Grid) -> Self {
         Self { grid, rule: Rule::LIFE, generation: 0, cycles: 0, population: 0, totals: None, bounds: None }
+    }
+
+    /// The bounds, which for no cells are an empty rectangle at the origin.
+    pub(super) fn bounds_or_origin(&self) -> Rect {
+        self.bounds.unwrap_or(Rect { x: self.grid.x.origin(), y: self.grid.y.origin(), width: 0, height: 0 })
     }
 }
 
@@ -72,14 +77,17 @@ impl<'a> Writer<'a> {
             Format::Listing | Format::Summary => Some(Box::new(listing::begin(description)?)),
             Format::Matrix => Some(Box::new(matrix::begin(description, &mut output)?)),
             Format::Rows => Some(Box::new(matrix::begin_rows(description))),
+            Format::Rle => Some(Box::new(rle::begin(description, &mut output)?)),
+            Format::Cells => Some(Box::new(cells::begin(description, &mut output)?)),
+            Format::Life105 => Some(Box::new(life105::begin(description, &mut output)?)),
+            Format::Life106 => Some(Box::new(life106::begin(description, &mut output)?)),
+            Format::Npy => Some(Box::new(npy::begin(description, &mut output)?)),
+            Format::Pbm => Some(Box::new(pbm::begin(description, &mut output)?)),
             Format::None => None,
-            _ => refuse!("{format} is not written cell by cell"),
+            Format::Macrocell | Format::Png | Format::Gif => refuse!("{format} is not written cell by cell"),
         };
-        let area = if format.needs_bounds() {
-            description.bounds.unwrap_or_default()
-        } else {
-            description.grid.area()
-        };
+        let area =
+            if format.needs_bounds() { description.bounds_or_origin() } else { description.grid.area() };
         Ok(Self { format, output, encoder, area, next: (0, 0) })
     }
 

@@ -1,0 +1,96 @@
+//! `cells`: the LifeWiki's plaintext, a picture with no position, rule or grid.
+//!
+//! ```text
+//! !Name: Glider
+//! .O.
+//! ..O
+//! OOO
+//! ```
+
+use super::canvas::Canvas;
+use super::input::Input;
+use super::output::Output;
+use super::raster::{Pixels, RasterEncoder};
+use super::reader::{Decoder, Opened};
+use super::text::{is_blank, is_title};
+use super::{Description, Format, Header};
+use crate::Result;
+
+pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
+    // An empty line is a row, unless a title or a comment is still to come.
+    let mut empty_rows = 0;
+    while let Some(line) = input.line()? {
+        match line.trim_ascii() {
+            [] => empty_rows += 1,
+            line if is_comment(line) || is_title(line) => empty_rows = 0,
+            _ => break,
+        }
+        input.skip_line()?;
+    }
+    Ok((Header::new(Format::Cells), Box::new(Picture { empty_rows })))
+}
+
+fn is_comment(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [b'!' | b'#', ..])
+}
+
+struct Picture {
+    empty_rows: i64,
+}
+
+impl Decoder for Picture {
+    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+        let mut y = self.empty_rows;
+        while input.skip_lines(is_comment)?.is_some() {
+            read_row(0, y, input, canvas)?;
+            y += 1;
+        }
+        Ok(())
+    }
+}
+
+/// Whether a byte of a picture is a live cell, if it is a cell at all.
+pub(super) static PICTURE: [Option<bool>; 256] = {
+    let (mut table, mut byte) = ([None; 256], 0);
+    while byte < 256 {
+        table[byte] = match byte as u8 {
+            b'.' => Some(false),
+            b'O' | b'o' | b'*' | b'X' | b'x' => Some(true),
+            _ => None,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// Reads one line of a picture. Leading spaces are dead cells. Later ones could as well be there
+/// to spread the cells out, so they are refused.
+pub(super) fn read_row(mut x: i64, y: i64, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+    x = x.saturating_add_unsigned(input.skip_while(|byte| byte == b' ')?);
+    loop {
+        let (mut bits, mut count) = (0, 0);
+        for &byte in input.peek(64)?.iter().take(64) {
+            let Some(live) = PICTURE[usize::from(byte)] else { break };
+            bits |= u64::from(live) << count;
+            count += 1;
+        }
+        if count == 0 {
+            break;
+        }
+        canvas.paint(x, y, bits)?;
+        input.consume(count);
+        x = x.saturating_add(count as i64);
+    }
+    if input.line()?.is_some_and(|rest| !is_blank(rest) && !is_comment(rest)) {
+        return Err(input.unexpected("'.' for a dead cell, or 'O' or '*' for a live one"));
+    }
+    input.skip_line()
+}
+
+pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RasterEncoder> {
+    let bounds = description.bounds_or_origin();
+    Format::Cells.check_raster(bounds.width, bounds.height)?;
+    // Some readers know the format by this mark alone, and without it no cells would be no file.
+    output.put(format!("!Generation {}\n", description.generation))?;
+    Ok(RasterEncoder::new(bounds, Pixels::Bytes { dead: b'.', live: b'O' }, "\n"))
+}

@@ -1,0 +1,45 @@
+//! A rule followed by Golly's grid suffix, as in `B3/S23:T30,20`.
+
+use super::Header;
+use super::text::side;
+use crate::error::{quote, refuse};
+use crate::{Edges, Grid, Result, Rule};
+
+/// Sets the header's rule, and its grid if there is a suffix.
+pub(super) fn parse_rule(text: &[u8], header: &mut Header) -> Result<()> {
+    let text = String::from_utf8_lossy(text);
+    let text = text.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c));
+    let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
+    if !rule.is_empty() {
+        header.rule = Some(rule.parse()?);
+    }
+    if !suffix.is_empty() {
+        header.grid = Some(parse_grid(suffix.trim())?).filter(|&grid| grid != Grid::PLANE);
+    }
+    Ok(())
+}
+
+fn parse_grid(suffix: &str) -> Result<Grid> {
+    let mut characters = suffix.chars();
+    let (letter, size) = (characters.next().map(|c| c.to_ascii_uppercase()), characters.as_str());
+    let (width, height) = size.split_once(',').unwrap_or((size, size));
+    let topology = match (letter, side(width.as_bytes(), "width"), side(height.as_bytes(), "height")) {
+        (Some('T'), Ok(width), Ok(height)) => return Grid::open_where_zero(width, height, Edges::Wrap),
+        (Some('P'), Ok(width), Ok(height)) => return Grid::open_where_zero(width, height, Edges::Dead),
+        (Some('T'), ..) if size.contains(['+', '-']) => "shifted torus",
+        (Some('K'), ..) => "Klein bottle",
+        (Some('C'), ..) => "cross-surface",
+        (Some('S'), ..) => "sphere",
+        _ => refuse!("bad grid suffix {}: expected one such as T30,20 or P30,20", quote(suffix)),
+    };
+    refuse!("unsupported grid {}: parlife has no {topology}", quote(suffix))
+}
+
+pub(super) fn format_rule(rule: Rule, grid: Grid) -> String {
+    let (width, height) = (grid.x.size().unwrap_or(0), grid.y.size().unwrap_or(0));
+    match grid.edges() {
+        None => rule.to_string(),
+        Some(Edges::Wrap) => format!("{rule}:T{width},{height}"),
+        Some(Edges::Dead) => format!("{rule}:P{width},{height}"),
+    }
+}
