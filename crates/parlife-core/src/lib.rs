@@ -7,6 +7,7 @@ mod geometry;
 mod hash;
 mod kernel;
 pub mod machine;
+pub mod picture;
 mod rule;
 mod simulation;
 mod soup;

@@ -1,0 +1,29 @@
+//! Pictures of a grid: PNG stills and GIF animations.
+//!
+//! A [`Framing`] chooses a [`View`], which divides a rectangle of the grid into *dots* of one or
+//! many cells. A [`Raster`] counts the live cells of each dot and turns the counts into shades,
+//! and each dot is painted as one or many pixels. So memory follows the picture and not the grid.
+//!
+//! ```
+//! use parlife_core::picture::{self, Framing};
+//! use parlife_core::{Grid, Edges, Rule, Settings, Simulation};
+//!
+//! let mut life = Simulation::new(Grid::new(16, 16, Edges::Wrap)?, Rule::LIFE, &Settings::default())?;
+//! life.set_cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
+//! let mut png = Vec::new();
+//! picture::write_png(&life, Framing::default(), &mut png)?;
+//! assert!(png.starts_with(b"\x89PNG"));
+//! # Ok::<(), parlife_core::Error>(())
+//! ```
+
+mod animation;
+mod framing;
+mod paint;
+mod raster;
+mod still;
+
+pub use animation::Animation;
+pub use framing::{Crop, Framing, Scale, View};
+pub use paint::colour;
+pub use raster::{BRIGHTEST, Raster};
+pub use still::write_png;
