@@ -1,0 +1,186 @@
+//! The command line as it is typed. The doc comments here are the text of `--help`.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use parlife_core::formats::Format;
+use parlife_core::picture::Scale;
+use parlife_core::{Edges, Isa, Rule};
+
+use crate::values::{self, CropFlag};
+
+const EXAMPLES: &str = "\
+Examples:
+  parlife run job.txt                           do the job that the file describes
+  parlife run gun.rle -g 1000 -o gun.png        draw generation 1000
+  parlife run --soup 0.5 --size 16384 -g 1e4    simulate a random torus
+  parlife convert pattern.mc -o pattern.rle     change a file's format
+  parlife watch gun.rle                         look at a run
+
+The same input gives the same bytes on any number of threads and any instruction set.
+The exit status is 0 on success and 2 on any error.";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  parlife run job.txt
+  parlife run job.txt --edges dead --rule B36/S23 -g 500 --to summary
+  parlife run gun.rle -g 1e6 -o later.rle.gz
+  parlife run gun.rle -g 300 --every 2 -o gun.gif
+  parlife run --soup 0.5 --size 16384x16384 -g 1000 --to none --report -";
+
+const CONVERT_EXAMPLES: &str = "\
+Examples:
+  parlife convert pattern.mc -o pattern.rle
+  parlife convert gun.rle --scale 10 -o gun.png
+  parlife convert --soup 0.3 --size 1000x1000 -g 500 --to coords -o job.txt";
+
+const WATCH_KEYS: &str = "\
+Keys:
+  space            run or pause
+  .                advance one generation
+  [ ]              slower, faster
+  arrows, h j k l  pan
+  + -              zoom in, zoom out
+  f                fit the live cells on the screen
+  q                quit
+
+Examples:
+  parlife watch gun.rle
+  parlife watch --soup 0.3 --size 4096x4096";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
+pub(crate) struct Flags {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Advance a pattern or a soup, and write the result
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(RunFlags),
+    /// Rewrite a pattern or a soup in another format
+    #[command(after_help = CONVERT_EXAMPLES)]
+    Convert(ConvertFlags),
+    /// Look at a run in the terminal
+    #[command(after_help = WATCH_KEYS)]
+    Watch(WatchFlags),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct RunFlags {
+    /// Generations to advance, such as 500, 1e6 or 1_000_000 [default: the file's count]
+    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    pub(crate) generations: Option<u64>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) output: OutputFlags,
+    /// Generations from one frame of a gif to the next [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::interval, help_heading = "Pictures")]
+    pub(crate) every: Option<NonZeroU64>,
+    /// Write statistics and timings as JSON; - is standard output
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    pub(crate) report: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct ConvertFlags {
+    /// The generations that a coords or matrix file is to ask for [default: the file's count, or 0]
+    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    pub(crate) generations: Option<u64>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) output: OutputFlags,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct WatchFlags {
+    /// Pause after this many generations [default: the file's count, if it has one]
+    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    pub(crate) generations: Option<u64>,
+    /// Start paused
+    #[arg(long)]
+    pub(crate) paused: bool,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct InputFlags {
+    /// A pattern or a job, which may be gzipped [default: standard input]
+    #[arg(value_name = "INPUT", value_hint = ValueHint::FilePath)]
+    pub(crate) path: Option<PathBuf>,
+    /// The input's format, which is otherwise told from its content
+    #[arg(long, value_name = "FORMAT", value_parser = values::format(Format::is_readable), ignore_case = true)]
+    pub(crate) from: Option<Format>,
+    /// Start from a random grid with this share of live cells, from 0 to 1
+    #[arg(long, value_name = "DENSITY", conflicts_with_all = ["path", "from"], requires = "size")]
+    #[arg(allow_negative_numbers = true)]
+    pub(crate) soup: Option<f64>,
+    /// Which random grid [default: 0]
+    #[arg(long, value_name = "S", value_parser = values::count, requires = "soup", conflicts_with = "path")]
+    pub(crate) seed: Option<u64>,
+    /// The grid's size, or one number for a square [default: the file's, or else unbounded]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub(crate) size: Option<(u64, u64)>,
+    /// A torus, or a border of dead cells [default: the file's, or else wrap]
+    #[arg(long, value_parser = values::edges())]
+    pub(crate) edges: Option<Edges>,
+    /// A birth/survival rule [default: the file's, or else B3/S23]
+    #[arg(long)]
+    pub(crate) rule: Option<Rule>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct OutputFlags {
+    /// Write here, in the format that the extension names; .gz compresses [default: standard output]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
+    /// The result's format, which otherwise follows from the input's
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    #[arg(value_parser = values::format(|format| format != Format::Macrocell))]
+    pub(crate) to: Option<Format>,
+    /// Show a rectangle from its top-left cell X,Y, or "live" for just the live cells
+    #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]
+    #[arg(help_heading = "Pictures")]
+    pub(crate) crop: Option<CropFlag>,
+    /// Pixels a cell, such as 8 or 1/16 [default: what fits a screen]
+    #[arg(long, help_heading = "Pictures")]
+    pub(crate) scale: Option<Scale>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Machine")]
+pub(crate) struct MachineFlags {
+    /// The most threads to use [default: $OMP_NUM_THREADS, or else one a core]
+    #[arg(short, long, value_name = "N", value_parser = values::threads)]
+    pub(crate) threads: Option<NonZeroUsize>,
+    /// The most memory for cells, such as 500MB or 4GiB [default: what is available]
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    pub(crate) max_memory: Option<u64>,
+    /// The instruction set, such as portable or avx2 [default: $PARLIFE_ISA, or else the fastest]
+    #[arg(long, value_name = "NAME", value_parser = values::isa)]
+    pub(crate) isa: Option<Isa>,
+    /// What computes
+    #[arg(long, default_value = "cpu")]
+    device: Device,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Device {
+    Cpu,
+}

@@ -1,0 +1,110 @@
+//! Where the cells come from: a file, standard input or a soup.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use parlife_core::formats::{Format, Reader};
+use parlife_core::{Edges, Grid, Rule, Settings, Simulation, Soup};
+
+use crate::flags::InputFlags;
+
+/// What is known of the input before its cells are read, with the flags' overrides applied.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    /// `None` for a soup.
+    pub(crate) format: Option<Format>,
+    pub(crate) grid: Grid,
+    pub(crate) rule: Rule,
+    /// The generation that the cells belong to.
+    pub(crate) generation: u64,
+    /// The generations that the file asks for.
+    pub(crate) cycles: Option<u64>,
+    /// Whether cells are to be expected all over the grid.
+    pub(crate) dense: bool,
+}
+
+pub(crate) struct Input {
+    pub(crate) facts: Facts,
+    cells: Cells,
+}
+
+enum Cells {
+    Soup(Soup),
+    File { name: String, reader: Box<Reader<'static>> },
+}
+
+impl Input {
+    /// Reads no more than a file's header.
+    pub(crate) fn open(flags: &InputFlags) -> Result<Self> {
+        match flags.soup.zip(flags.size) {
+            Some((density, size)) => Self::soup(flags, density, size),
+            None => Self::file(flags),
+        }
+    }
+
+    fn soup(flags: &InputFlags, density: f64, (width, height): (u64, u64)) -> Result<Self> {
+        let soup = Soup::new(density, flags.seed.unwrap_or(0))?;
+        let facts = Facts {
+            format: None,
+            grid: Grid::new(width, height, flags.edges.unwrap_or(Edges::Wrap))?,
+            rule: flags.rule.unwrap_or(Rule::LIFE),
+            generation: 0,
+            cycles: None,
+            dense: !soup.is_empty(),
+        };
+        Ok(Self { facts, cells: Cells::Soup(soup) })
+    }
+
+    fn file(flags: &InputFlags) -> Result<Self> {
+        let (name, source) = open_source(flags.path.as_deref())?;
+        let reader = Box::new(Reader::open(source, flags.from).with_context(|| name.clone())?);
+        let header = reader.header();
+        let grid = header.resolve_grid(flags.size, flags.edges)?;
+        let facts = Facts {
+            format: Some(header.format),
+            grid,
+            rule: flags.rule.or(header.rule).unwrap_or(Rule::LIFE),
+            generation: header.generation,
+            cycles: header.cycles,
+            dense: header.is_dense_on(grid),
+        };
+        Ok(Self { facts, cells: Cells::File { name, reader } })
+    }
+
+    /// Puts the cells on a new grid.
+    pub(crate) fn load(self, settings: &Settings) -> Result<Simulation> {
+        let Facts { grid, rule, dense, .. } = self.facts;
+        let mut simulation = Simulation::new(grid, rule, settings)?;
+        match self.cells {
+            Cells::Soup(soup) => simulation.fill(soup)?,
+            Cells::File { name, reader } => {
+                let read = || {
+                    reader.header().check_memory(settings.max_memory)?;
+                    if dense {
+                        simulation.reserve_dense()?;
+                    }
+                    simulation.load(|sink| reader.read_cells(grid, sink))
+                };
+                read().context(name)?;
+            }
+        }
+        Ok(simulation)
+    }
+}
+
+/// The name for messages, and the bytes.
+fn open_source(path: Option<&Path>) -> Result<(String, Box<dyn Read>)> {
+    match path {
+        Some(path) if path != "-" => {
+            let name = path.display().to_string();
+            let file = File::open(path).with_context(|| format!("{name}: cannot read"))?;
+            Ok((name, Box::new(file)))
+        }
+        None if io::stdin().is_terminal() => {
+            bail!("no input: name a file, pipe one in, use --soup, or give - to type one")
+        }
+        _ => Ok(("standard input".into(), Box::new(io::stdin()))),
+    }
+}

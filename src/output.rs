@@ -1,0 +1,66 @@
+//! Writing a simulation's cells in the planned format.
+
+use std::io::Write;
+
+use parlife_core::formats::{Description, Format, Writer};
+use parlife_core::picture::{self, Animation, Framing};
+use parlife_core::{Result, Simulation};
+
+use crate::destination::{Destination, Written};
+
+pub(crate) struct Output {
+    pub(crate) destination: Destination,
+    pub(crate) format: Format,
+    pub(crate) gzip: bool,
+    pub(crate) framing: Framing,
+    /// The generation that the input's cells belong to.
+    pub(crate) first_generation: u64,
+    /// The generations that the file says were run, or asks for.
+    pub(crate) cycles: u64,
+    /// The frames so far, once there is one.
+    pub(crate) animation: Option<Animation>,
+}
+
+impl Output {
+    /// Takes note of a generation. The one that is written must be the last of them.
+    pub(crate) fn observe(&mut self, simulation: &Simulation) -> Result<()> {
+        match self.format {
+            Format::Gif => {
+                self.animation.get_or_insert_with(|| Animation::new(self.framing)).add_frame(simulation)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn write(self, simulation: &Simulation) -> anyhow::Result<Written> {
+        let description = Description {
+            grid: simulation.grid(),
+            rule: simulation.rule(),
+            generation: self.first_generation + simulation.generation(),
+            cycles: self.cycles,
+            population: if self.format.shows_births() { simulation.population() } else { 0 },
+            totals: simulation.totals(),
+            bounds: self.format.needs_bounds().then(|| simulation.bounds()).flatten(),
+        };
+        self.destination.write(|out| match (self.animation, self.format) {
+            (Some(animation), _) => animation.write_gif(out),
+            (None, Format::Png) => picture::write_png(simulation, self.framing, out),
+            (None, format) => write_cells(simulation, format, self.gzip, &description, out),
+        })
+    }
+}
+
+fn write_cells(
+    simulation: &Simulation,
+    format: Format,
+    gzip: bool,
+    description: &Description,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let begin = if gzip { Writer::gzipped } else { Writer::new };
+    let mut writer = begin(format, out, description)?;
+    if format.needs_cells() {
+        simulation.for_each_span(description.grid.area(), &mut |span| writer.put(span))?;
+    }
+    writer.finish()
+}

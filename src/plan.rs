@@ -1,0 +1,151 @@
+//! Turning flags into a plan. Whatever can be refused before a run is refused here.
+
+use std::env;
+use std::num::NonZeroU64;
+
+use anyhow::{Context, Result, bail, ensure};
+use parlife_core::formats::Format;
+use parlife_core::picture::{Crop, Framing};
+use parlife_core::{Axis, Grid, MAX_GENERATIONS, Rect, Settings};
+
+use crate::destination::Destination;
+use crate::flags::{ConvertFlags, MachineFlags, OutputFlags, RunFlags};
+use crate::input::{Facts, Input};
+use crate::output::Output;
+use crate::values::{self, CropFlag};
+
+/// Over six minutes of animation. More is a forgotten `--every`, and would fill the disk.
+const MAX_FRAMES: u64 = 10_000;
+
+/// What `run` and `convert` both need.
+pub(crate) struct Plan {
+    pub(crate) settings: Settings,
+    pub(crate) input: Input,
+    pub(crate) output: Output,
+}
+
+pub(crate) struct RunPlan {
+    pub(crate) plan: Plan,
+    pub(crate) generations: u64,
+    /// The generations from one look at the cells to the next.
+    pub(crate) interval: u64,
+    pub(crate) report: Option<Destination>,
+}
+
+pub(crate) fn run(flags: &RunFlags) -> Result<RunPlan> {
+    let settings = settings(&flags.machine)?;
+    let input = Input::open(&flags.input)?;
+    let facts = input.facts;
+    let generations = flags.generations.or(facts.cycles);
+    let generations = generations.context("the input does not say how many generations to run: give -g N")?;
+    ensure!(
+        facts.generation.saturating_add(generations) <= MAX_GENERATIONS,
+        "the input is at generation {}, so the run would pass the limit of 2^63 - 1",
+        facts.generation
+    );
+    let default =
+        facts.format.map_or(Format::Summary, |format| format.default_result(facts.grid, facts.rule));
+    let output = output(&flags.output, facts, default, generations)?;
+    let interval = interval(flags.every, output.format, generations)?;
+    let report = flags.report.as_deref().map(Destination::open).transpose()?;
+    if report.as_ref().is_some_and(|report| report.is_same_file(&output.destination)) {
+        bail!("the output and the report are the same file");
+    }
+    Ok(RunPlan { plan: Plan::new(settings, input, output), generations, interval, report })
+}
+
+pub(crate) fn convert(flags: &ConvertFlags) -> Result<Plan> {
+    let settings = settings(&flags.machine)?;
+    let input = Input::open(&flags.input)?;
+    let default = input.facts.format.map_or(Format::Rle, Format::default_conversion);
+    let mut output = output(&flags.output, input.facts, default, 0)?;
+    if matches!(output.format, Format::Coords | Format::Matrix) {
+        output.cycles = flags.generations.or(input.facts.cycles).unwrap_or(0);
+    } else if flags.generations.is_some() {
+        bail!("{} has no place for a number of generations: to advance the cells, use run", output.format);
+    }
+    Ok(Plan::new(settings, input, output))
+}
+
+impl Plan {
+    fn new(settings: Settings, input: Input, output: Output) -> Self {
+        Self { settings: Settings { count_births: output.format.shows_births(), ..settings }, input, output }
+    }
+}
+
+pub(crate) fn settings(flags: &MachineFlags) -> Result<Settings> {
+    let default = Settings::default();
+    Ok(Settings {
+        threads: or_variable(flags.threads, "OMP_NUM_THREADS", values::openmp_threads)?
+            .unwrap_or(default.threads),
+        isa: or_variable(flags.isa, "PARLIFE_ISA", values::isa)?.unwrap_or(default.isa),
+        max_memory: flags.max_memory.unwrap_or(default.max_memory),
+        ..default
+    })
+}
+
+/// A flag's value, or else that of an environment variable that is not blank.
+fn or_variable<T>(flag: Option<T>, name: &str, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
+    let value = env::var_os(name).unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        text if flag.is_none() && !text.is_empty() => {
+            parse(text).map(Some).with_context(|| format!("{name}={text}"))
+        }
+        _ => Ok(flag),
+    }
+}
+
+fn output(flags: &OutputFlags, facts: Facts, default: Format, cycles: u64) -> Result<Output> {
+    let path = flags.output.as_deref();
+    let format = flags.to.or(path.and_then(Format::from_path)).unwrap_or(default);
+    format.check_writable(facts.grid)?;
+
+    let gzip = path.is_some_and(Format::is_gzip_path);
+    let framing = Framing { crop: crop(flags.crop, facts.grid)?, scale: flags.scale };
+    if matches!(format, Format::Png | Format::Gif) {
+        ensure!(!gzip, "{format} is compressed already: leave out .gz");
+        framing.check(facts.grid, facts.dense.then(|| facts.grid.area()))?;
+    } else {
+        ensure!(framing == Framing::default(), "--crop and --scale are for png and gif, not {format}");
+    }
+
+    let destination = path.map_or(Ok(Destination::stdout()), Destination::open)?;
+    if matches!(format, Format::Png | Format::Gif | Format::Npy | Format::Pbm) && destination.is_terminal() {
+        bail!("{format} is not for a terminal: give -o FILE, or redirect standard output");
+    }
+    Ok(Output {
+        destination,
+        format,
+        gzip,
+        framing,
+        first_generation: facts.generation,
+        cycles,
+        animation: None,
+    })
+}
+
+fn crop(flag: Option<CropFlag>, grid: Grid) -> Result<Crop> {
+    let locate = |axis: Axis, listed: i64| {
+        axis.zero().checked_add_signed(listed).with_context(|| format!("the crop starts outside {grid}"))
+    };
+    Ok(match flag {
+        None => Crop::Auto,
+        Some(CropFlag::Live) => Crop::Live,
+        Some(CropFlag::Area { x, y, size: (width, height) }) => {
+            Crop::Area(Rect { x: locate(grid.x, x)?, y: locate(grid.y, y)?, width, height })
+        }
+    })
+}
+
+fn interval(every: Option<NonZeroU64>, format: Format, generations: u64) -> Result<u64> {
+    if format != Format::Gif {
+        ensure!(every.is_none(), "--every is for gif, not {format}");
+        return Ok(generations);
+    }
+    let (every, least) = (every.map_or(1, NonZeroU64::get), generations.div_ceil(MAX_FRAMES));
+    ensure!(
+        every >= least,
+        "a gif may have {MAX_FRAMES} frames after the first: give --every {least} or more"
+    );
+    Ok(every)
+}

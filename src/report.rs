@@ -1,0 +1,96 @@
+//! The JSON report of a run.
+
+use std::io::{self, Write};
+
+use parlife_core::{Edges, Result, Settings, Simulation};
+use serde::Serialize;
+
+/// Wall-clock time by phase.
+#[derive(Default, Serialize)]
+pub(crate) struct Seconds {
+    pub(crate) read: f64,
+    pub(crate) compute: f64,
+    pub(crate) exchange: f64,
+    pub(crate) write: f64,
+    pub(crate) total: f64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Report {
+    width: Option<u64>,
+    height: Option<u64>,
+    edges: Option<&'static str>,
+    rule: String,
+    generations: u64,
+    population: u64,
+    births: Option<u128>,
+    deaths: Option<u128>,
+    hash: String,
+    transient: Option<u64>,
+    period: Option<u64>,
+    device: &'static str,
+    isa: &'static str,
+    threads: usize,
+    cell_updates_per_second: Option<f64>,
+    seconds: Seconds,
+    ranks: Vec<Rank>,
+}
+
+#[derive(Serialize)]
+struct Rank {
+    cells: Option<u128>,
+    population: u64,
+    compute_seconds: f64,
+    exchange_seconds: f64,
+    peak_memory_bytes: Option<u64>,
+}
+
+impl Report {
+    pub(crate) fn new(simulation: &Simulation, settings: &Settings, seconds: Seconds) -> Self {
+        let (grid, generations) = (simulation.grid(), simulation.generation());
+        let (population, totals) = (simulation.population(), simulation.totals());
+        let cells = grid.size().map(|_| grid.area().cells());
+        let rate = if generations == 0 { 0.0 } else { generations as f64 / seconds.compute };
+        Self {
+            width: grid.x.size(),
+            height: grid.y.size(),
+            edges: grid.edges().map(|edges| match edges {
+                Edges::Wrap => "wrap",
+                Edges::Dead => "dead",
+            }),
+            rule: simulation.rule().to_string(),
+            generations,
+            population,
+            births: totals.map(|totals| totals.births),
+            deaths: totals.map(|totals| totals.deaths),
+            hash: simulation.hash().to_string(),
+            transient: None,
+            period: None,
+            device: "cpu",
+            isa: settings.isa.name(),
+            threads: settings.threads.get(),
+            cell_updates_per_second: cells.map(|cells| cells as f64 * rate),
+            ranks: vec![Rank {
+                cells,
+                population,
+                compute_seconds: seconds.compute,
+                exchange_seconds: seconds.exchange,
+                peak_memory_bytes: peak_memory(),
+            }],
+            seconds,
+        }
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn Write) -> Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self).map_err(io::Error::from)?;
+        Ok(writeln!(out)?)
+    }
+}
+
+/// The most memory that this process has had resident, on Linux. `getrusage` would count the
+/// memory of the parent that it was forked from.
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024)
+}
