@@ -8,6 +8,7 @@ mod hash;
 mod kernel;
 pub mod machine;
 pub mod picture;
+pub mod reference;
 mod rule;
 mod simulation;
 mod soup;

@@ -9,12 +9,13 @@ pub fn cores() -> NonZeroUsize {
     std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }
 
-/// The bytes that this process can still take from the machine and from its cgroup, or
-/// `u64::MAX` on a system that does not tell.
+/// The bytes that cells may take: what the machine and this process's cgroup have left, less a
+/// sixteenth for everything else. It is `u64::MAX` on a system that does not tell.
 pub fn available_memory() -> u64 {
     let Ok(mut system) = System::new() else { return u64::MAX };
     system.refresh_memory();
-    system.available_memory().min(cgroup_headroom(&mut system).unwrap_or(u64::MAX))
+    let left = system.available_memory().min(cgroup_headroom(&mut system).unwrap_or(u64::MAX));
+    left - left / 16
 }
 
 fn cgroup_headroom(system: &mut System) -> Option<u64> {

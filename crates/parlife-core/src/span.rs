@@ -1,6 +1,6 @@
 //! The form in which cells travel between files, engines and ranks.
 
-use crate::Result;
+use crate::{Rect, Result};
 
 /// Part of one row, packed 64 cells to a word: bit `i` of word `w` is the cell `x + 64w + i`.
 ///
@@ -44,6 +44,13 @@ impl<'a> Span<'a> {
         let start = 64 * first as u64 + u64::from(self.bits[first].trailing_zeros());
         let end = 64 * (last as u64 + 1) - u64::from(self.bits[last].leading_zeros());
         Some(self.x.saturating_add(start)..self.x.saturating_add(end))
+    }
+
+    /// The smallest rectangle around the live cells, if there is one.
+    #[inline]
+    pub fn live_part(self) -> Option<Rect> {
+        let columns = self.extent()?;
+        Some(Rect { x: columns.start, y: self.y, width: columns.end - columns.start, height: 1 })
     }
 
     /// The 64 cells from column `x` on, which may lie partly or wholly outside the span.

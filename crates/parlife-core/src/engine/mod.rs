@@ -5,7 +5,9 @@
 //! On an axis that the block spans from end to end, the engine supplies the halo itself. On any
 //! other axis an [`Exchange`] brings it from the blocks around.
 
-use crate::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+mod cpu;
+
+use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// The depth of a halo in cells, and so the most generations in a pass. Twelve is a multiple of
 /// the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every pass.
@@ -96,5 +98,5 @@ pub trait Engine: Send + Sync {
 
 /// An empty engine for `block`, a rectangle of `grid` with at least one cell.
 pub fn create(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-    Err(Error::Invalid(format!("no engine for {grid} {block:?} {rule} {settings:?}")))
+    Ok(Box::new(cpu::CpuEngine::new(grid, block, rule, settings)?))
 }

@@ -1,22 +1,35 @@
-//! Advancing one tile.
+//! Advancing one tile, on any instruction set.
+//!
+//! Start with `shape`, which explains the layout. `visit` is the entry point: it fills the ring
+//! from the neighbours' rims (`rim`), runs generations (`step`, through a `circuit`), and
+//! publishes. All of it is generic over a `word`, of which `isa` has one for each instruction set.
 
-/// An instruction set that this processor has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Isa(());
-
-impl Isa {
-    /// The fastest.
-    pub fn best() -> Self {
-        Self(())
-    }
-
-    /// All of them, fastest last.
-    pub fn available() -> Vec<Self> {
-        vec![Self(())]
-    }
-
-    /// The name in reports.
-    pub fn name(self) -> &'static str {
-        "portable"
-    }
+/// Calls a function or method whose first generic parameter is the shape's number of planes.
+macro_rules! for_planes {
+    ($shape:expr, $($receiver:ident).+ $(::<$word:ty>)? ($($argument:expr),*)) => {
+        match $shape.planes() {
+            2 => $($receiver).+::<2 $(, $word)?>($($argument),*),
+            4 => $($receiver).+::<4 $(, $word)?>($($argument),*),
+            _ => $($receiver).+::<6 $(, $word)?>($($argument),*),
+        }
+    };
 }
+
+mod cells;
+mod circuit;
+mod direction;
+mod isa;
+mod lookahead;
+mod rim;
+mod shape;
+mod step;
+mod visit;
+mod word;
+
+pub(crate) use cells::{Cells, Row};
+pub(crate) use direction::Direction;
+pub use isa::Isa;
+pub(crate) use lookahead::Lookahead;
+pub(crate) use rim::{Neighbour, Rim};
+pub(crate) use shape::{Region, Shape, Size};
+pub(crate) use visit::{Kernel, Outcome, Scratch, Surroundings, Tile};

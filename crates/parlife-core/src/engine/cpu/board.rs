@@ -1,0 +1,250 @@
+//! The stored tiles of a block, and which of them are awake.
+//!
+//! A visit's result depends only on the tile's cells, its ring and the number of generations. So
+//! a tile that a visit left unchanged, and whose neighbours' rims did not change either, would
+//! repeat that visit for ever. It *sleeps* until a neighbour disturbs it, and its births are
+//! added for each pass without a look. A sleeping tile whose cells and ring are all dead is
+//! dropped: a missing tile is an empty one asleep.
+//!
+//! Each tile has a *slot*, its index in several vectors. They are apart so that a pass can share
+//! all `faces` among threads while each thread holds its own `bodies`.
+
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
+use super::tiling::{Position, Tiling};
+use crate::engine::HALO;
+use crate::kernel::{Cells, Direction, Outcome, Region, Rim, Scratch, Size, Tile};
+use crate::{Error, Rect, Result};
+
+pub(super) type Slot = u32;
+
+/// The slot of a neighbour that is not stored.
+const MISSING: Slot = Slot::MAX;
+
+/// What a pass reads of a tile.
+pub(super) struct Face {
+    pub(super) position: Position,
+    pub(super) size: Size,
+    pub(super) rim: Rim,
+    /// The neighbours' slots, by direction.
+    pub(super) links: [Slot; 8],
+    pub(super) inside: Option<Region>,
+    /// Whether a neighbour is a ghost, so that a visit must wait for the halo.
+    pub(super) by_halo: bool,
+}
+
+/// What a pass changes in a tile.
+pub(super) struct Body {
+    pub(super) tile: Tile,
+    pub(super) outcome: Outcome,
+    /// This tile's share of [`Board::births`].
+    births: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Asleep,
+    Awake,
+    /// Just visited, and about to sleep unless something wakes it.
+    Drowsy,
+    /// Part of the halo, or an unused slot.
+    Inert,
+}
+
+pub(super) struct Board {
+    pub(super) tiling: Tiling,
+    pub(super) faces: Vec<Face>,
+    pub(super) bodies: Vec<Body>,
+    states: Vec<State>,
+    pub(super) slots: FxHashMap<Position, Slot>,
+    /// Slots of dropped tiles. Their buffers are clear and ready for use.
+    free: Vec<Slot>,
+    /// The tiles that the next pass visits.
+    pub(super) awake: Vec<Slot>,
+    /// The births in one pass, summed over every tile's latest visit.
+    pub(super) births: u64,
+    /// Parts of the block's rim, in local coordinates, that changed since it was last sent.
+    pub(super) unsent: Vec<Rect>,
+    /// Under a B0 rule an empty tile does not stay empty, so none may be dropped.
+    pub(super) keeps_empty_tiles: bool,
+    pub(super) max_memory: u64,
+    /// One for each thread, made when it is first needed.
+    pub(super) scratch: Box<[Mutex<Option<Scratch>>]>,
+    /// The tile that was last written to, and its local area.
+    pub(super) recent: (Rect, Slot),
+}
+
+impl Board {
+    pub(super) fn new(tiling: Tiling, threads: usize, max_memory: u64, keeps_empty_tiles: bool) -> Self {
+        Self {
+            tiling,
+            faces: Vec::new(),
+            bodies: Vec::new(),
+            states: Vec::new(),
+            slots: FxHashMap::default(),
+            free: Vec::new(),
+            awake: Vec::new(),
+            births: 0,
+            unsent: Vec::new(),
+            keeps_empty_tiles,
+            max_memory,
+            scratch: (0..threads).map(|_| Mutex::new(None)).collect(),
+            recent: (Rect::default(), MISSING),
+        }
+    }
+
+    /// The memory that `tiles` tiles take, with what the allocator and the map spend on them.
+    pub(super) fn bytes(tiling: &Tiling, tiles: u128) -> u128 {
+        const ALIGNED_BUFFER: usize = 64;
+        let buffers = Cells::bytes(tiling.shape) + 2 * Rim::bytes(tiling.shape) + 3 * ALIGNED_BUFFER;
+        let records = size_of::<(Face, Body)>() + 3 * size_of::<(Position, Slot)>();
+        tiles.saturating_mul((buffers + records) as u128)
+    }
+
+    /// Refuses `tiles` tiles if they would pass `max_memory`.
+    pub(super) fn check_room(tiling: &Tiling, tiles: u128, max_memory: u64) -> Result<()> {
+        let needed = Self::bytes(tiling, tiles);
+        let available = u128::from(max_memory).min(Self::bytes(tiling, MISSING.into()));
+        if needed > available {
+            return Err(Error::Memory { needed, available: available as u64 });
+        }
+        Ok(())
+    }
+
+    /// The slot of a tile, which is created empty and asleep if it is not stored.
+    pub(super) fn slot(&mut self, position: Position) -> Result<Slot> {
+        if let Some(&slot) = self.slots.get(&position) {
+            return Ok(slot);
+        }
+        let slot = match self.free.pop() {
+            Some(slot) => slot,
+            None => self.grow(position)?,
+        };
+        self.slots.insert(position, slot);
+        let (tiling, ghost) = (self.tiling, self.tiling.is_ghost(position));
+        let around = Direction::ALL.map(|direction| tiling.neighbour(position, direction));
+        let face = &mut self.faces[slot as usize];
+        face.position = position;
+        face.size = tiling.size(position);
+        face.links =
+            around.map(|other| other.and_then(|other| self.slots.get(&other).copied()).unwrap_or(MISSING));
+        face.inside = if ghost { None } else { tiling.inside(position) };
+        face.by_halo = around.into_iter().flatten().any(|other| tiling.is_ghost(other));
+        self.states[slot as usize] = if ghost { State::Inert } else { State::Asleep };
+        self.point_neighbours_at(slot, slot);
+        Ok(slot)
+    }
+
+    fn grow(&mut self, position: Position) -> Result<Slot> {
+        let (slot, shape) = (self.faces.len() as Slot, self.tiling.shape);
+        Self::check_room(&self.tiling, u128::from(slot) + 1, self.max_memory)?;
+        let tile = Tile { cells: Cells::new(shape), next_rim: Rim::new(shape) };
+        self.bodies.push(Body { tile, outcome: Outcome::default(), births: 0 });
+        let (size, rim, links) = (Size::default(), Rim::new(shape), [MISSING; 8]);
+        self.faces.push(Face { position, size, rim, links, inside: None, by_halo: false });
+        self.states.push(State::Inert);
+        Ok(slot)
+    }
+
+    /// Drops a tile whose cells and rim are clear.
+    pub(super) fn remove(&mut self, slot: Slot) {
+        self.point_neighbours_at(slot, MISSING);
+        self.slots.remove(&self.faces[slot as usize].position);
+        self.states[slot as usize] = State::Inert;
+        self.free.push(slot);
+        self.recent = (Rect::default(), MISSING);
+    }
+
+    fn point_neighbours_at(&mut self, slot: Slot, target: Slot) {
+        for (direction, link) in Direction::ALL.into_iter().zip(self.faces[slot as usize].links) {
+            if let Some(neighbour) = self.faces.get_mut(link as usize) {
+                neighbour.links[direction.opposite() as usize] = target;
+            }
+        }
+    }
+
+    /// The stored tiles of the block itself, without the halo.
+    pub(super) fn own_slots(&self) -> impl Iterator<Item = Slot> {
+        (0..).zip(&self.states).filter_map(|(slot, &state)| (state != State::Inert).then_some(slot))
+    }
+
+    pub(super) fn is_awake(&self, slot: Slot) -> bool {
+        self.states[slot as usize] == State::Awake
+    }
+
+    pub(super) fn wake(&mut self, slot: Slot) {
+        match self.states[slot as usize] {
+            State::Asleep => self.awake.push(slot),
+            State::Drowsy => (),
+            State::Awake | State::Inert => return,
+        }
+        self.states[slot as usize] = State::Awake;
+    }
+
+    pub(super) fn wake_all(&mut self) {
+        (0..self.states.len() as Slot).for_each(|slot| self.wake(slot));
+    }
+
+    /// Ends a pass that visited every awake tile, and decides which the next one visits.
+    pub(super) fn conclude_pass(&mut self) -> Result<()> {
+        let mut visited = std::mem::take(&mut self.awake);
+        for &slot in &visited {
+            let body = &mut self.bodies[slot as usize];
+            self.births = self.births - u64::from(body.births) + u64::from(body.outcome.births);
+            body.births = body.outcome.births;
+            if !body.outcome.changed {
+                self.states[slot as usize] = State::Drowsy;
+            }
+        }
+        for &slot in &visited {
+            self.show_rim(slot)?;
+        }
+        visited.retain(|&slot| {
+            if self.states[slot as usize] == State::Drowsy {
+                self.states[slot as usize] = State::Asleep;
+                if self.bodies[slot as usize].outcome.void && !self.keeps_empty_tiles {
+                    self.remove(slot);
+                }
+            }
+            self.is_awake(slot)
+        });
+        visited.append(&mut self.awake);
+        self.awake = visited;
+        Ok(())
+    }
+
+    /// Lets the neighbours see the rim that a visit published, and wakes those that it disturbs.
+    pub(super) fn show_rim(&mut self, slot: Slot) -> Result<()> {
+        let (face, body) = (&mut self.faces[slot as usize], &mut self.bodies[slot as usize]);
+        std::mem::swap(&mut face.rim, &mut body.tile.next_rim);
+        let (position, links, by_halo) = (face.position, face.links, face.by_halo);
+        for direction in body.outcome.disturbed {
+            let link = links[direction as usize];
+            if link != MISSING && !by_halo {
+                self.wake(link);
+            } else if let Some(neighbour) = self.tiling.neighbour(position, direction) {
+                if !self.tiling.is_ghost(neighbour) {
+                    let neighbour = self.slot(neighbour)?;
+                    self.wake(neighbour);
+                } else if !self.tiling.is_ghost(position) {
+                    self.unsent.extend(side(self.tiling.area(position), direction));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The cells of `area` within [`HALO`] of one side. A corner is part of two sides and needs no word of its own.
+fn side(area: Rect, direction: Direction) -> Option<Rect> {
+    let (width, height) = (area.width.min(HALO), area.height.min(HALO));
+    match direction {
+        Direction::North => Some(Rect { height, ..area }),
+        Direction::South => Some(Rect { y: area.bottom() - height, height, ..area }),
+        Direction::West => Some(Rect { width, ..area }),
+        Direction::East => Some(Rect { x: area.right() - width, width, ..area }),
+        _ => None,
+    }
+}

@@ -1,0 +1,90 @@
+//! Trading cells with other blocks: the rim goes out as patches, and patches come into ghost tiles.
+
+use super::board::{Board, Slot};
+use super::pass::Crew;
+use super::rows::{clip, row_of};
+use crate::engine::Patch;
+use crate::{Rect, Result, Span};
+
+impl Board {
+    /// The parts of the block's rim that changed since the last call.
+    pub(super) fn export_rim(&mut self) -> Result<Vec<Patch>> {
+        std::mem::take(&mut self.unsent).into_iter().map(|area| self.patch(area)).collect()
+    }
+
+    fn patch(&self, area: Rect) -> Result<Patch> {
+        let words = area.width.div_ceil(64) as usize;
+        let mut bits = vec![0; words * area.height as usize];
+        self.read(area, &mut |span| {
+            let row = &mut bits[words * (span.y - area.y) as usize..][..words];
+            for (word, x) in row.iter_mut().zip((area.x..).step_by(64)) {
+                *word |= span.word_at(x);
+            }
+            Ok(())
+        })?;
+        Ok(Patch { area: self.tiling.to_grid(area), bits })
+    }
+
+    /// Overwrites the halo wherever the patches show up in it, and wakes the tiles that this disturbs.
+    pub(super) fn import_halo<'a>(
+        &mut self,
+        crew: &Crew,
+        patches: impl Iterator<Item = &'a Patch>,
+    ) -> Result<()> {
+        let mut ghosts = Vec::new();
+        for patch in patches {
+            let columns = self.tiling.x.images(patch.area.x, patch.area.width);
+            for (y, rows) in self.tiling.y.images(patch.area.y, patch.area.height) {
+                for (x, columns) in columns.clone() {
+                    let (width, height) = (columns.end - columns.start, rows.end - rows.start);
+                    let image = Rect { x: columns.start, y: rows.start, width, height };
+                    self.overwrite_ghosts(patch, (x, y), image, &mut ghosts)?;
+                }
+            }
+        }
+        self.publish_ghosts(crew, ghosts)
+    }
+
+    /// Copies the patch's cells from `first` on to the local area `image`, where that is halo.
+    fn overwrite_ghosts(
+        &mut self,
+        patch: &Patch,
+        first: (u64, u64),
+        image: Rect,
+        ghosts: &mut Vec<Slot>,
+    ) -> Result<()> {
+        let (tiling, words) = (self.tiling, patch.area.width.div_ceil(64) as usize);
+        let patch_x = image.x.wrapping_sub(first.0 - patch.area.x);
+        for position in tiling.positions(image).filter(|&position| tiling.is_ghost(position)) {
+            let (slot, area) = (self.slot(position)?, tiling.area(position));
+            let Some(part) = area.intersection(image) else { continue };
+            let cells = &mut self.bodies[slot as usize].tile.cells;
+            let rows =
+                patch.bits.chunks_exact(words).skip((first.1 - patch.area.y + part.y - image.y) as usize);
+            for (y, bits) in (part.y..part.bottom()).zip(rows) {
+                let (row, mut flips) = ((y - area.y) as usize, row_of(Span { x: patch_x, y, bits }, area));
+                let old = cells.row(tiling.shape, row).unwrap_or_default();
+                flips.iter_mut().zip(old).for_each(|(new, old)| *new ^= old);
+                if let Some(flips) = clip(flips, area, part) {
+                    cells.flip_row(tiling.shape, row, &flips);
+                }
+            }
+            ghosts.push(slot);
+        }
+        Ok(())
+    }
+
+    /// Shows the block what some ghost tiles now hold.
+    pub(super) fn publish_ghosts(&mut self, crew: &Crew, mut ghosts: Vec<Slot>) -> Result<()> {
+        ghosts.sort_unstable();
+        ghosts.dedup();
+        self.visit(crew, 0, &ghosts);
+        for slot in ghosts {
+            self.show_rim(slot)?;
+            if self.bodies[slot as usize].tile.cells.is_empty() {
+                self.remove(slot);
+            }
+        }
+        Ok(())
+    }
+}

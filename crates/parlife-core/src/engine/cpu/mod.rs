@@ -1,0 +1,202 @@
+//! The engine that runs on the processor's vector units and threads.
+//!
+//! `tiling` cuts the block into tiles, `board` stores those that matter and knows which are
+//! awake, and `pass` has the kernel visit them on `workers`.
+
+mod board;
+mod halo;
+mod pass;
+mod rescale;
+mod rows;
+mod tiling;
+mod workers;
+
+use self::board::{Board, Slot};
+use self::pass::Crew;
+use self::rescale::Reviews;
+use self::tiling::{Scale, Tiling};
+use self::workers::Workers;
+use super::{Engine, Exchange, Load, pass_length};
+use crate::kernel::Kernel;
+use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+
+pub(super) struct CpuEngine {
+    grid: Grid,
+    block: Rect,
+    scale: Scale,
+    board: Board,
+    /// Shared, so that the engine can move onto one of the crew's own threads.
+    crew: std::sync::Arc<Crew>,
+    reviews: Reviews,
+    /// Whether awake tiles may hold cells that their rims do not show yet.
+    edited: bool,
+    /// The generations in the last pass. Sleeping tiles are known to repeat only over that many.
+    last_pass: u64,
+    work: u128,
+}
+
+impl CpuEngine {
+    pub(super) fn new(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Self> {
+        let workers = Workers::new(settings.threads.get());
+        let tiling = Tiling::new(grid, block, Scale::Fine);
+        let mut engine = Self {
+            grid,
+            block,
+            scale: Scale::Fine,
+            board: Board::new(tiling, workers.threads(), settings.max_memory, rule.fills_empty_space()),
+            crew: Crew { kernel: Kernel::new(settings.isa, rule, settings.count_births), workers }.into(),
+            reviews: Reviews::new(),
+            edited: false,
+            last_pass: pass_length(grid),
+            work: 0,
+        };
+        if rule.fills_empty_space() {
+            engine.reserve_dense()?;
+            engine.board.store_all()?;
+        }
+        Ok(engine)
+    }
+
+    fn tiling(&self, scale: Scale) -> Tiling {
+        Tiling::new(self.grid, self.block, scale)
+    }
+
+    fn run_passes(&mut self, generations: u64, mut exchange: Option<&mut dyn Exchange>) -> Result<u128> {
+        let full = pass_length(self.grid);
+        let (mut left, mut births) = (generations, 0);
+        while left > 0 {
+            if std::mem::take(&mut self.edited) {
+                self.board.pass(&self.crew, 0, None)?;
+            }
+            let length = left.min(full);
+            if std::mem::replace(&mut self.last_pass, length) != length {
+                self.board.wake_all();
+            }
+            let passes = if self.board.awake.is_empty() && exchange.is_none() {
+                left / length
+            } else {
+                let exchange = exchange.as_mut().map(|exchange| &mut **exchange as &mut dyn Exchange);
+                self.work += u128::from(length * self.board.pass(&self.crew, length, exchange)?);
+                1
+            };
+            births += u128::from(passes) * u128::from(self.board.births);
+            left -= passes * length;
+            self.review_while_advancing()?;
+        }
+        Ok(births)
+    }
+
+    /// The sum of `measure` over the block's stored tiles.
+    fn sum<T: std::iter::Sum + Send>(&self, measure: impl Fn(Slot) -> T + Sync) -> T {
+        let slots: Vec<Slot> = self.board.own_slots().collect();
+        self.crew.workers.sum(&slots, self.board.tiling.cost(), measure)
+    }
+
+    fn tile_population(&self, slot: Slot) -> u64 {
+        self.board.cells(slot).population(self.crew.kernel.isa())
+    }
+
+    /// Calls `look` with the live cells of one tile, in grid coordinates.
+    fn inspect_tile(&self, slot: Slot, mut look: impl FnMut(Span<'_>)) {
+        let tiling = self.board.tiling;
+        let read = self.board.read_tile(slot, &mut |span| {
+            look(to_grid(tiling, span));
+            Ok(())
+        });
+        read.expect("only the sink can fail");
+    }
+}
+
+fn to_grid(tiling: Tiling, span: Span<'_>) -> Span<'_> {
+    let Rect { x, y, .. } = tiling.to_grid(Rect { x: span.x, y: span.y, width: 1, height: 1 });
+    Span { x, y, ..span }
+}
+
+impl Engine for CpuEngine {
+    fn reserve_dense(&mut self) -> Result<()> {
+        let tiling = self.tiling(Scale::Coarse);
+        Board::check_room(&tiling, tiling.count(), self.board.max_memory)?;
+        if self.scale == Scale::Coarse { Ok(()) } else { self.rescale(Scale::Coarse) }
+    }
+
+    fn insert(&mut self, span: Span<'_>) -> Result<()> {
+        let Some(part) = span.live_part().and_then(|part| self.board.tiling.to_local(part)) else {
+            return Ok(());
+        };
+        let x = span.x.wrapping_sub(self.block.x).wrapping_add(super::HALO);
+        self.edited = true;
+        self.board.write(Span { x, y: part.y, ..span }, part)?;
+        self.review_while_loading()
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        if !soup.is_empty() {
+            self.reserve_dense()?;
+            self.edited = true;
+            self.board.store_all()?;
+            self.board.fill(&self.crew.workers, soup);
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, generations: u64, exchange: Option<&mut dyn Exchange>) -> Result<u128> {
+        let (crew, tiles, cost) = (self.crew.clone(), self.board.awake.len(), self.board.tiling.cost());
+        crew.workers.enter(tiles, cost, || self.run_passes(generations, exchange))
+    }
+
+    fn is_settled(&self) -> bool {
+        self.board.awake.is_empty()
+            && self.board.unsent.is_empty()
+            && self.last_pass == pass_length(self.grid)
+    }
+
+    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        let tiling = self.board.tiling;
+        tiling
+            .to_local(area)
+            .map_or(Ok(()), |area| self.board.read(area, &mut |span| sink(to_grid(tiling, span))))
+    }
+
+    fn drain(self: Box<Self>, sink: &mut SpanSink<'_>) -> Result<()> {
+        let tiling = self.board.tiling;
+        self.board.drain(tiling.block(), &mut |span| sink(to_grid(tiling, span)))
+    }
+
+    fn population(&self) -> u64 {
+        self.sum(|slot| self.tile_population(slot))
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        let mut bounds: Option<Rect> = None;
+        for slot in self.board.own_slots() {
+            let tile = self.board.tiling.to_grid(self.board.area(slot));
+            if bounds.is_none_or(|bounds| bounds.union(tile) != bounds) {
+                self.inspect_tile(slot, |span| {
+                    bounds = span.live_part().into_iter().chain(bounds).reduce(Rect::union)
+                });
+            }
+        }
+        bounds
+    }
+
+    fn hash(&self) -> CellHash {
+        self.sum(|slot| {
+            let mut hash = CellHash::default();
+            self.inspect_tile(slot, |span| hash = [hash, CellHash::of(span, self.grid)].into_iter().sum());
+            hash
+        })
+    }
+
+    fn loads(&self) -> Vec<Load> {
+        let load = |slot| Load {
+            area: self.board.tiling.to_grid(self.board.area(slot)),
+            population: self.tile_population(slot),
+            awake: self.board.is_awake(slot),
+        };
+        self.board.own_slots().map(load).collect()
+    }
+
+    fn work(&self) -> u128 {
+        self.work
+    }
+}

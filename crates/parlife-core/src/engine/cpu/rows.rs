@@ -1,0 +1,184 @@
+//! Writing spans into a board and reading them out, in local coordinates.
+
+use super::board::{Board, Body, Face, Slot};
+use super::tiling::Tiling;
+use super::workers::{Job, Share, Workers};
+use crate::engine::HALO;
+use crate::kernel::{Cells, Row, Shape};
+use crate::span::low_bits;
+use crate::{Rect, Result, Soup, Span, SpanSink};
+
+/// The cells of `span` around the tile whose own cells are `tile`.
+pub(super) fn row_of(span: Span<'_>, tile: Rect) -> Row {
+    std::array::from_fn(|word| span.word_at((tile.x + 64 * word as u64).wrapping_sub(HALO)))
+}
+
+/// The cells of a tile's row in the columns of `part`, or `None` if all are dead.
+pub(super) fn clip(mut row: Row, tile: Rect, part: Rect) -> Option<Row> {
+    let (start, end) = (part.x - tile.x + HALO, part.right() - tile.x + HALO);
+    for (word, x) in row.iter_mut().zip((0..).step_by(64)) {
+        *word &= low_bits(end.saturating_sub(x)) & !low_bits(start.saturating_sub(x));
+    }
+    row.iter().any(|&word| word != 0).then_some(row)
+}
+
+/// Gives the live cells of row `y` of a tile, within the columns of `part`.
+fn read_row(
+    cells: &Cells,
+    shape: Shape,
+    tile: Rect,
+    part: Rect,
+    y: u64,
+    sink: &mut SpanSink<'_>,
+) -> Result<()> {
+    let Some(row) = cells.row(shape, (y - tile.y) as usize) else { return Ok(()) };
+    let (whole, start) = (Span { x: 0, y, bits: &row }, part.x - tile.x + HALO);
+    let (mut bits, mut any) = (Row::default(), 0);
+    let bits = &mut bits[..part.width.div_ceil(64) as usize];
+    for (word, x) in bits.iter_mut().zip((0..).step_by(64)) {
+        *word = whole.word_at(start + x) & low_bits(part.width - x);
+        any |= *word;
+    }
+    if any == 0 { Ok(()) } else { sink(Span { x: part.x, y, bits }) }
+}
+
+impl Board {
+    /// Brings to life the cells of `span` within `part`, which is one row high, and wakes their tiles.
+    pub(super) fn write(&mut self, span: Span<'_>, part: Rect) -> Result<()> {
+        let (shape, mut x) = (self.tiling.shape, part.x);
+        while x < part.right() {
+            let tile = match self.recent {
+                (tile, _) if tile.contains(x, part.y) => tile,
+                _ => self.tiling.area(self.tiling.position(x, part.y)),
+            };
+            let (end, row) = (tile.right().min(part.right()), (part.y - tile.y) as usize);
+            if part.width == 1 {
+                if span.word_at(x) & 1 == 1 {
+                    self.cells_to_edit(tile)?.set(shape, (x - tile.x) as usize, row);
+                }
+            } else if let Some(live) = clip(row_of(span, tile), tile, Rect { x, width: end - x, ..part }) {
+                self.cells_to_edit(tile)?.set_row(shape, row, &live);
+            }
+            x = end;
+        }
+        Ok(())
+    }
+
+    fn cells_to_edit(&mut self, tile: Rect) -> Result<&mut Cells> {
+        if self.recent.0 != tile {
+            self.recent = (tile, self.slot(self.tiling.position(tile.x, tile.y))?);
+        }
+        let (_, slot) = self.recent;
+        self.wake(slot);
+        Ok(&mut self.bodies[slot as usize].tile.cells)
+    }
+
+    /// Stores and wakes every tile of the block.
+    pub(super) fn store_all(&mut self) -> Result<()> {
+        for position in self.tiling.positions(self.tiling.block()) {
+            let slot = self.slot(position)?;
+            self.wake(slot);
+        }
+        Ok(())
+    }
+
+    /// Brings to life a soup's cells in every stored tile of the block.
+    pub(super) fn fill(&mut self, workers: &Workers, soup: Soup) {
+        let slots: Vec<Slot> = self.own_slots().collect();
+        let job = Fill { soup, tiling: self.tiling, faces: &self.faces };
+        workers.run(&job, Share::new(&slots, &mut self.bodies), self.tiling.cost());
+    }
+
+    /// The local coordinates of a stored tile's own cells.
+    pub(super) fn area(&self, slot: Slot) -> Rect {
+        self.tiling.area(self.faces[slot as usize].position)
+    }
+
+    pub(super) fn cells(&self, slot: Slot) -> &Cells {
+        &self.bodies[slot as usize].tile.cells
+    }
+
+    /// The stored tiles that overlap `area`, in reading order.
+    pub(super) fn slots_in(&self, area: Rect) -> Vec<Slot> {
+        let first = self.tiling.position(area.x, area.y);
+        let last = self.tiling.position(area.right() - 1, area.bottom() - 1);
+        // Whichever is shorter: looking each position up, or going through all that is stored.
+        if (last.row - first.row + 1).saturating_mul(last.column - first.column + 1)
+            <= self.slots.len() as u64
+        {
+            return self
+                .tiling
+                .positions(area)
+                .filter_map(|position| self.slots.get(&position).copied())
+                .collect();
+        }
+        let (rows, columns) = (first.row..=last.row, first.column..=last.column);
+        let inside =
+            self.slots.iter().filter(|(at, _)| rows.contains(&at.row) && columns.contains(&at.column));
+        let mut found: Vec<_> = inside.map(|(&position, &slot)| (position, slot)).collect();
+        found.sort_unstable();
+        found.into_iter().map(|(_, slot)| slot).collect()
+    }
+
+    /// Gives the live cells inside `area`, sorted by y and then x.
+    pub(super) fn read(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        let row = |slot: &Slot| self.faces[*slot as usize].position.row;
+        for band in self.slots_in(area).chunk_by(|one, next| row(one) == row(next)) {
+            let parts = band.iter().filter(|&&slot| !self.cells(slot).is_empty()).filter_map(|&slot| {
+                Some((self.cells(slot), self.area(slot), self.area(slot).intersection(area)?))
+            });
+            let parts: Vec<_> = parts.collect();
+            let Some(&(.., first)) = parts.first() else { continue };
+            for y in first.y..first.bottom() {
+                for &(cells, tile, part) in &parts {
+                    read_row(cells, self.tiling.shape, tile, part, y, sink)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the live cells of one tile, from top to bottom.
+    pub(super) fn read_tile(&self, slot: Slot, sink: &mut SpanSink<'_>) -> Result<()> {
+        let tile = self.area(slot);
+        (tile.y..tile.bottom())
+            .try_for_each(|y| read_row(self.cells(slot), self.tiling.shape, tile, tile, y, sink))
+    }
+
+    /// Gives the live cells inside `area`, which must be whole tiles, and frees each tile after its cells.
+    pub(super) fn drain(mut self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        for slot in self.slots_in(area) {
+            self.read_tile(slot, sink)?;
+            self.bodies[slot as usize].tile = Default::default();
+            self.faces[slot as usize].rim = Default::default();
+        }
+        Ok(())
+    }
+}
+
+struct Fill<'a> {
+    soup: Soup,
+    tiling: Tiling,
+    faces: &'a [Face],
+}
+
+impl Job for Fill<'_> {
+    type Preview = ();
+
+    fn preview(&self, _: Slot, _: &Body) {}
+
+    fn run(&self, mut share: Share<'_>, (): (), _: usize) {
+        for &slot in share.slots {
+            let tile = self.tiling.to_grid(self.tiling.area(self.faces[slot as usize].position));
+            let (first_word, mut bits) = (tile.x / 64, [0; size_of::<Row>() / 8 + 1]);
+            let bits = &mut bits[..(tile.right().div_ceil(64) - first_word) as usize];
+            let cells = &mut share.body(slot).tile.cells;
+            for y in tile.y..tile.bottom() {
+                self.soup.fill_words(first_word, y, bits);
+                if let Some(live) = clip(row_of(Span { x: 64 * first_word, y, bits }, tile), tile, tile) {
+                    cells.set_row(self.tiling.shape, (y - tile.y) as usize, &live);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Holds the engine to the cell-by-cell reference: cells, births and deaths, on every instruction
+//! set of this machine and on several thread counts.
+
+use std::num::NonZeroUsize;
+
+use parlife_core::engine::{self, HALO};
+use parlife_core::reference::Reference;
+use parlife_core::{CellHash, Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Soup, Span};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+type Cell = (u64, u64);
+
+const GLIDER: [Cell; 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+const R_PENTOMINO: [Cell; 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
+const BLINKER: [Cell; 3] = [(0, 1), (1, 1), (2, 1)];
+const BLOCK: [Cell; 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
+const BOTH_EDGES: [Edges; 2] = [Edges::Wrap, Edges::Dead];
+
+#[derive(Clone, Debug)]
+enum Action {
+    /// Starts on large tiles.
+    Fill(Soup),
+    /// Starts on small tiles.
+    Set(Vec<Cell>),
+    Advance(u64),
+}
+use Action::{Advance, Fill, Set};
+
+fn settings(isa: Isa, threads: usize, count_births: bool) -> Settings {
+    Settings { isa, threads: NonZeroUsize::new(threads).unwrap(), count_births, max_memory: 1 << 30 }
+}
+
+fn counting() -> Settings {
+    settings(Isa::best(), 2, true)
+}
+
+/// Compares every instruction set, with and without counting, after each action.
+fn check(width: u64, height: u64, edges: Edges, rule: Rule, actions: &[Action]) {
+    let grid = Grid::new(width, height, edges).unwrap();
+    let mut reference = Reference::new(width, height, edges, rule);
+    let modes = Isa::available().into_iter().flat_map(|isa| [(isa, true), (isa, false)]);
+    let modes = modes.zip([1, 2, 3, 7].into_iter().cycle().skip((width + height) as usize % 4));
+    let mut runs: Vec<_> = modes
+        .map(|((isa, count), threads)| settings(isa, threads, count))
+        .map(|settings| (Simulation::new(grid, rule, &settings).unwrap(), settings))
+        .collect();
+    for (step, action) in actions.iter().enumerate() {
+        match action {
+            Fill(soup) => reference.fill(*soup),
+            Set(cells) => reference.set_cells(cells.iter().copied()),
+            Advance(generations) => reference.advance(*generations),
+        }
+        let cells = reference.cells();
+        let hash = cells.iter().map(|&(x, y)| CellHash::of(Span::cell(x, y), grid)).sum();
+        let bounds = cells.iter().map(|&(x, y)| Rect { x, y, width: 1, height: 1 }).reduce(Rect::union);
+        for (run, settings) in &mut runs {
+            match action {
+                Fill(soup) => run.fill(*soup),
+                Set(cells) => run.set_cells(cells.iter().copied()),
+                Advance(generations) => run.advance(*generations),
+            }
+            .unwrap();
+            let context = format!("{width}x{height} {edges:?} {rule}, action {step}, {settings:?}");
+            assert!(run.cells().unwrap() == cells, "cells differ: {context}");
+            assert_eq!(run.totals(), settings.count_births.then(|| reference.totals()), "{context}");
+            assert_eq!(
+                (run.population(), run.hash(), run.bounds()),
+                (cells.len() as u64, hash, bounds),
+                "{context}"
+            );
+        }
+    }
+}
+
+fn soup(density: f64, seed: u64) -> Soup {
+    Soup::new(density, seed).unwrap()
+}
+
+fn soup_cells(width: u64, height: u64, soup: Soup) -> Vec<Cell> {
+    (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).filter(|&(x, y)| soup.is_alive(x, y)).collect()
+}
+
+/// The same soup on small and on large tiles, through full and short passes.
+fn check_soup(width: u64, height: u64) {
+    let soup = soup(0.4, width * 1000 + height);
+    for edges in BOTH_EDGES {
+        for start in [Fill(soup), Set(soup_cells(width, height, soup))] {
+            check(width, height, edges, Rule::LIFE, &[start, Advance(2 * HALO + 1 + (width + height) % 11)]);
+        }
+    }
+}
+
+#[test]
+fn tiny_and_thin_grids() {
+    for width in 1..=14 {
+        for height in 1..=14 {
+            check_soup(width, height);
+        }
+        check_soup(width, 900);
+        check_soup(900, width);
+    }
+}
+
+#[test]
+fn sizes_around_every_tile_boundary() {
+    // Tiles hold up to 104, 232 or 360 columns, and up to 104, 264, 408 or 840 rows.
+    let around = |limits: &[u64]| limits.iter().flat_map(|&limit| limit - 1..=limit + 1).collect::<Vec<_>>();
+    for width in around(&[104, 208, 232, 360, 464, 720]) {
+        check_soup(width, 30);
+    }
+    for height in around(&[24, 40, 104, 208, 840]) {
+        check_soup(30, height);
+    }
+    for height in around(&[264, 408]) {
+        check_soup(if height < 400 { 355 } else { 230 }, height);
+    }
+}
+
+#[test]
+fn many_tiles_on_many_threads() {
+    for edges in BOTH_EDGES {
+        check(1433, 1051, edges, Rule::LIFE, &[Fill(soup(0.5, 1)), Advance(29)]);
+    }
+}
+
+#[test]
+fn a_soup_that_settles_and_a_seed_that_explodes_change_tile_size() {
+    check(700, 500, Edges::Wrap, Rule::LIFE, &[Fill(soup(0.03, 2)), Advance(1300)]);
+    let seeds = Rule::from_masks(1 << 2, 0);
+    check(330, 250, Edges::Dead, seeds, &[Set(placed(&R_PENTOMINO, 160, 120, (330, 250))), Advance(900)]);
+}
+
+fn placed(pattern: &[Cell], left: u64, top: u64, (width, height): Cell) -> Vec<Cell> {
+    pattern.iter().map(|(x, y)| ((left + x) % width, (top + y) % height)).collect()
+}
+
+fn rules() -> impl Strategy<Value = Rule> {
+    prop_oneof![
+        Just(Rule::LIFE),
+        (0..512u16, 0..512u16).prop_map(|(birth, survival)| Rule::from_masks(birth, survival))
+    ]
+}
+
+/// A few small patterns, most of them on or near the seams between tiles of 100×100.
+fn scattered(size: Cell) -> impl Strategy<Value = Action> {
+    let coordinate =
+        || (0..4u64, prop_oneof![96..102u64, 84..114u64, 0..100u64]).prop_map(|(tile, at)| 100 * tile + at);
+    let pattern = prop::sample::select(vec![&GLIDER[..], &GLIDER, &BLINKER, &BLOCK, &R_PENTOMINO]);
+    let one = (pattern, 0..4u8, coordinate(), coordinate()).prop_map(move |(pattern, flips, left, top)| {
+        let flip = |value: u64, bit: u8| if flips & bit == 0 { value } else { 2 - value };
+        placed(&pattern.iter().map(|&(x, y)| (flip(x, 1), flip(y, 2))).collect::<Vec<_>>(), left, top, size)
+    });
+    prop::collection::vec(one, 1..6).prop_map(|patterns| Set(patterns.concat()))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(2027),
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_rule_on_any_size(
+        (width, height) in (1..480u64, 1..340u64),
+        edges in prop::sample::select(&BOTH_EDGES),
+        rule in rules(),
+        (density, seed, small_tiles) in (0.0..1.0, any::<u64>(), any::<bool>()),
+        (first, second) in (0..30u64, 0..30u64),
+    ) {
+        let soup = soup(density, seed);
+        let start = if small_tiles { Set(soup_cells(width, height, soup)) } else { Fill(soup) };
+        check(width, height, edges, rule, &[start, Advance(first), Advance(second)]);
+    }
+
+    #[test]
+    fn tiles_sleep_and_wake(
+        edges in prop::sample::select(&BOTH_EDGES),
+        actions in prop::collection::vec((scattered((300, 200)), 0..6u64, prop_oneof![Just(0), 0..HALO]), 1..5),
+    ) {
+        let actions = actions.into_iter().flat_map(|(set, passes, rest)| [set, Advance(passes * HALO + rest), Advance(3 * HALO)]);
+        check(300, 200, edges, Rule::LIFE, &actions.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn any_part_can_be_read(x in 0..900u64, y in 0..700u64, width in 0..500u64, height in 0..400u64) {
+        let (area, soup) = (Rect { x, y, width, height }, soup(0.1, x));
+        let mut run = Simulation::new(Grid::new(800, 600, Edges::Wrap)?, Rule::LIFE, &counting())?;
+        run.fill(soup)?;
+        let (mut read, mut expected) = (Vec::new(), run.cells()?);
+        run.for_each_span(area, &mut |span| {
+            read.extend(span.columns().map(|x| (x, span.y)));
+            Ok(())
+        })?;
+        expected.retain(|&(x, y)| area.contains(x, y));
+        prop_assert!(read == expected);
+    }
+}
+
+#[test]
+fn settled_tiles_are_not_recomputed() {
+    let (grid, size) = (Grid::new(5000, 5000, Edges::Wrap).unwrap(), (5000, 5000));
+    let mut engine = engine::create(grid, grid.area(), Rule::LIFE, &counting()).unwrap();
+    let blinkers =
+        (0..400).flat_map(|index| placed(&BLINKER, index % 20 * 200, 1000 + index / 20 * 200, size));
+    for (x, y) in blinkers.chain(GLIDER) {
+        engine.insert(Span::cell(x, y)).unwrap();
+    }
+    engine.advance(2 * HALO, None).unwrap();
+    let before = engine.work();
+    assert_eq!(engine.advance(100 * HALO, None).unwrap(), u128::from(100 * HALO) * (400 * 2 + 2));
+    assert!(
+        engine.work() - before <= u128::from(100 * HALO) * 4 * 104 * 104,
+        "more than the glider's tiles ran"
+    );
+}
+
+#[test]
+fn a_settled_grid_jumps_to_the_end_with_exact_totals() {
+    let mut run = Simulation::new(Grid::new(16, 12, Edges::Wrap).unwrap(), Rule::LIFE, &counting()).unwrap();
+    run.set_cells(BLINKER).unwrap();
+    run.advance(parlife_core::MAX_GENERATIONS).unwrap();
+    assert_eq!(run.cells().unwrap(), [(1, 0), (1, 1), (1, 2)]);
+    assert_eq!(run.totals().unwrap().births, 2 * u128::from(parlife_core::MAX_GENERATIONS));
+    assert!(run.advance(1).is_err());
+}
+
+#[test]
+fn a_glider_crosses_the_corner_of_a_vast_torus_in_little_memory() {
+    for side in [1_000_000_000_000, 1 << 60] {
+        let grid = Grid::new(side, side, Edges::Wrap).unwrap();
+        let mut run =
+            Simulation::new(grid, Rule::LIFE, &Settings { max_memory: 64 << 10, ..counting() }).unwrap();
+        run.set_cells(placed(&GLIDER, side - 400, side - 400, (side, side))).unwrap();
+        run.advance(4000).unwrap();
+        assert_eq!(run.cells().unwrap(), placed(&GLIDER, 600, 600, (side, side)));
+        assert_eq!(run.totals().map(|totals| (totals.births, totals.deaths)), Some((8000, 8000)));
+    }
+}
+
+#[test]
+fn what_cannot_fit_is_refused() {
+    let small = Settings { max_memory: 1 << 20, ..counting() };
+    let vast = Grid::new(1 << 60, 1 << 60, Edges::Wrap).unwrap();
+    let refusal = Simulation::new(vast, Rule::LIFE, &small).unwrap().fill(soup(0.5, 0));
+    assert!(matches!(refusal, Err(Error::Memory { needed, available: 0x10_0000 }) if needed > 1 << 117));
+    assert!(matches!(Simulation::new(vast, Rule::from_masks(1, 0), &small), Err(Error::Memory { .. })));
+
+    let mut explosion = Simulation::new(vast, Rule::from_masks(1 << 1, 0x1FF), &small).unwrap();
+    explosion.set_cells([(0, 0)]).unwrap();
+    assert!(matches!(explosion.advance(1_000_000), Err(Error::Memory { .. })));
+}
