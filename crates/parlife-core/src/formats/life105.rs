@@ -57,6 +57,8 @@ impl Decoder for Blocks {
         let (mut x, mut y) = (0, 0);
         while let Some(line) = input.line()? {
             if let Some(text) = directive(line, "#P") {
+                // A file with one block need not say where it goes.
+                let text = if is_blank(text) && (x, y) == (0, 0) { b"0 0" } else { text };
                 let Ok(corner) = point(text) else {
                     refuse!("#P needs two integers up to 2^60, not {}", quote(text.trim_ascii()))
                 };
