@@ -121,7 +121,7 @@ pub(crate) struct WatchFlags {
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
     /// A pattern or a job, which may be gzipped [default: standard input]
-    #[arg(value_name = "INPUT", value_hint = ValueHint::FilePath)]
+    #[arg(value_name = "INPUT", value_hint = ValueHint::FilePath, help_heading = None::<&str>)]
     pub(crate) path: Option<PathBuf>,
     /// The input's format, which is otherwise told from its content
     #[arg(long, value_name = "FORMAT", value_parser = values::format(Format::is_readable), ignore_case = true)]
