@@ -28,6 +28,14 @@ pub enum Error {
         /// The limit, in bytes.
         available: u64,
     },
+    /// A rank of a cluster failed or panicked.
+    #[error("rank {rank}: {cause}")]
+    Rank {
+        /// The rank.
+        rank: usize,
+        /// Its message.
+        cause: String,
+    },
     /// Reading or writing failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),

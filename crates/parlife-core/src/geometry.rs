@@ -7,6 +7,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result};
 
 /// What lies beyond the ends of a bounded axis.
@@ -130,7 +132,7 @@ impl fmt::Display for Grid {
 }
 
 /// A rectangle of cells, in grid coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rect {
     /// The first column.
     pub x: u64,

@@ -1,10 +1,10 @@
 //! A grid, its rule and its history: the library's front door.
 
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::engine::{self, Engine};
-use crate::{CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, machine};
+use crate::cluster::{Cluster, Share, Workload};
+use crate::{CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, engine, machine};
 
 /// The most generations that a simulation can be advanced in all.
 pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
@@ -46,10 +46,14 @@ pub struct Totals {
 }
 
 /// Cells on a grid, advancing under a rule.
+///
+/// On a [`Cluster`], every rank must call the methods that look at cells or change them, in the
+/// same order and with the same arguments. Cells come in and go out on rank 0 alone, and all
+/// other results are the same on every rank.
 pub struct Simulation {
     grid: Grid,
     rule: Rule,
-    engine: Box<dyn Engine>,
+    share: Share,
     generation: u64,
     /// `None` when births are not counted.
     births: Option<u128>,
@@ -62,6 +66,11 @@ pub struct Simulation {
 impl Simulation {
     /// An empty grid at generation 0.
     pub fn new(grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+        Self::on(&Cluster::solo(), grid, rule, settings)
+    }
+
+    /// An empty grid shared among the ranks of a cluster. The settings are those of this rank.
+    pub fn on(cluster: &Cluster, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
         if rule.fills_empty_space() && grid.size().is_none() {
             return Err(Error::Invalid(format!(
                 "rule {rule} has B0, which would fill {grid}: give the grid a size"
@@ -70,7 +79,7 @@ impl Simulation {
         Ok(Self {
             grid,
             rule,
-            engine: engine::create(grid, grid.area(), rule, settings)?,
+            share: Share::new(cluster, grid, rule, settings)?,
             generation: 0,
             births: settings.count_births.then_some(0),
             seeded: 0,
@@ -80,20 +89,13 @@ impl Simulation {
 
     /// Prepares for cells all over the grid, or refuses at once if they cannot fit.
     pub fn reserve_dense(&mut self) -> Result<()> {
-        self.engine.reserve_dense()
+        self.share.reserve_dense()
     }
 
     /// Brings to life the cells that `source` gives to its sink. One outside the grid is an error.
     pub fn load(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
         self.begin_edit();
-        let (grid, area) = (self.grid, self.grid.area());
-        source(&mut |span| match span.extent() {
-            None => Ok(()),
-            Some(columns) if area.contains(columns.end - 1, span.y) => self.engine.insert(span),
-            Some(columns) => {
-                Err(Error::Invalid(format!("cell {}, {} is outside {grid}", columns.end - 1, span.y)))
-            }
-        })
+        self.share.load(source)
     }
 
     /// Brings cells to life, given as `(x, y)` in grid coordinates.
@@ -107,7 +109,7 @@ impl Simulation {
             return Err(Error::Invalid(format!("a soup cannot fill {}: give the grid a size", self.grid)));
         }
         self.begin_edit();
-        self.engine.fill(soup)
+        self.share.fill(soup)
     }
 
     fn begin_edit(&mut self) {
@@ -139,15 +141,25 @@ impl Simulation {
         let (mut done, mut passes) = (0, 1u64);
         while done < generations {
             let slice = passes.saturating_mul(pass).min(generations - done);
-            let start = Instant::now();
-            let births = self.engine.advance(slice, None)?;
-            self.births = self.births.map(|total| total + births);
+            let stretch = self.share.advance(slice)?;
+            self.births = self.births.map(|total| total + stretch.births);
             self.generation += slice;
             done += slice;
             progress(done);
-            passes = if start.elapsed() < SLICE { passes.saturating_mul(2) } else { passes.div_ceil(2) };
+            passes = if stretch.time < SLICE { passes.saturating_mul(2) } else { passes.div_ceil(2) };
         }
         Ok(())
+    }
+
+    /// Moves the cuts between the ranks' blocks now, if others would share the work better. A run
+    /// does this by itself when it pays.
+    pub fn rebalance(&mut self) -> Result<()> {
+        self.share.rebalance()
+    }
+
+    /// What this rank holds and has done. It needs no other rank.
+    pub fn workload(&self) -> Workload {
+        self.share.workload()
     }
 
     /// The grid.
@@ -167,7 +179,7 @@ impl Simulation {
 
     /// The number of live cells.
     pub fn population(&self) -> u64 {
-        self.engine.population()
+        self.share.population()
     }
 
     /// The births and deaths so far, if [`Settings::count_births`] was set.
@@ -178,17 +190,17 @@ impl Simulation {
 
     /// The smallest rectangle around the live cells, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
-        self.engine.bounds()
+        self.share.bounds()
     }
 
     /// A fingerprint of the live cells.
     pub fn hash(&self) -> CellHash {
-        self.engine.hash()
+        self.share.hash()
     }
 
     /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
     pub fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.engine.for_each_span(area, sink)
+        self.share.for_each_span(area, sink)
     }
 
     /// The live cells as `(x, y)` in grid coordinates, sorted by y and then x. This takes 16 bytes

@@ -7,6 +7,8 @@
 
 mod cpu;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// The depth of a halo in cells, and so the most generations in a pass. Twelve is a multiple of
@@ -22,7 +24,7 @@ pub fn pass_length(grid: Grid) -> u64 {
 }
 
 /// The state of every cell, live or dead, in a small rectangle of the grid.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
     /// Where the cells are, in grid coordinates.
     pub area: Rect,
@@ -77,8 +79,13 @@ pub trait Engine: Send + Sync {
     /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()>;
 
-    /// Gives all live cells in no particular order, freeing memory as it goes.
-    fn drain(self: Box<Self>, sink: &mut SpanSink<'_>) -> Result<()>;
+    /// Gives the live cells of a part that [`Engine::loads`] listed, and frees its memory. This is
+    /// for taking an engine apart: it must not be advanced afterwards.
+    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()>;
+
+    /// A function from each cell of the block to the part that stores it when the block is crowded.
+    /// Engines for the same block can divide these parts among them and waste no memory.
+    fn partition(&self) -> Box<dyn Fn(u64, u64) -> Rect>;
 
     /// The number of live cells.
     fn population(&self) -> u64;
@@ -91,6 +98,9 @@ pub trait Engine: Send + Sync {
 
     /// The stored parts of the block.
     fn loads(&self) -> Vec<Load>;
+
+    /// The bytes that count towards [`Settings::max_memory`].
+    fn memory(&self) -> u64;
 
     /// The cell updates that were computed and not skipped, since the engine was made.
     fn work(&self) -> u128;

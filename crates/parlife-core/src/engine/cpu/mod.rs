@@ -157,9 +157,19 @@ impl Engine for CpuEngine {
             .map_or(Ok(()), |area| self.board.read(area, &mut |span| sink(to_grid(tiling, span))))
     }
 
-    fn drain(self: Box<Self>, sink: &mut SpanSink<'_>) -> Result<()> {
+    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         let tiling = self.board.tiling;
-        self.board.drain(tiling.block(), &mut |span| sink(to_grid(tiling, span)))
+        tiling
+            .to_local(part)
+            .map_or(Ok(()), |part| self.board.drain(part, &mut |span| sink(to_grid(tiling, span))))
+    }
+
+    fn partition(&self) -> Box<dyn Fn(u64, u64) -> Rect> {
+        let (tiling, block) = (self.tiling(Scale::Coarse), self.block);
+        let local = |position, start| position - start + super::HALO;
+        Box::new(move |x, y| {
+            tiling.to_grid(tiling.area(tiling.position(local(x, block.x), local(y, block.y))))
+        })
     }
 
     fn population(&self) -> u64 {
@@ -194,6 +204,10 @@ impl Engine for CpuEngine {
             awake: self.board.is_awake(slot),
         };
         self.board.own_slots().map(load).collect()
+    }
+
+    fn memory(&self) -> u64 {
+        self.bytes() as u64
     }
 
     fn work(&self) -> u128 {

@@ -77,7 +77,7 @@ impl CpuEngine {
         Ok(())
     }
 
-    fn bytes(&self) -> u128 {
+    pub(super) fn bytes(&self) -> u128 {
         Board::bytes(&self.board.tiling, self.board.faces.len() as u128)
     }
 

@@ -146,7 +146,7 @@ impl Board {
     }
 
     /// Gives the live cells inside `area`, which must be whole tiles, and frees each tile after its cells.
-    pub(super) fn drain(mut self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+    pub(super) fn drain(&mut self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         for slot in self.slots_in(area) {
             self.read_tile(slot, sink)?;
             self.bodies[slot as usize].tile = Default::default();

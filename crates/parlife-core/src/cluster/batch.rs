@@ -1,0 +1,52 @@
+//! Spans packed together for the journey between ranks.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+use crate::span::low_bits;
+
+/// A queue of spans, which take no more room than their bits and three numbers each.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Batch {
+    /// The x and y of each span, and its length in words.
+    heads: Vec<(u64, u64, usize)>,
+    words: Vec<u64>,
+    /// How many spans and words have been skipped.
+    #[serde(skip)]
+    skipped: (usize, usize),
+}
+
+impl Batch {
+    /// The longest span that should be pushed whole, so that one cannot overfill a batch by much.
+    pub(super) const WIDEST: u64 = 64 * 512;
+
+    /// Whether it is time to send this. A rank may hold a batch for every other, so they shrink
+    /// from 128 KiB as the cluster grows.
+    pub(super) fn is_full(&self, ranks: usize) -> bool {
+        3 * self.heads.len() + self.words.len() >= ((1 << 20) / ranks).clamp(1 << 9, 1 << 14)
+    }
+
+    /// Adds the cells of `span` in `columns`, if any is alive.
+    pub(super) fn push(&mut self, span: Span<'_>, columns: Range<u64>) {
+        let start = self.words.len();
+        self.words.extend(columns.clone().step_by(64).map(|x| span.word_at(x) & low_bits(columns.end - x)));
+        if self.words[start..].iter().all(|&word| word == 0) {
+            self.words.truncate(start);
+        } else {
+            self.heads.push((columns.start, span.y, self.words.len() - start));
+        }
+    }
+
+    /// The first span that has not been skipped.
+    pub(super) fn peek(&self) -> Option<Span<'_>> {
+        let &(x, y, length) = self.heads.get(self.skipped.0)?;
+        Some(Span { x, y, bits: &self.words[self.skipped.1..][..length] })
+    }
+
+    pub(super) fn skip(&mut self) {
+        let (spans, words) = self.skipped;
+        self.skipped = (spans + 1, words + self.heads[spans].2);
+    }
+}

@@ -1,0 +1,285 @@
+//! One rank's part of a grid.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Cluster;
+use super::balance::Imbalance;
+use super::halo::Halo;
+use super::layout::Layout;
+use crate::engine::{self, Engine};
+use crate::hash::splitmix;
+use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+
+/// A grid this small is cut evenly without a look at its cells.
+const SMALL_GRID: u128 = 1 << 20;
+
+/// What one rank holds and has done.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Workload {
+    /// The rank's block, if it has any cells.
+    pub block: Option<Rect>,
+    /// The live cells in the block.
+    pub population: u64,
+    /// The cell updates that it computed and did not skip.
+    pub work: u128,
+    /// The time spent advancing cells.
+    pub compute_time: Duration,
+    /// The time spent, while advancing, on talking to other ranks, waiting for them and moving the cuts.
+    pub exchange_time: Duration,
+    /// The bytes of halo that it sent.
+    pub halo_bytes: u64,
+    /// How often the cuts have moved.
+    pub moves: u64,
+}
+
+/// What all ranks did in one call of [`Share::advance`].
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stretch {
+    pub(crate) births: u128,
+    /// The longest that any rank took.
+    pub(crate) time: Duration,
+    settled: bool,
+    work: u128,
+    most_work: u128,
+    most_memory: u64,
+}
+
+impl Stretch {
+    fn combine(self, other: Self) -> Self {
+        Self {
+            births: self.births + other.births,
+            time: self.time.max(other.time),
+            settled: self.settled && other.settled,
+            work: self.work + other.work,
+            most_work: self.most_work.max(other.most_work),
+            most_memory: self.most_memory.max(other.most_memory),
+        }
+    }
+}
+
+/// An engine for this rank's block, which acts with the others as one engine for the whole grid.
+///
+/// The cuts start out even, which suits a grid that is occupied throughout. For a list of cells,
+/// nobody knows where they lie until rank 0 has read the last, and it can read them only once. So
+/// the first list is *dealt*: every rank makes an engine for the whole grid, and gets a random
+/// share of its tiles. Then the cuts are placed and the cells move to their owners, by the same
+/// step that moves them during a run. Every method but [`Share::workload`] is collective.
+pub(crate) struct Share {
+    cluster: Cluster,
+    grid: Grid,
+    rule: Rule,
+    settings: Settings,
+    layout: Layout,
+    /// `None` if this rank has no cells.
+    engine: Option<Box<dyn Engine>>,
+    halo: Halo,
+    /// Whether a list of cells can go straight to the blocks.
+    placed: bool,
+    /// Whether the last pass changed no cell on any rank.
+    settled: bool,
+    imbalance: Imbalance,
+    /// The running totals of [`Share::workload`].
+    done: Workload,
+}
+
+impl Share {
+    pub(crate) fn new(cluster: &Cluster, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+        let mut share = Self {
+            cluster: cluster.clone(),
+            grid,
+            rule,
+            settings: settings.clone(),
+            layout: Layout::even(grid.area(), cluster.ranks),
+            engine: None,
+            halo: Halo::new(cluster, grid),
+            placed: grid.area().cells() <= SMALL_GRID || rule.fills_empty_space(),
+            settled: false,
+            imbalance: Imbalance::default(),
+            done: Workload::default(),
+        };
+        share.start_engine()?;
+        Ok(share)
+    }
+
+    fn create(&self, block: Rect) -> Result<Box<dyn Engine>> {
+        engine::create(self.grid, block, self.rule, &self.settings)
+    }
+
+    /// Makes an empty engine for the layout. Engines remember their halos, so all ranks do at once.
+    fn start_engine(&mut self) -> Result<()> {
+        self.engine = self.layout.block(self.cluster.rank).map(|block| self.create(block)).transpose()?;
+        self.halo.find_neighbours(&self.layout);
+        self.settled = false;
+        Ok(())
+    }
+
+    pub(crate) fn reserve_dense(&mut self) -> Result<()> {
+        self.edit(|engine| engine.reserve_dense())
+    }
+
+    pub(crate) fn fill(&mut self, soup: Soup) -> Result<()> {
+        if !soup.is_empty() {
+            self.reserve_dense()?;
+            self.edit(|engine| engine.fill(soup))?;
+        }
+        Ok(())
+    }
+
+    /// Changes every block, and returns only if every rank could.
+    fn edit(&mut self, change: impl FnOnce(&mut (dyn Engine + 'static)) -> Result<()>) -> Result<()> {
+        (self.placed, self.settled) = (true, false);
+        self.engine.as_deref_mut().map(change).transpose()?;
+        self.cluster.barrier();
+        Ok(())
+    }
+
+    /// Runs `source` on rank 0 alone.
+    pub(crate) fn load(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
+        let (grid, is_root, ranks) = (self.grid, self.cluster.is_root(), self.cluster.ranks);
+        self.settled = false;
+        if let (1, Some(engine)) = (ranks, &mut self.engine) {
+            return source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)));
+        }
+        let source = |sink: &mut SpanSink<'_>| match is_root {
+            true => source(&mut |span| check(grid, span).and_then(|()| sink(span))),
+            false => Ok(()),
+        };
+        if std::mem::replace(&mut self.placed, true) {
+            return self.send_to_owners(source);
+        }
+        let mut hand = self.create(grid.area())?;
+        let tile_at = hand.partition();
+        let deal = |x, y| {
+            let tile = tile_at(x, y);
+            ((splitmix(splitmix(0, tile.y), tile.x) % ranks as u64) as usize, tile)
+        };
+        self.cluster.shuffle(source, deal, &mut |span| hand.insert(span))?;
+        self.engine = Some(hand);
+        let layout = self.plan().unwrap_or_else(|| self.layout.clone());
+        self.redistribute(layout)
+    }
+
+    fn send_to_owners(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
+        let mut insert = |span: Span<'_>| self.engine.as_mut().expect("an owner has an engine").insert(span);
+        self.cluster.shuffle(source, |x, y| self.layout.owner(x, y), &mut insert)
+    }
+
+    fn plan(&self) -> Option<Layout> {
+        let loads = self.engine.as_ref().map(|engine| engine.loads()).unwrap_or_default();
+        self.cluster.plan(self.grid.area(), &self.layout, &loads, self.memory(), self.settings.max_memory)
+    }
+
+    pub(crate) fn rebalance(&mut self) -> Result<()> {
+        let Some(layout) = self.plan() else { return Ok(()) };
+        self.done.moves += 1;
+        self.redistribute(layout)
+    }
+
+    /// Empties the engine a part at a time into new ones, which reuse the memory.
+    fn redistribute(&mut self, layout: Layout) -> Result<()> {
+        let old = self.engine.take();
+        self.layout = layout;
+        self.start_engine()?;
+        let mut parts: Vec<_> = old.iter().flat_map(|old| old.loads()).map(|load| load.area).collect();
+        // All new blocks fill together from top to bottom. In any other order, some rank would have
+        // most of its new tiles before it was rid of its old ones.
+        parts.sort_by_cached_key(|part| {
+            let (_, block) = self.layout.owner(part.x, part.y);
+            ((u128::from(part.y - block.y) << 64) / u128::from(block.height), part.x)
+        });
+        self.send_to_owners(|sink| {
+            let Some(mut old) = old else { return Ok(()) };
+            parts.into_iter().try_for_each(|part| old.take(part, sink))
+        })
+    }
+
+    /// Advances, and then moves the cuts if that has become worth its cost.
+    pub(crate) fn advance(&mut self, generations: u64) -> Result<Stretch> {
+        let (start, exchange_before) = (Instant::now(), self.halo.time);
+        let own = self.advance_block(generations)?;
+        let compute_time = own.time.saturating_sub(self.halo.time - exchange_before);
+        self.done.compute_time += compute_time;
+        self.done.work += own.work;
+        if self.cluster.ranks == 1 {
+            return Ok(own);
+        }
+        let all = self.cluster.all_reduce(own, Stretch::combine);
+        (self.placed, self.settled) = (true, all.settled);
+        if self
+            .imbalance
+            .is_worth_a_move(all.most_work - all.work / self.cluster.ranks as u128, all.most_memory)
+        {
+            self.rebalance()?;
+        }
+        self.done.exchange_time += start.elapsed().saturating_sub(compute_time);
+        Ok(all)
+    }
+
+    fn advance_block(&mut self, generations: u64) -> Result<Stretch> {
+        let start = Instant::now();
+        let (mut births, mut settled, mut work) = (0, true, 0);
+        if let Some(engine) = &mut self.engine {
+            let work_before = engine.work();
+            // Full passes over a settled grid change no halo, so the engine may skip them all.
+            let rest = if self.settled { generations % engine::pass_length(self.grid) } else { generations };
+            births =
+                engine.advance(generations - rest, None)? + engine.advance(rest, self.halo.if_needed())?;
+            (settled, work) = (engine.is_settled(), engine.work() - work_before);
+        }
+        Ok(Stretch {
+            births,
+            time: start.elapsed(),
+            settled,
+            work,
+            most_work: work,
+            most_memory: self.memory(),
+        })
+    }
+
+    fn memory(&self) -> u64 {
+        self.engine.as_ref().map_or(0, |engine| engine.memory())
+    }
+
+    fn own_population(&self) -> u64 {
+        self.engine.as_ref().map_or(0, |engine| engine.population())
+    }
+
+    pub(crate) fn population(&self) -> u64 {
+        self.cluster.all_reduce(self.own_population(), |a, b| a + b)
+    }
+
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        let own = self.engine.as_ref().and_then(|engine| engine.bounds());
+        self.cluster.all_reduce(own, |a, b| a.into_iter().chain(b).reduce(Rect::union))
+    }
+
+    pub(crate) fn hash(&self) -> CellHash {
+        let own = self.engine.as_ref().map(|engine| engine.hash()).unwrap_or_default();
+        CellHash(self.cluster.all_reduce(own.0, u128::wrapping_add))
+    }
+
+    /// Runs `sink` on rank 0 alone.
+    pub(crate) fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        let own = |sink: &mut SpanSink<'_>| {
+            self.engine.iter().try_for_each(|engine| engine.for_each_span(area, sink))
+        };
+        self.cluster.merge(&self.layout, own, sink)
+    }
+
+    pub(crate) fn workload(&self) -> Workload {
+        let (block, population) = (self.layout.block(self.cluster.rank), self.own_population());
+        Workload { block, population, halo_bytes: self.halo.bytes, ..self.done }
+    }
+}
+
+#[inline]
+fn check(grid: Grid, span: Span<'_>) -> Result<()> {
+    match span.extent() {
+        Some(columns) if !grid.area().contains(columns.end - 1, span.y) => {
+            Err(crate::Error::Invalid(format!("cell {}, {} is outside {grid}", columns.end - 1, span.y)))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,326 @@
+//! A grid shared among ranks, here threads, behaves exactly as it does on one process.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parlife_core::cluster::{Cluster, Workload};
+use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals};
+
+const RANK_COUNTS: [usize; 11] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16];
+const GLIDER: [(u64, u64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+
+/// Everything that can be seen of a simulation.
+#[derive(Debug, PartialEq)]
+struct State {
+    population: u64,
+    totals: Option<Totals>,
+    bounds: Option<Rect>,
+    hash: CellHash,
+}
+
+fn settings() -> Settings {
+    Settings { threads: NonZeroUsize::MIN, count_births: true, ..Settings::default() }
+}
+
+fn torus(width: u64, height: u64) -> Grid {
+    Grid::new(width, height, Edges::Wrap).unwrap()
+}
+
+fn soup() -> Soup {
+    Soup::new(0.4, 7).unwrap()
+}
+
+/// Puts a soup in `area`, as a list of spans.
+fn load_soup(life: &mut Simulation, area: Rect) -> Result<()> {
+    life.load(|sink| {
+        let mut source = Simulation::new(torus(area.width, area.height), Rule::LIFE, &settings())?;
+        source.fill(soup())?;
+        source.for_each_span(source.grid().area(), &mut |mut span| {
+            (span.x, span.y) = (span.x + area.x, span.y + area.y);
+            sink(span)
+        })
+    })
+}
+
+/// Checks that `script` gives the same state on each number of ranks as on one process, and the
+/// same cells in the same order on rank 0. Returns what the ranks did in each run.
+fn compare(
+    grid: Grid,
+    rule: Rule,
+    rank_counts: &[usize],
+    script: impl Fn(&mut Simulation) -> Result<()> + Sync,
+) -> Vec<Vec<Workload>> {
+    let settings = settings();
+    let job = |cluster: &Cluster| -> Result<_> {
+        let mut life = Simulation::on(cluster, grid, rule, &settings)?;
+        script(&mut life)?;
+        let state = State {
+            population: life.population(),
+            totals: life.totals(),
+            bounds: life.bounds(),
+            hash: life.hash(),
+        };
+        Ok((state, life.cells()?, life.workload()))
+    };
+    let (expected, expected_cells, _) = job(&Cluster::solo()).unwrap();
+    let run = |&ranks| {
+        let check = |(rank, result): (usize, Result<_>)| {
+            let (state, cells, workload): (_, Vec<_>, _) = result.unwrap();
+            assert_eq!(state, expected, "rank {rank} of {ranks} on {grid:?}");
+            assert!(
+                if rank == 0 { cells == expected_cells } else { cells.is_empty() },
+                "{ranks} ranks on {grid:?}"
+            );
+            workload
+        };
+        Cluster::on_threads(ranks, job).into_iter().enumerate().map(check).collect()
+    };
+    rank_counts.iter().map(run).collect()
+}
+
+/// How far the largest of the ranks' amounts is above their mean.
+fn imbalance(workloads: &[Workload], amount: fn(&Workload) -> f64) -> f64 {
+    let amounts = workloads.iter().map(amount);
+    amounts.clone().fold(0.0, f64::max) * workloads.len() as f64 / amounts.sum::<f64>()
+}
+
+#[test]
+fn soups_on_awkward_grids() {
+    let sizes =
+        [(1, 1), (2, 3), (1, 41), (67, 1), (5, 5), (13, 11), (25, 24), (3, 200), (131, 77), (1301, 1019)];
+    for ((width, height), edges) in
+        sizes.into_iter().flat_map(|size| [(size, Edges::Wrap), (size, Edges::Dead)])
+    {
+        compare(Grid::new(width, height, edges).unwrap(), Rule::LIFE, &RANK_COUNTS, |life| {
+            life.fill(soup())?;
+            [1, 36, 17].into_iter().try_for_each(|generations| life.advance(generations))
+        });
+    }
+}
+
+/// Life soon dies out on the thinnest grids, where these rules go on.
+#[test]
+fn other_rules_on_blocks_thinner_than_the_halo() {
+    for rule in ["B1357/S1357", "B2/S", "B0123478/S01234678"] {
+        for (width, height) in [(1, 9), (30, 2), (17, 19), (45, 13)] {
+            for edges in [Edges::Wrap, Edges::Dead] {
+                compare(
+                    Grid::new(width, height, edges).unwrap(),
+                    rule.parse().unwrap(),
+                    &[2, 5, 9, 16],
+                    |life| {
+                        load_soup(life, life.grid().area())?;
+                        life.advance(41)
+                    },
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn cuts_moved_in_the_middle_of_a_run() {
+    for edges in [Edges::Wrap, Edges::Dead] {
+        let runs = compare(Grid::new(6007, 5003, edges).unwrap(), Rule::LIFE, &RANK_COUNTS[1..], |life| {
+            load_soup(life, Rect { x: 0, y: 0, width: 500, height: 400 })?;
+            life.advance(29)?;
+            load_soup(life, Rect { x: 5207, y: 4303, width: 800, height: 700 })?;
+            life.advance(24)?;
+            life.rebalance()?;
+            life.advance(31)
+        });
+        assert!(runs.iter().flatten().all(|rank| rank.moves > 0));
+    }
+}
+
+#[test]
+fn gliders_cross_corners_and_seams() {
+    compare(torus(64, 64), Rule::LIFE, &[4, 9, 16], |life| {
+        life.set_cells(GLIDER)?;
+        life.advance(64 * 4 + 5)
+    });
+}
+
+#[test]
+fn the_plane_and_a_tube() {
+    for grid in [Grid::PLANE, Grid::open_where_zero(0, 300, Edges::Wrap).unwrap()] {
+        compare(grid, Rule::LIFE, &[2, 7], |life| {
+            load_soup(
+                life,
+                Rect { x: grid.x.origin() - 900, y: grid.y.origin() - 150, width: 700, height: 300 },
+            )?;
+            life.advance(100)
+        });
+    }
+}
+
+#[test]
+fn an_empty_grid() {
+    compare(torus(1 << 40, 1 << 40), Rule::LIFE, &[3], |life| {
+        life.set_cells([])?;
+        life.advance(50)?;
+        life.rebalance()
+    });
+}
+
+#[test]
+fn a_settled_cluster_jumps_to_the_end() {
+    compare(torus(16, 12), Rule::LIFE, &[2, 5], |life| {
+        life.set_cells([(0, 0), (15, 11), (3, 2), (3, 3), (3, 4), (7, 5), (8, 5), (9, 5)])?;
+        life.advance(1_000_000_000_000_000_001)?;
+        life.set_cells([(8, 6)])?;
+        life.advance(30)
+    });
+}
+
+#[test]
+fn rank_0_sees_only_the_area_that_it_asks_for() {
+    let area = Rect { x: 70, y: 31, width: 133, height: 90 };
+    let results = Cluster::on_threads(6, |cluster| -> Result<_> {
+        let mut life = Simulation::on(cluster, torus(300, 200), Rule::LIFE, &settings())?;
+        life.fill(soup())?;
+        let mut cells = Vec::new();
+        life.for_each_span(area, &mut |span| {
+            cells.extend(span.columns().map(|x| (x, span.y)));
+            Ok(())
+        })?;
+        Ok(cells)
+    });
+    let inside = (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| (x, y)));
+    assert!(inside.filter(|&(x, y)| soup().is_alive(x, y)).eq(results[0].as_ref().unwrap().iter().copied()));
+}
+
+#[test]
+fn a_sink_may_stop_early() {
+    compare(torus(4000, 3000), Rule::LIFE, &[2, 3], |life| {
+        life.fill(Soup::new(0.001, 1)?)?;
+        let _ = life.for_each_span(life.grid().area(), &mut |_| Err(Error::Invalid("enough".into())));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_full_grid_given_as_a_list_is_cut_evenly() {
+    let grid = torus(3001, 2003);
+    let runs = compare(grid, Rule::LIFE, &[7], |life| load_soup(life, grid.area()));
+    assert!(imbalance(&runs[0], |rank| rank.block.unwrap().cells() as f64) < 1.003);
+}
+
+#[test]
+fn a_soup_in_the_corner_of_a_vast_torus_is_shared() {
+    // Half of what the soup's bits alone take, and then some for tiles' edges and the fringe.
+    let settings = Settings { max_memory: 4096 * 4096 / 8 * 95 / 100, ..settings() };
+    let ranks = Cluster::on_threads(4, |cluster| -> Result<_> {
+        let mut life = Simulation::on(cluster, torus(1_000_000_000, 1_000_000_000), Rule::LIFE, &settings)?;
+        load_soup(&mut life, Rect { x: 0, y: 0, width: 4096, height: 4096 })?;
+        life.advance(120)?;
+        Ok(life.workload())
+    });
+    let ranks: Vec<_> = ranks.into_iter().map(Result::unwrap).collect();
+    assert!(imbalance(&ranks, |rank| rank.population as f64) < 1.3, "{ranks:#?}");
+    assert!(imbalance(&ranks, |rank| rank.work as f64) < 1.3, "{ranks:#?}");
+}
+
+#[test]
+fn the_cuts_follow_the_work_by_themselves() {
+    let runs = compare(torus(1 << 30, 1 << 30), Rule::LIFE, &[3], |life| {
+        life.set_cells(GLIDER)?;
+        load_soup(life, Rect { x: 1 << 20, y: 1 << 20, width: 2000, height: 2000 })?;
+        life.advance(600)
+    });
+    assert!(runs[0][0].moves > 0 && imbalance(&runs[0], |rank| rank.population as f64) < 1.5, "{runs:#?}");
+}
+
+#[test]
+fn halo_traffic_follows_activity() {
+    let runs = compare(torus(1 << 40, 1 << 40), Rule::LIFE, &[4], |life| {
+        life.set_cells(GLIDER)?;
+        life.advance(12_000)
+    });
+    assert!(runs[0].iter().all(|rank| rank.halo_bytes < 200_000), "{runs:#?}");
+}
+
+/// Runs a job that fails on four ranks, and returns each rank's message.
+fn failures(job: impl Fn(&Cluster) -> Result<()> + Sync) -> Vec<String> {
+    Cluster::on_threads(4, job).into_iter().map(|result| result.unwrap_err().to_string()).collect()
+}
+
+/// A whole job, in which `trouble` is called between the steps and inside them.
+fn troubled_job(cluster: &Cluster, trouble: impl Fn() -> Result<()>) -> Result<()> {
+    trouble()?;
+    let mut life = Simulation::on(cluster, torus(3000, 3000), Rule::LIFE, &cluster.settings())?;
+    trouble()?;
+    life.load(|sink| {
+        (0..200_000).try_for_each(|index| sink(parlife_core::Span::cell(index % 1999, index / 1999 * 29)))?;
+        trouble()
+    })?;
+    trouble()?;
+    life.advance(12)?;
+    trouble()?;
+    life.rebalance()?;
+    life.fill(soup())?;
+    trouble()?;
+    let mut first = true;
+    life.for_each_span(life.grid().area(), &mut |_| {
+        if std::mem::take(&mut first) { trouble() } else { Ok(()) }
+    })?;
+    trouble()
+}
+
+#[test]
+fn an_error_on_any_rank_at_any_point_stops_them_all() {
+    for (culprit, points) in [(0, 8), (1, 6), (3, 6)] {
+        for point in 0..points {
+            let reached = AtomicUsize::new(0);
+            let messages = failures(|cluster| {
+                troubled_job(cluster, || {
+                    let now = cluster.rank() == culprit && reached.fetch_add(1, Ordering::Relaxed) == point;
+                    if now { Err(Error::Invalid("trouble".into())) } else { Ok(()) }
+                })
+            });
+            let mut expected = vec![format!("rank {culprit}: trouble"); 4];
+            expected[culprit] = "trouble".into();
+            assert_eq!(messages, expected, "at point {point}");
+        }
+    }
+}
+
+#[test]
+fn a_panic_stops_them_all() {
+    let messages = failures(|cluster| {
+        let mut life = Simulation::on(cluster, torus(100, 100), Rule::LIFE, &settings())?;
+        life.set_cells(GLIDER)?;
+        life.advance_with_progress(1 << 60, |done| {
+            assert!(cluster.rank() != 2 || done < 100, "at {}", "last")
+        })
+    });
+    assert_eq!(messages, ["rank 2: panicked: at last"; 4]);
+}
+
+#[test]
+fn the_lowest_of_several_failures_is_reported() {
+    let messages = failures(|cluster| match cluster.rank() {
+        0 | 1 => troubled_job(cluster, || Ok(())),
+        rank => Err(Error::Invalid(format!("trouble {rank}"))),
+    });
+    assert_eq!(messages, ["rank 2: trouble 2", "rank 2: trouble 2", "trouble 2", "trouble 3"]);
+}
+
+#[test]
+fn one_rank_short_of_memory() {
+    type Script = fn(&mut Simulation) -> Result<()>;
+    let at_the_start: Script = |life| life.fill(soup());
+    let while_loading: Script = |life| load_soup(life, life.grid().area());
+    let while_growing: Script = |life| {
+        life.set_cells([(2000, 2000), (2000, 2001)])?;
+        life.advance(3000)
+    };
+    for script in [at_the_start, while_loading, while_growing] {
+        let messages = failures(|cluster| {
+            let max_memory = if cluster.rank() == 2 { 400_000 } else { u64::MAX };
+            let settings = Settings { max_memory, ..settings() };
+            script(&mut Simulation::on(cluster, torus(4000, 4000), "B12/S012345678".parse()?, &settings)?)
+        });
+        assert!(messages[0].starts_with("rank 2: not enough memory"), "{messages:?}");
+    }
+}
