@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
 use parlife_core::Error;
+use parlife_core::cluster::Cluster;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -18,6 +19,8 @@ pub(crate) struct Destination {
 }
 
 enum Place {
+    /// On every rank but 0.
+    Nowhere,
     Stdout,
     /// A device, a named pipe or an inherited descriptor, none of which can be replaced.
     Stream(File),
@@ -33,25 +36,29 @@ pub(crate) struct Written {
 }
 
 impl Destination {
-    pub(crate) fn stdout() -> Self {
-        Self { name: "standard output".into(), place: Place::Stdout }
-    }
-
-    /// Checks that `path` can be written, and changes no file. `-` is standard output.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        if path == "-" {
-            return Ok(Self::stdout());
+    /// Checks that `path` can be written, and changes no file. `-` or no path is standard output.
+    pub(crate) fn open(path: Option<&Path>, cluster: &Cluster) -> Result<Self> {
+        if !cluster.is_root() {
+            return Ok(Self { name: "the output".into(), place: Place::Nowhere });
         }
+        let Some(path) = path.filter(|&path| path != "-") else {
+            return Ok(Self { name: "standard output".into(), place: Place::Stdout });
+        };
         let name = path.display().to_string();
         let place = Place::open(path).with_context(|| format!("{name}: cannot write"))?;
         Ok(Self { name, place })
+    }
+
+    /// Whether what is written is thrown away, because another rank writes it.
+    pub(crate) fn is_nowhere(&self) -> bool {
+        matches!(self.place, Place::Nowhere)
     }
 
     pub(crate) fn is_terminal(&self) -> bool {
         match &self.place {
             Place::Stdout => io::stdout().is_terminal(),
             Place::Stream(stream) => stream.is_terminal(),
-            Place::File(_) => false,
+            Place::File(_) | Place::Nowhere => false,
         }
     }
 
@@ -70,6 +77,7 @@ impl Destination {
             }
         };
         let replacement = match self.place {
+            Place::Nowhere => fill(&mut io::sink()).map(|()| None),
             Place::Stdout => fill(&mut io::stdout().lock()).map(|()| None),
             Place::Stream(mut stream) => fill(&mut stream).map(|()| None),
             Place::File(path) => AtomicWriteFile::open(path)

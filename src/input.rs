@@ -5,13 +5,15 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use parlife_core::cluster::Cluster;
 use parlife_core::formats::{Format, Reader};
 use parlife_core::{Edges, Grid, Rule, Settings, Simulation, Soup};
+use serde::{Deserialize, Serialize};
 
 use crate::flags::InputFlags;
 
 /// What is known of the input before its cells are read, with the flags' overrides applied.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Facts {
     /// `None` for a soup.
     pub(crate) format: Option<Format>,
@@ -32,15 +34,23 @@ pub(crate) struct Input {
 
 enum Cells {
     Soup(Soup),
-    File { name: String, reader: Box<Reader<'static>> },
+    File {
+        name: String,
+        reader: Box<Reader<'static>>,
+    },
+    /// A file that rank 0 reads.
+    Remote,
 }
 
 impl Input {
     /// Reads no more than a file's header.
-    pub(crate) fn open(flags: &InputFlags) -> Result<Self> {
+    pub(crate) fn open(flags: &InputFlags, cluster: &Cluster) -> Result<Self> {
         match flags.soup.zip(flags.size) {
             Some((density, size)) => Self::soup(flags, density, size),
-            None => Self::file(flags),
+            None if cluster.is_root() => {
+                Self::file(flags).inspect(|input| _ = cluster.broadcast(Some(input.facts)))
+            }
+            None => Ok(Self { facts: cluster.broadcast(None), cells: Cells::Remote }),
         }
     }
 
@@ -74,21 +84,22 @@ impl Input {
     }
 
     /// Puts the cells on a new grid.
-    pub(crate) fn load(self, settings: &Settings) -> Result<Simulation> {
+    pub(crate) fn load(self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
         let Facts { grid, rule, dense, .. } = self.facts;
-        let mut simulation = Simulation::new(grid, rule, settings)?;
+        let mut simulation = Simulation::on(cluster, grid, rule, settings)?;
+        let mut read = |reader: Option<Reader<'_>>| {
+            if let Some(reader) = &reader {
+                reader.header().check_memory(settings.max_memory.saturating_mul(cluster.ranks() as u64))?;
+            }
+            if dense {
+                simulation.reserve_dense()?;
+            }
+            simulation.load(|sink| reader.map_or(Ok(()), |reader| reader.read_cells(grid, sink)))
+        };
         match self.cells {
             Cells::Soup(soup) => simulation.fill(soup)?,
-            Cells::File { name, reader } => {
-                let read = || {
-                    reader.header().check_memory(settings.max_memory)?;
-                    if dense {
-                        simulation.reserve_dense()?;
-                    }
-                    simulation.load(|sink| reader.read_cells(grid, sink))
-                };
-                read().context(name)?;
-            }
+            Cells::File { name, reader } => read(Some(*reader)).context(name)?,
+            Cells::Remote => read(None)?,
         }
         Ok(simulation)
     }

@@ -4,6 +4,7 @@ mod commands;
 mod destination;
 mod flags;
 mod input;
+mod launch;
 mod output;
 mod plan;
 mod progress;
@@ -19,13 +20,21 @@ use clap::Parser;
 const FAILURE: u8 = 2;
 
 fn main() -> ExitCode {
-    let lines = match flags::Flags::try_parse() {
-        Ok(flags) => match commands::execute(&flags.command) {
-            Ok(()) => return ExitCode::SUCCESS,
-            Err(error) => vec![format!("parlife: {error:#}")],
-        },
-        Err(help) if !help.use_stderr() => help.exit(),
-        Err(usage) => usage.to_string().replacen("error:", "parlife:", 1).lines().map(Into::into).collect(),
+    let outcome = launch::launch(|cluster| match flags::Flags::try_parse() {
+        Ok(flags) => commands::execute(&flags.command, cluster),
+        Err(usage) if usage.use_stderr() => Err(usage.into()),
+        Err(help) => {
+            // A reader that closes the pipe has seen enough.
+            let _ = cluster.is_root().then(|| help.print());
+            Ok(())
+        }
+    });
+    let lines = match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Ok(usage)) => {
+            usage.to_string().replacen("error:", "parlife:", 1).lines().map(Into::into).collect()
+        }
+        Err(Err(error)) => vec![format!("parlife: {error:#}")],
     };
     for line in lines {
         // There is nowhere left to report a failure of this.

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use parlife_core::formats::{Description, Format, Writer};
 use parlife_core::picture::{self, Animation, Framing};
-use parlife_core::{Result, Simulation};
+use parlife_core::{Result, Simulation, SpanSink};
 
 use crate::destination::{Destination, Written};
 
@@ -42,9 +42,12 @@ impl Output {
             totals: simulation.totals(),
             bounds: self.format.needs_bounds().then(|| simulation.bounds()).flatten(),
         };
+        let is_helping = self.destination.is_nowhere();
         self.destination.write(|out| match (self.animation, self.format) {
+            (Some(_), _) if is_helping => Ok(()),
             (Some(animation), _) => animation.write_gif(out),
             (None, Format::Png) => picture::write_png(simulation, self.framing, out),
+            (None, format) if is_helping => give_cells(simulation, format, &mut |_| Ok(())),
             (None, format) => write_cells(simulation, format, self.gzip, &description, out),
         })
     }
@@ -59,8 +62,10 @@ fn write_cells(
 ) -> Result<()> {
     let begin = if gzip { Writer::gzipped } else { Writer::new };
     let mut writer = begin(format, out, description)?;
-    if format.needs_cells() {
-        simulation.for_each_span(description.grid.area(), &mut |span| writer.put(span))?;
-    }
+    give_cells(simulation, format, &mut |span| writer.put(span))?;
     writer.finish()
+}
+
+fn give_cells(simulation: &Simulation, format: Format, sink: &mut SpanSink<'_>) -> Result<()> {
+    if format.needs_cells() { simulation.for_each_span(simulation.grid().area(), sink) } else { Ok(()) }
 }

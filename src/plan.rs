@@ -4,6 +4,7 @@ use std::env;
 use std::num::NonZeroU64;
 
 use anyhow::{Context, Result, bail, ensure};
+use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
 use parlife_core::picture::{Crop, Framing};
 use parlife_core::{Axis, Grid, MAX_GENERATIONS, Rect, Settings};
@@ -32,9 +33,9 @@ pub(crate) struct RunPlan {
     pub(crate) report: Option<Destination>,
 }
 
-pub(crate) fn run(flags: &RunFlags) -> Result<RunPlan> {
-    let settings = settings(&flags.machine)?;
-    let input = Input::open(&flags.input)?;
+pub(crate) fn run(flags: &RunFlags, cluster: &Cluster) -> Result<RunPlan> {
+    let settings = settings(&flags.machine, cluster)?;
+    let input = Input::open(&flags.input, cluster)?;
     let facts = input.facts;
     let generations = flags.generations.or(facts.cycles);
     let generations = generations.context("the input does not say how many generations to run: give -g N")?;
@@ -45,20 +46,20 @@ pub(crate) fn run(flags: &RunFlags) -> Result<RunPlan> {
     );
     let default =
         facts.format.map_or(Format::Summary, |format| format.default_result(facts.grid, facts.rule));
-    let output = output(&flags.output, facts, default, generations)?;
+    let output = output(&flags.output, facts, default, generations, cluster)?;
     let interval = interval(flags.every, output.format, generations)?;
-    let report = flags.report.as_deref().map(Destination::open).transpose()?;
+    let report = flags.report.as_deref().map(|path| Destination::open(Some(path), cluster)).transpose()?;
     if report.as_ref().is_some_and(|report| report.is_same_file(&output.destination)) {
         bail!("the output and the report are the same file");
     }
     Ok(RunPlan { plan: Plan::new(settings, input, output), generations, interval, report })
 }
 
-pub(crate) fn convert(flags: &ConvertFlags) -> Result<Plan> {
-    let settings = settings(&flags.machine)?;
-    let input = Input::open(&flags.input)?;
+pub(crate) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> Result<Plan> {
+    let settings = settings(&flags.machine, cluster)?;
+    let input = Input::open(&flags.input, cluster)?;
     let default = input.facts.format.map_or(Format::Rle, Format::default_conversion);
-    let mut output = output(&flags.output, input.facts, default, 0)?;
+    let mut output = output(&flags.output, input.facts, default, 0, cluster)?;
     if matches!(output.format, Format::Coords | Format::Matrix) {
         output.cycles = flags.generations.or(input.facts.cycles).unwrap_or(0);
     } else if flags.generations.is_some() {
@@ -73,8 +74,8 @@ impl Plan {
     }
 }
 
-pub(crate) fn settings(flags: &MachineFlags) -> Result<Settings> {
-    let default = Settings::default();
+pub(crate) fn settings(flags: &MachineFlags, cluster: &Cluster) -> Result<Settings> {
+    let default = cluster.settings();
     Ok(Settings {
         threads: or_variable(flags.threads, "OMP_NUM_THREADS", values::openmp_threads)?
             .unwrap_or(default.threads),
@@ -95,7 +96,13 @@ fn or_variable<T>(flag: Option<T>, name: &str, parse: fn(&str) -> Result<T>) -> 
     }
 }
 
-fn output(flags: &OutputFlags, facts: Facts, default: Format, cycles: u64) -> Result<Output> {
+fn output(
+    flags: &OutputFlags,
+    facts: Facts,
+    default: Format,
+    cycles: u64,
+    cluster: &Cluster,
+) -> Result<Output> {
     let path = flags.output.as_deref();
     let format = flags.to.or(path.and_then(Format::from_path)).unwrap_or(default);
     format.check_writable(facts.grid)?;
@@ -109,7 +116,7 @@ fn output(flags: &OutputFlags, facts: Facts, default: Format, cycles: u64) -> Re
         ensure!(framing == Framing::default(), "--crop and --scale are for png and gif, not {format}");
     }
 
-    let destination = path.map_or(Ok(Destination::stdout()), Destination::open)?;
+    let destination = Destination::open(path, cluster)?;
     if matches!(format, Format::Png | Format::Gif | Format::Npy | Format::Pbm) && destination.is_terminal() {
         bail!("{format} is not for a terminal: give -o FILE, or redirect standard output");
     }

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use parlife_core::cluster::Cluster;
 use parlife_core::{Edges, Result, Settings, Simulation};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Wall-clock time by phase.
 #[derive(Default, Serialize)]
@@ -33,24 +34,45 @@ pub(crate) struct Report {
     threads: usize,
     cell_updates_per_second: Option<f64>,
     seconds: Seconds,
+    rebalances: u64,
     ranks: Vec<Rank>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 struct Rank {
     cells: Option<u128>,
     population: u64,
     compute_seconds: f64,
     exchange_seconds: f64,
     peak_memory_bytes: Option<u64>,
+    computed_cell_updates: u128,
+    halo_bytes: u64,
 }
 
 impl Report {
-    pub(crate) fn new(simulation: &Simulation, settings: &Settings, seconds: Seconds) -> Self {
+    /// Every rank takes part, and rank 0's report is whole. `seconds.compute` is all the time spent
+    /// advancing, of which the exchanges' part is taken out here.
+    pub(crate) fn new(
+        cluster: &Cluster,
+        simulation: &Simulation,
+        settings: &Settings,
+        seconds: Seconds,
+    ) -> Self {
         let (grid, generations) = (simulation.grid(), simulation.generation());
         let (population, totals) = (simulation.population(), simulation.totals());
         let cells = grid.size().map(|_| grid.area().cells());
         let rate = if generations == 0 { 0.0 } else { generations as f64 / seconds.compute };
+        let workload = simulation.workload();
+        let exchange = workload.exchange_time.as_secs_f64();
+        let rank = Rank {
+            cells: cells.map(|_| workload.block.unwrap_or_default().cells()),
+            population: workload.population,
+            compute_seconds: workload.compute_time.as_secs_f64(),
+            exchange_seconds: exchange,
+            peak_memory_bytes: peak_memory(),
+            computed_cell_updates: workload.work,
+            halo_bytes: workload.halo_bytes,
+        };
         Self {
             width: grid.x.size(),
             height: grid.y.size(),
@@ -70,14 +92,9 @@ impl Report {
             isa: settings.isa.name(),
             threads: settings.threads.get(),
             cell_updates_per_second: cells.map(|cells| cells as f64 * rate),
-            ranks: vec![Rank {
-                cells,
-                population,
-                compute_seconds: seconds.compute,
-                exchange_seconds: seconds.exchange,
-                peak_memory_bytes: peak_memory(),
-            }],
-            seconds,
+            seconds: Seconds { compute: seconds.compute - exchange, exchange, ..seconds },
+            rebalances: workload.moves,
+            ranks: cluster.gather(rank).unwrap_or_default(),
         }
     }
 

@@ -2,13 +2,14 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use parlife_core::cluster::Cluster;
 
 use crate::destination::Destination;
 use crate::flags::Flags;
 
-pub(super) fn completions(shell: Shell) -> anyhow::Result<()> {
+pub(super) fn completions(shell: Shell, cluster: &Cluster) -> anyhow::Result<()> {
     // Not straight to standard output, because `generate` panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Flags::command(), env!("CARGO_BIN_NAME"), &mut script);
-    Destination::stdout().write(|out| Ok(out.write_all(&script)?))?.commit()
+    Destination::open(None, cluster)?.write(|out| Ok(out.write_all(&script)?))?.commit()
 }

@@ -5,13 +5,15 @@ mod convert;
 mod run;
 mod watch;
 
+use parlife_core::cluster::Cluster;
+
 use crate::flags::Command;
 
-pub(crate) fn execute(command: &Command) -> anyhow::Result<()> {
+pub(crate) fn execute(command: &Command, cluster: &Cluster) -> anyhow::Result<()> {
     match command {
-        Command::Run(flags) => run::run(flags),
-        Command::Convert(flags) => convert::convert(flags),
-        Command::Watch(flags) => watch::watch(flags),
-        Command::Completions { shell } => completions::completions(*shell),
+        Command::Run(flags) => run::run(flags, cluster),
+        Command::Convert(flags) => convert::convert(flags, cluster),
+        Command::Watch(flags) => watch::watch(flags, cluster),
+        Command::Completions { shell } => completions::completions(*shell, cluster),
     }
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 
 /// What lies beyond the ends of a bounded axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Edges {
     /// The other end.
     Wrap,
@@ -21,7 +21,7 @@ pub enum Edges {
 }
 
 /// One dimension of a [`Grid`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Axis {
     length: u64,
     edges: Option<Edges>,
@@ -77,7 +77,7 @@ impl Axis {
 }
 
 /// The space that cells live in: a torus, a box with a dead border, a tube or the plane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grid {
     /// The axis that runs right.
     pub x: Axis,

@@ -4,6 +4,8 @@ mod spelling;
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// A two-state rule that depends on how many of a cell's eight neighbours are alive.
 ///
 /// ```
@@ -13,7 +15,7 @@ use std::fmt;
 /// assert_eq!("23/36".parse::<Rule>()?, "HighLife".parse()?);
 /// # Ok::<(), parlife_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rule {
     birth: u16,
     survival: u16,

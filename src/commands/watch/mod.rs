@@ -13,6 +13,7 @@ use std::sync::mpsc::{self, Sender, SyncSender};
 use std::thread;
 
 use anyhow::{Result, ensure};
+use parlife_core::cluster::Cluster;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Size;
 #[cfg(unix)]
@@ -36,12 +37,13 @@ enum Message {
     Failure(anyhow::Error),
 }
 
-pub(super) fn watch(flags: &WatchFlags) -> Result<()> {
+pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
+    ensure!(cluster.ranks() == 1, "watch runs as one process: start it without an MPI launcher");
     ensure!(io::stdout().is_terminal(), "watch needs a terminal on standard output");
-    let settings = plan::settings(&flags.machine)?;
-    let input = Input::open(&flags.input)?;
+    let settings = plan::settings(&flags.machine, cluster)?;
+    let input = Input::open(&flags.input, cluster)?;
     let stop = flags.generations.or(input.facts.cycles);
-    let simulation = input.load(&settings)?;
+    let simulation = input.load(cluster, &settings)?;
 
     let ((outbox, messages), (orders, inbox)) = (mpsc::sync_channel(BACKLOG), mpsc::channel());
     #[cfg(unix)]

@@ -130,7 +130,12 @@ impl Share {
     /// Changes every block, and returns only if every rank could.
     fn edit(&mut self, change: impl FnOnce(&mut (dyn Engine + 'static)) -> Result<()>) -> Result<()> {
         (self.placed, self.settled) = (true, false);
-        self.engine.as_deref_mut().map(change).transpose()?;
+        let outcome = self.engine.as_deref_mut().map_or(Ok(()), change);
+        // If several could not, the same one says so in every run.
+        let rank = self.cluster.rank;
+        if self.cluster.all_reduce(if outcome.is_err() { rank } else { usize::MAX }, usize::min) == rank {
+            return outcome;
+        }
         self.cluster.barrier();
         Ok(())
     }

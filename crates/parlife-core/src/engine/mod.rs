@@ -99,7 +99,7 @@ pub trait Engine: Send + Sync {
     /// The stored parts of the block.
     fn loads(&self) -> Vec<Load>;
 
-    /// The bytes that count towards [`Settings::max_memory`].
+    /// The bytes that the stored parts take.
     fn memory(&self) -> u64;
 
     /// The cell updates that were computed and not skipped, since the engine was made.

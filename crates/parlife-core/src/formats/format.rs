@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{quote, refuse};
 use crate::{Error, Grid, Result, Rule};
 
@@ -12,7 +14,7 @@ use crate::{Error, Grid, Result, Rule};
 const MAX_RASTER_BYTES: u128 = 1 << 38;
 
 /// A way to store cells in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Format {
     /// Width, height, cycles, then `x, y` pairs: a torus.
     Coords,

@@ -207,7 +207,7 @@ impl Engine for CpuEngine {
     }
 
     fn memory(&self) -> u64 {
-        self.bytes() as u64
+        Board::bytes(&self.board.tiling, self.board.slots.len() as u128) as u64
     }
 
     fn work(&self) -> u128 {

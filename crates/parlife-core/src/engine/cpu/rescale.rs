@@ -77,7 +77,7 @@ impl CpuEngine {
         Ok(())
     }
 
-    pub(super) fn bytes(&self) -> u128 {
+    fn bytes(&self) -> u128 {
         Board::bytes(&self.board.tiling, self.board.faces.len() as u128)
     }
 

@@ -1,0 +1,16 @@
+#!/bin/bash
+# A soup of 10^12 cells on four nodes, with two ranks on each: sbatch examples/soup.sbatch
+# Set the tasks to the sockets of a node, and the CPUs to the cores of a socket.
+#SBATCH --job-name=parlife
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=2
+#SBATCH --cpus-per-task=16
+#SBATCH --mem=64G
+#SBATCH --time=00:30:00
+set -euo pipefail
+
+# Load your site's MPI module here. `srun --mpi=list` shows the values that --mpi can take:
+# Open MPI needs pmix, and the MPICH family pmi2.
+srun --mpi="${MPI_TYPE:-pmix}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit \
+    parlife run --soup 0.5 --size "${SIZE:-1000000x1000000}" -g 10000 \
+    --threads "$SLURM_CPUS_PER_TASK" -o "soup-$SLURM_JOB_ID.png" --report "soup-$SLURM_JOB_ID.json"

@@ -1,0 +1,199 @@
+//! The command under real MPI launchers. A test passes over a launcher that is not installed, and
+//! says so, unless the variable `CI` is set.
+#![cfg(unix)]
+
+use std::io::Write;
+use std::process::{Command, Output};
+use std::{env, fs, io};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const PARLIFE: &str = env!("CARGO_BIN_EXE_parlife");
+
+/// A launcher by its name in Debian, and the library of the other family.
+const LAUNCHERS: [(&str, &str); 2] = [
+    ("mpirun.openmpi --allow-run-as-root --oversubscribe", "libmpich.so.12"),
+    ("mpirun.mpich", "libmpi.so.40"),
+];
+
+/// A folder to run in, and a launcher.
+struct Site {
+    folder: TempDir,
+    launcher: &'static str,
+    foreign_library: &'static str,
+}
+
+fn under_each_launcher(test: impl Fn(&Site)) {
+    for (launcher, foreign_library) in LAUNCHERS {
+        let site = Site { folder: TempDir::new().unwrap(), launcher, foreign_library };
+        if site.shell(&format!("{launcher} --version")).status.success() {
+            test(&site);
+        } else {
+            assert!(env::var_os("CI").is_none(), "{launcher} is not installed");
+            #[expect(clippy::explicit_write, reason = "the harness would hide an `eprintln!`")]
+            writeln!(io::stderr(), "skipped: {launcher} is not installed").unwrap();
+        }
+    }
+}
+
+impl Site {
+    /// Runs a command line, in which `$parlife` is the program and `$mpirun` the launcher.
+    fn shell(&self, line: &str) -> Output {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(&self.folder).env_remove("RUST_BACKTRACE");
+        shell
+            .env("parlife", PARLIFE)
+            .env("mpirun", format!("timeout 120 {}", self.launcher))
+            .output()
+            .unwrap()
+    }
+
+    fn succeed(&self, line: &str) -> Vec<u8> {
+        let Output { status, stdout, stderr } = self.shell(line);
+        assert!(status.success(), "{}: {line}: {}", self.launcher, String::from_utf8_lossy(&stderr));
+        stdout
+    }
+
+    /// The one message of a job that fails with status 2, prints no result and changes no file.
+    fn fail(&self, line: &str) -> String {
+        let files = || self.succeed("find . -type f -exec cksum {} + | sort");
+        let before = files();
+        let Output { status, stdout, stderr } = self.shell(line);
+        let stderr = String::from_utf8(stderr).unwrap();
+        let messages: Vec<_> = stderr.lines().filter_map(|line| line.strip_prefix("parlife: ")).collect();
+        assert_eq!((status.code(), messages.len()), (Some(2), 1), "{}: {line}: {stderr}", self.launcher);
+        assert_eq!((stdout, files()), (Vec::new(), before), "{}: {line}", self.launcher);
+        messages[0].to_owned()
+    }
+
+    /// Checks that `ranks` ranks write the bytes that one process does, and returns their report.
+    fn compare(&self, ranks: usize, arguments: &str) -> Value {
+        self.succeed(&format!("$parlife run {arguments} -o alone"));
+        self.succeed(&format!("$mpirun -n {ranks} $parlife run {arguments} -o together --report report"));
+        assert!(self.read("alone") == self.read("together"), "{} -n {ranks}: {arguments}", self.launcher);
+        let report: Value = serde_json::from_slice(&self.read("report")).unwrap();
+        assert_eq!(report["ranks"].as_array().unwrap().len(), ranks);
+        report
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.folder.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn any_number_of_ranks_gives_the_bytes_of_one_process() {
+    under_each_launcher(|site| {
+        site.succeed("$parlife convert --soup 0.4 --size 211x157 -g 77 --to coords -o torus");
+        site.succeed("$parlife convert --soup 0.4 --size 31x31 -g 29 --edges dead --to matrix -o box");
+        for ranks in (1..=9).chain([12, 16]) {
+            site.compare(ranks, "torus");
+            site.compare(ranks, "box");
+        }
+        site.compare(5, "--soup 0.5 --size 1x3 --rule B1357/S1357 -g 9 --to listing");
+    });
+}
+
+#[test]
+fn cuts_move_during_a_run() {
+    under_each_launcher(|site| {
+        // The first cuts share out a field of lone cells, which die at once. Then the soup is all the work.
+        let soup = site.succeed("$parlife convert --soup 0.4 --size 1200x1200 --to life106 | grep -v '#'");
+        let doomed =
+            (0..40_000).map(|index| format!("{} {}\n", 5000 + index % 200 * 50, 5000 + index / 200 * 50));
+        let text = [b"#Life 1.06\n".to_vec(), soup, doomed.collect::<String>().into_bytes()].concat();
+        fs::write(site.folder.path().join("pattern"), text).unwrap();
+        for (ranks, grid) in [(2, "--size 99991x70001"), (5, "--size 99991x70001 --edges dead"), (7, "")] {
+            let report = site.compare(ranks, &format!("pattern {grid} -g 1000 --to listing"));
+            assert!(report["rebalances"].as_u64() > Some(0), "{report:#}");
+        }
+    });
+}
+
+#[test]
+fn every_format_is_written() {
+    under_each_launcher(|site| {
+        let formats = "coords summary matrix rows rle cells life105 life106 npy pbm png gif none";
+        for format in formats.split(' ') {
+            site.compare(3, &format!("--soup 0.3 --size 83x83 -g 14 --to {format}"));
+        }
+    });
+}
+
+#[test]
+fn ranks_compose_with_threads_and_account_for_the_grid() {
+    under_each_launcher(|site| {
+        let report = site.compare(3, "--soup 0.5 --size 3001x2003 -g 100 --threads 2 --to rle");
+        let ranks = report["ranks"].as_array().unwrap();
+        let sum = |field| ranks.iter().map(|rank| rank[field].as_u64().unwrap()).sum::<u64>();
+        assert_eq!((sum("cells"), Some(sum("population"))), (3001 * 2003, report["population"].as_u64()));
+        assert!(ranks.iter().all(|rank| rank["halo_bytes"].as_u64() > Some(0)), "{report:#}");
+    });
+}
+
+#[test]
+fn pipes_in_and_out_and_a_jump_to_the_end() {
+    under_each_launcher(|site| {
+        site.succeed("printf '%s\\n' 16 12 0 0,0 15,11 3,2 3,3 3,4 >input");
+        let job = |launcher| site.succeed(&format!("cat input | {launcher} $parlife run -g 1e18"));
+        assert_eq!(job("$mpirun -n 4"), job(""));
+    });
+}
+
+#[test]
+fn a_parse_error_on_the_last_line() {
+    under_each_launcher(|site| {
+        site.succeed("$parlife convert --soup 1 --size 600x600 --to coords -o input; echo '7, seven' >>input; echo old >out");
+        let message = site.fail("$mpirun -n 4 $parlife run input --size 5000x5000 -o out");
+        assert!(message.starts_with("input: line 360004: "), "{message}");
+    });
+}
+
+#[test]
+fn ranks_short_of_memory() {
+    under_each_launcher(|site| {
+        let run = "$parlife run --soup 0.5 --size 8000x8000 -g 1e9 -o out.rle";
+        let message = site.fail(&format!("$mpirun -n 2 {run} : -n 1 {run} --max-memory 1MB"));
+        assert!(message.starts_with("rank 2: not enough memory"), "{message}");
+        let message = site.fail(&format!("$mpirun -n 3 {run} --max-memory 1MB"));
+        assert!(message.starts_with("rank 0: not enough memory"), "{message}");
+    });
+}
+
+#[test]
+fn an_unwritable_output() {
+    under_each_launcher(|site| {
+        let run = "$mpirun -n 3 $parlife run --soup 0.5 --size 4000x4000 --to rle";
+        assert!(site.fail(&format!("{run} -g 1e9 -o missing/out")).starts_with("missing/out: cannot write"));
+        if cfg!(target_os = "linux") {
+            assert!(
+                site.fail(&format!("{run} -g 1 -o /dev/full --report report")).starts_with("/dev/full: ")
+            );
+        }
+    });
+}
+
+#[test]
+fn refusals_are_said_once() {
+    under_each_launcher(|site| {
+        assert!(site.fail("$mpirun -n 3 $parlife run --sope 0.5").contains("--sope"));
+        assert!(site.fail("$mpirun -n 3 $parlife run missing").starts_with("missing: cannot read"));
+        assert!(site.fail("$mpirun -n 3 $parlife watch --soup 0.5 --size 9x9").contains("one process"));
+        assert_eq!(site.succeed("$mpirun -n 3 $parlife --version"), site.succeed("$parlife --version"));
+    });
+}
+
+#[test]
+fn the_wrong_library_is_refused_by_name() {
+    under_each_launcher(|site| {
+        let with = |library| {
+            format!("PARLIFE_MPI_LIBRARY={library} $mpirun -n 2 $parlife run --soup 1 --size 9x9 -g 1")
+        };
+        for library in [site.foreign_library, "libmissing.so", "libm.so.6"] {
+            let message = site.fail(&with(library));
+            assert!(message.contains(library), "{message}");
+        }
+        assert_eq!(String::from_utf8(site.succeed(&with("none"))).unwrap().matches("Simulated").count(), 2);
+    });
+}
