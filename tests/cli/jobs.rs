@@ -120,6 +120,9 @@ fn the_examples_run() {
     let folder = Folder::new();
     for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
         let path = example.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "sbatch") {
+            continue;
+        }
         assert_ne!(report(folder.parlife("run -g 8").arg(&path))["population"], 0, "{path:?}");
     }
 }
