@@ -12,22 +12,30 @@ use super::input::Input;
 use super::output::Output;
 use super::raster::{Pixels, RasterEncoder};
 use super::reader::{Decoder, Opened};
+use super::rule_text::read_rule_line;
 use super::text::{is_blank, is_title};
 use super::{Description, Format, Header};
 use crate::Result;
+use crate::error::refuse;
 
 pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
-    // An empty line is a row, unless a title or a comment is still to come.
-    let mut empty_rows = 0;
-    while let Some(line) = input.line()? {
-        match line.trim_ascii() {
-            [] => empty_rows += 1,
-            line if is_comment(line) || is_title(line) => empty_rows = 0,
-            _ => break,
+    let (mut header, mut announced, mut empty_rows) = (Header::new(Format::Cells), false, 0);
+    while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
+        announced |= line.starts_with(b"!");
+        // An empty line is a row, unless a title or a comment is still to come.
+        if line.is_empty() {
+            empty_rows += 1;
+        } else if read_rule_line(line, &mut header)? || is_comment(line) || !announced && is_title(line) {
+            empty_rows = 0;
+        } else {
+            break;
         }
         input.skip_line()?;
     }
-    Ok((Header::new(Format::Cells), Box::new(Picture { empty_rows })))
+    if !announced && input.line()?.is_none() {
+        refuse!("the input has no rows of cells");
+    }
+    Ok((header, Box::new(Picture { empty_rows })))
 }
 
 fn is_comment(line: &[u8]) -> bool {
@@ -81,7 +89,8 @@ pub(super) fn read_row(mut x: i64, y: i64, input: &mut Input<'_>, canvas: &mut C
         input.consume(count);
         x = x.saturating_add(count as i64);
     }
-    if input.line()?.is_some_and(|rest| !is_blank(rest) && !is_comment(rest)) {
+    // Right after a cell, `#` is more likely meant as a live cell than as a comment.
+    if input.line()?.is_some_and(|rest| rest.starts_with(b"#") || !is_blank(rest) && !is_comment(rest)) {
         return Err(input.unexpected("'.' for a dead cell, or 'O' or '*' for a live one"));
     }
     input.skip_line()

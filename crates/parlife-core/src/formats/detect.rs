@@ -2,8 +2,7 @@
 
 use super::cells::PICTURE;
 use super::input::Input;
-use super::life105::directive;
-use super::text::{fields, is_blank, is_title, strip_key, without_comment};
+use super::text::{directive, fields, is_blank, is_title, strip_key, without_comment};
 use super::{Format, macrocell, npy, pbm, rle};
 use crate::Result;
 use crate::error::{quote, refuse};

@@ -14,8 +14,8 @@ use super::cells::read_row;
 use super::input::Input;
 use super::output::Output;
 use super::reader::{Decoder, Opened};
-use super::suffix::parse_rule;
-use super::text::{is_blank, is_preamble, point, strip_key};
+use super::rule_text::read_rule_line;
+use super::text::{directive, is_blank, is_title, point, strip_key};
 use super::writer::Encoder;
 use super::{Description, Format, Header};
 use crate::error::{quote, refuse};
@@ -31,19 +31,18 @@ pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
 /// Reads the comments and the rule at the top of either Life 1.0x format.
 pub(super) fn read_header(input: &mut Input<'_>, format: Format) -> Result<Header> {
     let mut header = Header::new(format);
-    while let Some(line) = input.line()?.filter(|line| is_preamble(line) && directive(line, "#P").is_none()) {
-        if let Some(rule) = directive(line, "#R") {
-            parse_rule(rule, &mut header)?;
+    let mut signed = false;
+    while let Some(line) = input.line()?.filter(|line| directive(line, "#P").is_none()) {
+        signed |= strip_key(line, "#Life").is_some();
+        if !(read_rule_line(line, &mut header)? || is_blank(line) || !signed && is_title(line)) {
+            break;
         }
         input.skip_line()?;
     }
+    if !signed && input.line()?.is_none() {
+        refuse!("the input has no #Life line and no cells");
+    }
     Ok(header)
-}
-
-/// What follows a key such as `#P`, unless that only begins a comment such as `#Pulsar`.
-pub(super) fn directive<'a>(line: &'a [u8], key: &str) -> Option<&'a [u8]> {
-    strip_key(line.trim_ascii(), key)
-        .filter(|rest| !rest.iter().take(2).all(u8::is_ascii_alphabetic) || rest.is_empty())
 }
 
 struct Blocks;

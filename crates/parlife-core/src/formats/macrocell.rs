@@ -10,10 +10,9 @@
 
 use super::canvas::{Canvas, Origin};
 use super::input::Input;
-use super::life105::directive;
 use super::reader::{Decoder, Opened};
-use super::suffix::parse_rule;
-use super::text::{fields, generations, is_blank, is_title, side, strip_key, whole};
+use super::rule_text::read_rule_line;
+use super::text::{directive, fields, generations, is_blank, is_preamble, side, strip_key, whole};
 use super::{Format, Header};
 use crate::Result;
 use crate::error::{quote, refuse};
@@ -47,16 +46,21 @@ struct Tree(Vec<Node>);
 pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
     let mut header = Header::new(Format::Macrocell);
     let mut tree = Tree(vec![Node { level: 0, content: Content::Leaf([0; 8]), blocks: 0 }]);
+    if input
+        .skip_lines(|line| is_preamble(line) && !is_signature(line))?
+        .is_none_or(|line| !is_signature(line))
+    {
+        refuse!("the input does not begin with [M2], as a macrocell file does");
+    }
+    input.skip_line()?;
     while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
-        if let Some(rule) = directive(line, "#R") {
-            parse_rule(rule, &mut header)?;
-        } else if let Some(count) = directive(line, "#G") {
+        if let Some(count) = directive(line, "#G") {
             header.generation = generations(fields(count).next().unwrap_or_default(), "generation")?;
         } else if strip_key(line, "#FRAMES").is_some() {
             refuse!("the file is a timeline of several patterns: save one of them from Golly");
         } else if let [b'.' | b'*' | b'$', ..] = line {
             tree.0.push(leaf(line)?);
-        } else if !(is_blank(line) || tree.0.len() == 1 && (is_signature(line) || is_title(line))) {
+        } else if !(read_rule_line(line, &mut header)? || is_blank(line)) {
             tree.0.push(tree.branch(whole(line)?)?);
         }
         input.skip_line()?;

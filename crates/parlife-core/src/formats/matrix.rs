@@ -61,7 +61,7 @@ impl Square {
                 match bytes.first() {
                     None | Some(b'\n' | b'#') => return Ok(x),
                     Some(&byte) if is_separator(byte) => input.consume(1),
-                    Some(_) => return Err(input.unexpected("0 or 1")),
+                    Some(_) => return Err(input.unexpected("a matrix row of 0 and 1")),
                 }
             } else if x + count as i64 <= self.side {
                 canvas.paint(x, y, bits)?;

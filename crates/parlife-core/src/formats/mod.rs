@@ -28,7 +28,7 @@ mod output;
 mod pairs;
 mod raster;
 mod reader;
-mod suffix;
+mod rule_text;
 mod text;
 mod writer;
 

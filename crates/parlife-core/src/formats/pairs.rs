@@ -4,7 +4,7 @@ use super::canvas::{Canvas, Origin};
 use super::input::Input;
 use super::output::Output;
 use super::reader::Decoder;
-use super::text::{is_blank, is_separator, point};
+use super::text::{fields, is_blank, is_separator, point};
 use super::writer::Encoder;
 use crate::{Grid, Result, Span};
 
@@ -24,13 +24,19 @@ impl Decoder for PairDecoder {
                 continue;
             }
             let Some(line) = input.line()? else { return Ok(()) };
-            if !is_blank(line) {
-                let (x, y) = point(line)?;
-                canvas.paint(x, y, 1)?;
+            match point(line) {
+                Ok((x, y)) => canvas.paint(x, y, 1)?,
+                Err(_) if is_blank(line) || names_columns(line) => {}
+                Err(error) => return Err(error),
             }
             input.skip_line()?;
         }
     }
+}
+
+/// Whether a line is a table's heading, `x, y`.
+fn names_columns(line: &[u8]) -> bool {
+    matches!(fields(line).take(3).collect::<Vec<_>>()[..], [b"x" | b"X", b"y" | b"Y"])
 }
 
 /// The pair on a line as a program would write it, and the length of that line.

@@ -29,14 +29,19 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
     first.map_or(line.len() < LONGEST_LINE, |&byte| byte == b'#')
 }
 
-/// Whether a line is prose, which may stand above a pattern. One stray letter does not make it
-/// so: that is more likely a slip in the data, which must not be passed over.
+/// Whether a line is prose or decoration, which may stand above a pattern. One stray character
+/// does not make it so: that is more likely a slip in the data, which must not be passed over.
 pub(super) fn is_title(line: &[u8]) -> bool {
-    let is_prose = |byte: &&u8| !byte.is_ascii() || byte.is_ascii_alphabetic() && !b"boxBOX".contains(byte);
-    let text = without_comment(line);
-    !text.trim_ascii_start().starts_with(b".")
-        && !text.contains(&b'$')
-        && text.iter().filter(is_prose).count() >= 2
+    let text = String::from_utf8_lossy(without_comment(line).trim_ascii());
+    let is_data = |c: char| c.is_ascii_digit() || "!$.*OoXxb".contains(c);
+    let is_prose = |c: char| c.is_alphabetic() && !is_data(c);
+    let first_word = text.split(' ').next().unwrap_or_default();
+    match text.matches(is_prose).count() {
+        _ if text.starts_with('.') || first_word.contains('$') || line.len() >= LONGEST_LINE => false,
+        0 => !text.contains(is_data),
+        1 => text.starts_with(is_prose) && !text.contains('.'),
+        _ => true,
+    }
 }
 
 /// Whether a line above a header of numbers can be passed over.
@@ -48,6 +53,12 @@ pub(super) fn is_preamble(line: &[u8]) -> bool {
 pub(super) fn strip_key<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
     let (start, rest) = text.split_at_checked(key.len())?;
     start.eq_ignore_ascii_case(key.as_bytes()).then_some(rest)
+}
+
+/// What follows a key such as `#P`, unless that only begins a comment such as `#Pulsar`.
+pub(super) fn directive<'a>(line: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    strip_key(line.trim_ascii(), key)
+        .filter(|rest| !rest.iter().take(2).all(u8::is_ascii_alphabetic) || rest.is_empty())
 }
 
 /// What precedes and follows the first `key`. With no `key`, nothing follows.

@@ -64,12 +64,23 @@ fn bitmaps_plain_and_raw() -> Result<()> {
 fn other_spellings_of_the_same_file() -> Result<()> {
     for (clean, others) in [
         ("2 5\n01\n10\n", &["2,5\n0,1\n1,0\n", "2 5 # N M\n0 1\n\n1 0 # last", "2;5\n;\n\"01\"\n\"10\""][..]),
-        ("4\n4\n5\n1, 2\n", &["4,\n4,\n5,\n,\n1,2,\n", "4,4,5\n(1, 2)\n", "2 cells\n4\n4\n5\n+1 2 # one"]),
+        (
+            "4\n4\n5\n1, 2\n",
+            &[
+                "4,\n4,\n5,\n,\n1,2,\n",
+                "4,4,5\n(1, 2)\n",
+                "A\n====\n4\n4\n5\nX,Y\n1,2",
+                "2 cells\n4\n4\n5\n+1 2 # one",
+            ],
+        ),
         (
             "x = 2, y = 1, rule = B36/S23\n2o!",
             &[
                 "A domino\nX = 2, Y = 1, RULE = HIGHLIFE\n2o!",
                 "x = 2, y = 1\nrule = 23/36\n1o1o!",
+                "```\nx = 2, y = 1, rule = B36/S23 2o!\n```",
+                "Rule: HighLife\n#Rule of thumb: two/three\n2o!",
+                "!Rule: B36/S23\nOO",
                 "#R 23/36\n#R -1 0\n2o!",
                 "#Life 1.06\n#R 23/36\n0 0\n1 0",
                 "#R 23/36\n#Pair of cells\n#P 0 0\n**",
@@ -94,6 +105,10 @@ fn doubtful_files_are_refused_with_the_cause() {
         ("4\n4\n9223372036854775808\n", "line 3: the cycle count is above the limit"),
         ("2 5\n01\n10\n11\n", "line 4: the matrix has more than the 2 rows"),
         ("x = 2, y = 1, rul = B36/S23\n2o!", "line 1: bad header"),
+        ("> x = 2, y = 1, rule = B36/S23\n2o!", "line 1: bad header"),
+        ("!Rule: B2-a/S12\nOO", "line 1: unsupported rule"),
+        (".#.\n..#\n###\n", "line 1: unexpected character '#' in column 2"),
+        ("#Life 1.06\n\u{2212}1 0\n", "line 2: the coordinate"),
         ("x = 2, y = 1\n2o$1", "line 2: the pattern ends after a count"),
         ("x = 2, y = 1\nxA!", "state 217"),
         ("x = 2, y = 1, rule = B3/S23:K8*,8\n2o!", "Klein bottle"),
@@ -111,6 +126,9 @@ fn doubtful_files_are_refused_with_the_cause() {
         ("PK\x03\x04", "zip archive"),
     ] {
         assert_refused(read(text), cause);
+    }
+    for format in Format::ALL.into_iter().filter(|format| format.is_readable()) {
+        assert!(Pattern::read_as("Not found\n".as_bytes(), Some(format), None).is_err(), "{format}");
     }
     assert_refused(Pattern::read_as("01\n10\n".as_bytes(), Some(Format::Rows), None), "not read");
 }

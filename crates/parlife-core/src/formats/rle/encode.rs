@@ -3,7 +3,7 @@
 use super::LONGEST_LIVE_RUN;
 use crate::formats::Description;
 use crate::formats::output::Output;
-use crate::formats::suffix::format_rule;
+use crate::formats::rule_text::format_rule;
 use crate::formats::writer::Encoder;
 use crate::{Result, Span};
 

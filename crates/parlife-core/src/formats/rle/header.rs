@@ -1,34 +1,59 @@
 //! The lines above the runs.
 
 use super::decode::RunDecoder;
-use crate::Result;
 use crate::error::{quote, refuse};
 use crate::formats::input::Input;
 use crate::formats::reader::Opened;
-use crate::formats::suffix::parse_rule;
+use crate::formats::rule_text::{parse_rule, read_rule_line};
 use crate::formats::text::{
     fields, generations, is_blank, is_separator, is_title, point, side, split_at_key, strip_key, whole,
     without_comment,
 };
 use crate::formats::{Format, Header};
+use crate::{Error, Result};
 
 pub(in crate::formats) fn open(input: &mut Input<'_>) -> Result<Opened> {
     let (mut header, mut runs) = (Header::new(Format::Rle), RunDecoder::default());
-    while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
-        if let Some(keys) = strip_key(line, "#CXRLE") {
+    // A title that may be a mangled header, whose rule must not be lost without a word.
+    let mut doubt = None;
+    while let Some(line) = input.line()? {
+        if let Some(keys) = strip_key(line.trim_ascii(), "#CXRLE") {
             read_extension(keys, &mut header, &mut runs)?;
-        } else if let Some(rule) = rule_line(line) {
-            parse_rule(rule, &mut header)?;
         } else if runs.size.is_none() && is_size_line(line) {
-            let (size, rule) = split_at_key(without_comment(whole(line)?), "rule");
+            let text = before_runs(without_comment(whole(line)?));
+            let (size, rule) = split_at_key(text, "rule");
             runs.size = Some(read_size(size)?);
             parse_rule(value(rule).unwrap_or(rule), &mut header)?;
-        } else if !(is_blank(line) || runs.size.is_none() && is_title(line)) {
-            break;
+            let length = text.len();
+            input.consume(length);
+            continue;
+        } else if !(read_rule_line(line, &mut header)? || is_blank(line)) {
+            if runs.size.is_some() || !is_title(line) {
+                break;
+            }
+            if line.contains(&b'=') || !split_at_key(line, "rule").1.is_empty() {
+                let error = bad_header(line);
+                doubt = Some(input.locate(error));
+            }
         }
         input.skip_line()?;
     }
-    Ok((header, Box::new(runs)))
+    match (runs.size, doubt) {
+        (None, Some(error)) => Err(error),
+        (None, None) if input.line()?.is_none() => refuse!("the input has no header and no runs"),
+        _ => Ok((header, Box::new(runs))),
+    }
+}
+
+/// A header without the runs that join it when a pattern is pasted as one line.
+fn before_runs(line: &[u8]) -> &[u8] {
+    let mark = line.iter().position(|byte| b"$!".contains(byte));
+    let gap = mark.and_then(|mark| line[..mark].iter().rposition(u8::is_ascii_whitespace));
+    &line[..gap.unwrap_or(line.len())]
+}
+
+fn bad_header(text: &[u8]) -> Error {
+    Error::Invalid(format!("bad header {}: expected x = WIDTH, y = HEIGHT, rule = RULE", quote(text)))
 }
 
 /// Whether a line starts as `x = 3, y = 3` does.
@@ -42,13 +67,6 @@ fn value(text: &[u8]) -> Option<&[u8]> {
     text.trim_ascii_start().strip_prefix(b"=")
 }
 
-/// The rule, if the line gives nothing else. With two integers, `#R` is an old position instead.
-fn rule_line(line: &[u8]) -> Option<&[u8]> {
-    let is_rule = |rest: &&[u8]| line[1] == b'r' || rest.contains(&b'/') && fields(rest).count() == 1;
-    let commented = strip_key(line, "#r").filter(|rest| rest.starts_with(b" ")).filter(is_rule);
-    commented.or_else(|| strip_key(line, "rule").and_then(value))
-}
-
 fn read_size(text: &[u8]) -> Result<(u64, u64)> {
     let words = text.split(|&byte| byte == b'=').flat_map(fields).collect::<Vec<_>>();
     match words[..] {
@@ -56,7 +74,7 @@ fn read_size(text: &[u8]) -> Result<(u64, u64)> {
         [_, width, b"y" | b"Y", height] | [_, width, b"y" | b"Y", height, b"h", _, b"v", _] => {
             Ok((side(width, "width")?, side(height, "height")?))
         }
-        _ => refuse!("bad header {}: expected x = WIDTH, y = HEIGHT, rule = RULE", quote(text)),
+        _ => Err(bad_header(text)),
     }
 }
 

@@ -1,9 +1,24 @@
-//! A rule followed by Golly's grid suffix, as in `B3/S23:T30,20`.
+//! How files state a rule, which may be followed by Golly's grid suffix, as in `B3/S23:T30,20`.
 
 use super::Header;
-use super::text::side;
+use super::text::{directive, point, side, strip_key};
 use crate::error::{quote, refuse};
 use crate::{Edges, Grid, Result, Rule};
+
+/// Takes the rule from a line that gives nothing else, and says whether this is one.
+pub(super) fn read_rule_line(line: &[u8], header: &mut Header) -> Result<bool> {
+    // With two integers, `#R` is an old way to give a position.
+    let standard = directive(line, "#R").filter(|rest| point(rest).is_err());
+    let informal = || {
+        let start = line.iter().position(|byte| !b"#! \t".contains(byte))?;
+        let rest = strip_key(&line[start..], "rule")?.trim_ascii();
+        let text = rest.strip_prefix(b"=").or(rest.strip_prefix(b":")).unwrap_or(rest).trim_ascii();
+        // Prose may begin with the same word.
+        let is_rule = String::from_utf8_lossy(text).parse::<Rule>().is_ok();
+        (is_rule || rest.starts_with(b"=") || text.contains(&b'/') && !text.contains(&b' ')).then_some(text)
+    };
+    standard.or_else(informal).map_or(Ok(false), |text| parse_rule(text, header).map(|()| true))
+}
 
 /// Sets the header's rule, and its grid if there is a suffix.
 pub(super) fn parse_rule(text: &[u8], header: &mut Header) -> Result<()> {
