@@ -22,7 +22,7 @@ fn bgolly_is_missing() -> bool {
     if missing {
         assert!(env::var_os("CI").is_none(), "CI needs bgolly, from the golly package");
         // The test harness hides what `eprintln!` says in a test that passes.
-        writeln!(io::stderr(), "skipped: bgolly is not installed").unwrap();
+        io::stderr().write_all(b"skipped: bgolly is not installed\n").unwrap();
     }
     missing
 }
