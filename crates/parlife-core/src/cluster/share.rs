@@ -8,8 +8,7 @@ use super::Cluster;
 use super::balance::Imbalance;
 use super::halo::Halo;
 use super::layout::Layout;
-use crate::engine::{self, Engine};
-use crate::hash::splitmix;
+use crate::engine::{self, Engine, Parcel};
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// A grid this small is cut evenly without a look at its cells.
@@ -63,8 +62,8 @@ impl Stretch {
 ///
 /// The cuts start out even, which suits a grid that is occupied throughout. For a list of cells,
 /// nobody knows where they lie until rank 0 has read the last, and it can read them only once. So
-/// the first list is *dealt*: every rank makes an engine for the whole grid, and gets a random
-/// share of its tiles. Then the cuts are placed and the cells move to their owners, by the same
+/// the first list is *dealt*: every rank makes an engine for the whole grid, and gets a scattered
+/// share of its parcels. Then the cuts are placed and the cells move to their owners, by the same
 /// step that moves them during a run. Every method but [`Share::workload`] is collective.
 pub(crate) struct Share {
     cluster: Cluster,
@@ -155,10 +154,10 @@ impl Share {
             return self.send_to_owners(source);
         }
         let mut hand = self.create(grid.area())?;
-        let tile_at = hand.partition();
+        let parcel_at = hand.parcels();
         let deal = |x, y| {
-            let tile = tile_at(x, y);
-            ((splitmix(splitmix(0, tile.y), tile.x) % ranks as u64) as usize, tile)
+            let parcel = parcel_at(x, y);
+            (dealt_to(parcel, ranks), parcel.right)
         };
         self.cluster.shuffle(source, deal, &mut |span| hand.insert(span))?;
         self.engine = Some(hand);
@@ -167,8 +166,12 @@ impl Share {
     }
 
     fn send_to_owners(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
+        let route = |x, y| {
+            let (rank, block) = self.layout.owner(x, y);
+            (rank, block.right())
+        };
         let mut insert = |span: Span<'_>| self.engine.as_mut().expect("an owner has an engine").insert(span);
-        self.cluster.shuffle(source, |x, y| self.layout.owner(x, y), &mut insert)
+        self.cluster.shuffle(source, route, &mut insert)
     }
 
     fn plan(&self) -> Option<Layout> {
@@ -277,6 +280,14 @@ impl Share {
         let (block, population) = (self.layout.block(self.cluster.rank), self.own_population());
         Workload { block, population, halo_bytes: self.halo.bytes, ..self.done }
     }
+}
+
+/// Spreads the parcels of any line or rectangle evenly over the ranks, better than chance would.
+/// The steps are 2^64 over the plastic number and over its square, a low-discrepancy lattice.
+fn dealt_to(parcel: Parcel, ranks: usize) -> usize {
+    let (across, down) = (0xC13F_A9A9_02A6_328F, 0x91E1_0DA5_C79E_7B1C);
+    let fraction = parcel.column.wrapping_mul(across).wrapping_add(parcel.row.wrapping_mul(down));
+    ((u128::from(fraction) * ranks as u128) >> 64) as usize
 }
 
 #[inline]

@@ -4,22 +4,22 @@ use super::Cluster;
 use super::batch::Batch;
 use super::collective::Silence;
 use super::message::Tag;
-use crate::{Rect, Result, Span, SpanSink};
+use crate::{Result, Span, SpanSink};
 
 /// The most batches that a rank may have in flight. It cannot get further ahead of its receivers.
 const WINDOW: usize = 8;
 
 impl Cluster {
     /// Sends the cells that each rank's `source` gives to the ranks that `route` names, and gives
-    /// the cells that arrive here to `sink`. `route` takes a cell, and also returns a rectangle
-    /// around it that goes to the same rank. Collective.
+    /// the cells that arrive here to `sink`. `route` takes a cell, and also returns the column
+    /// before which the rest of the row goes to the same rank. Collective.
     ///
     /// Loading is a shuffle in which only rank 0 has a source, and moving the cuts is one in which
     /// every rank has. A rank that has to wait receives meanwhile, so none can block another.
     pub(super) fn shuffle(
         &self,
         source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
-        route: impl Fn(u64, u64) -> (usize, Rect),
+        route: impl Fn(u64, u64) -> (usize, u64),
         sink: &mut SpanSink<'_>,
     ) -> Result<()> {
         // Nobody may still be listening for the cells of an earlier shuffle.
@@ -29,8 +29,8 @@ impl Cluster {
         source(&mut |span: Span<'_>| {
             let mut columns = span.extent().unwrap_or_default();
             while !columns.is_empty() {
-                let (rank, area) = route(columns.start, span.y);
-                let end = columns.end.min(area.right()).min(columns.start + Batch::WIDEST);
+                let (rank, right) = route(columns.start, span.y);
+                let end = columns.end.min(right).min(columns.start + Batch::WIDEST);
                 batches[rank].push(span, columns.start..end);
                 if batches[rank].is_full(self.ranks) {
                     shuffle.send(rank, std::mem::take(&mut batches[rank]))?;

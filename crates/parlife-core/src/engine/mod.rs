@@ -57,6 +57,18 @@ pub struct Load {
     pub awake: bool,
 }
 
+/// A few whole parts of a block, in a rectangle. Engines for the same block can divide its parcels
+/// among them, and take no more memory together than one would.
+#[derive(Clone, Copy, Debug)]
+pub struct Parcel {
+    /// Its place among the parcels, counted from the left.
+    pub column: u64,
+    /// The same from the top.
+    pub row: u64,
+    /// The column of cells after its last.
+    pub right: u64,
+}
+
 /// Holds and advances one block. After an error its cells are unspecified, but it is safe to drop.
 pub trait Engine: Send + Sync {
     /// Prepares for cells all over the block, or refuses before allocating anything.
@@ -83,9 +95,8 @@ pub trait Engine: Send + Sync {
     /// for taking an engine apart: it must not be advanced afterwards.
     fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()>;
 
-    /// A function from each cell of the block to the part that stores it when the block is crowded.
-    /// Engines for the same block can divide these parts among them and waste no memory.
-    fn partition(&self) -> Box<dyn Fn(u64, u64) -> Rect>;
+    /// A function from each cell of the block to its parcel.
+    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel>;
 
     /// The number of live cells.
     fn population(&self) -> u64;

@@ -14,9 +14,9 @@ mod workers;
 use self::board::{Board, Slot};
 use self::pass::Crew;
 use self::rescale::Reviews;
-use self::tiling::{Scale, Tiling};
+use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
-use super::{Engine, Exchange, Load, pass_length};
+use super::{Engine, Exchange, Load, Parcel, pass_length};
 use crate::kernel::Kernel;
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
@@ -164,11 +164,18 @@ impl Engine for CpuEngine {
             .map_or(Ok(()), |part| self.board.drain(part, &mut |span| sink(to_grid(tiling, span))))
     }
 
-    fn partition(&self) -> Box<dyn Fn(u64, u64) -> Rect> {
+    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
+        // Enough large tiles that a review sees a crowd in them, even with no neighbours.
+        const SIDE: u64 = 4;
+
         let (tiling, block) = (self.tiling(Scale::Coarse), self.block);
-        let local = |position, start| position - start + super::HALO;
+        let position = move |x, y| tiling.position(x - block.x + super::HALO, y - block.y + super::HALO);
+        let end = position(block.right() - 1, block.bottom() - 1);
         Box::new(move |x, y| {
-            tiling.to_grid(tiling.area(tiling.position(local(x, block.x), local(y, block.y))))
+            let tile = position(x, y);
+            let (column, row) = ((tile.column - 1) / SIDE, (tile.row - 1) / SIDE);
+            let last = Position { column: end.column.min(SIDE * (column + 1)), ..tile };
+            Parcel { column, row, right: tiling.to_grid(tiling.area(last)).right() }
         })
     }
 
