@@ -56,7 +56,7 @@ impl Destination {
 
     pub(crate) fn is_terminal(&self) -> bool {
         match &self.place {
-            Place::Stdout => io::stdout().is_terminal(),
+            Place::Stdout => io::stdout().is_terminal() && !parlife_mpi::disguises_output(),
             Place::Stream(stream) => stream.is_terminal(),
             Place::File(_) | Place::Nowhere => false,
         }

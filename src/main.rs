@@ -15,12 +15,17 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use parlife_core::cluster::Cluster;
 
 /// The exit status of any error.
 const FAILURE: u8 = 2;
 
 fn main() -> ExitCode {
-    let outcome = launch::launch(|cluster| match flags::Flags::try_parse() {
+    launch::launch(execute, report)
+}
+
+fn execute(cluster: &Cluster) -> anyhow::Result<()> {
+    match flags::Flags::try_parse() {
         Ok(flags) => commands::execute(&flags.command, cluster),
         Err(usage) if usage.use_stderr() => Err(usage.into()),
         Err(help) => {
@@ -28,19 +33,18 @@ fn main() -> ExitCode {
             let _ = cluster.is_root().then(|| help.print());
             Ok(())
         }
-    });
-    let lines = match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Ok(usage)) => {
-            usage.to_string().replacen("error:", "parlife:", 1).lines().map(Into::into).collect()
-        }
-        Err(Err(error)) => vec![format!("parlife: {error:#}")],
+    }
+}
+
+fn report(error: anyhow::Error) {
+    let lines = match error.downcast::<clap::Error>() {
+        Ok(usage) => usage.to_string().replacen("error:", "parlife:", 1).lines().map(Into::into).collect(),
+        Err(error) => vec![format!("parlife: {error:#}")],
     };
     for line in lines {
         // There is nowhere left to report a failure of this.
         let _ = writeln!(io::stderr(), "{}", printable(&line));
     }
-    ExitCode::from(FAILURE)
 }
 
 /// Messages quote file names and arguments, which must not be able to command the terminal.

@@ -112,11 +112,12 @@ fn cuts_move_during_a_run() {
 }
 
 #[test]
-fn every_format_is_written() {
+fn every_format_reaches_standard_output() {
     under_each_launcher(|site| {
         let formats = "coords summary matrix rows rle cells life105 life106 npy pbm png gif none";
         for format in formats.split(' ') {
-            site.compare(3, &format!("--soup 0.3 --size 83x83 -g 14 --to {format}"));
+            let run = format!("$parlife run --soup 0.3 --size 83x83 -g 14 --to {format}");
+            assert!(site.succeed(&format!("$mpirun -n 3 {run}")) == site.succeed(&run), "{format}");
         }
     });
 }
@@ -194,6 +195,10 @@ fn the_wrong_library_is_refused_by_name() {
             let message = site.fail(&with(library));
             assert!(message.contains(library), "{message}");
         }
+        let run = "$parlife run --soup 1 --size 9x9 -g 1";
+        let message =
+            site.fail(&format!("$mpirun -n 2 {run} : -n 1 env PARLIFE_MPI_LIBRARY=libmissing.so {run}"));
+        assert!(message.contains("libmissing.so"), "{message}");
         assert_eq!(String::from_utf8(site.succeed(&with("none"))).unwrap().matches("Simulated").count(), 2);
     });
 }

@@ -1,6 +1,7 @@
 //! Recognising the program that started this process, and finding its library.
 
-use std::env;
+use std::time::Duration;
+use std::{env, thread};
 
 use libloading::Library;
 use parlife_core::cluster::Communicator;
@@ -13,7 +14,7 @@ use crate::{Error, LIBRARY_VARIABLE};
 struct Kind {
     name: &'static str,
     ranks: &'static str,
-    local_rank: &'static str,
+    rank: &'static str,
     libraries: &'static [&'static str],
 }
 
@@ -22,20 +23,20 @@ const KINDS: [Kind; 3] = [
     Kind {
         name: "Open MPI's launcher",
         ranks: "OMPI_COMM_WORLD_SIZE",
-        local_rank: "OMPI_COMM_WORLD_LOCAL_RANK",
+        rank: "OMPI_COMM_WORLD_RANK",
         libraries: &["libmpi.so.40", "libmpi.40.dylib"],
     },
     Kind {
         name: "an MPICH-family launcher",
         ranks: "PMI_SIZE",
-        local_rank: "MPI_LOCALRANKID",
+        rank: "PMI_RANK",
         libraries: &["libmpi.so.12", "libmpich.so.12", "libmpi_cray.so.12", "libmpi.12.dylib"],
     },
     // Not SLURM_NTASKS, which a batch script has too.
     Kind {
         name: "Slurm's srun",
         ranks: "SLURM_STEP_NUM_TASKS",
-        local_rank: "SLURM_LOCALID",
+        rank: "SLURM_PROCID",
         libraries: &["libmpi_cray.so.12", "libmpi.so.40", "libmpi.so.12", "libmpich.so.12"],
     },
 ];
@@ -56,14 +57,6 @@ impl Launcher {
         (ranks > 1 && library.as_deref() != Some("none")).then_some(Self { kind, ranks, library })
     }
 
-    /// Whether this process is the first on its node. If [`Launcher::connect`] fails, the ranks
-    /// cannot confer, and this is the one to say so.
-    pub fn is_first_on_node(&self) -> bool {
-        // srun sets PMI_SIZE too.
-        let local_rank = number(self.kind.local_rank).or_else(|| number("SLURM_LOCALID"));
-        local_rank.is_none_or(|rank| rank == 0)
-    }
-
     /// Starts MPI, which can be done once in a process. Dropping the communicator on this thread
     /// shuts it down.
     pub fn connect(&self) -> Result<Box<dyn Communicator>, Error> {
@@ -81,6 +74,21 @@ impl Launcher {
         Ok(world)
     }
 
+    /// Ends a job in which [`Launcher::connect`] failed. The ranks cannot confer, but as a rule only
+    /// one of them calls `report`. That one should then exit with `status`, and the others with 0.
+    pub fn give_up(&self, error: Error, status: u8, report: impl FnOnce(Error)) {
+        if number(self.kind.rank).is_some_and(|rank| rank > 0) {
+            if matches!(error, Error::Mismatch { .. }) {
+                return;
+            }
+            // If rank 0 has the same trouble, the job is over by then.
+            thread::sleep(Duration::from_secs(3));
+        }
+        report(error);
+        #[cfg(unix)]
+        abort_through_pmi(status);
+    }
+
     fn load(&self) -> Result<(&str, &'static Library), Error> {
         let names = self.library.as_deref().map_or(self.kind.libraries.to_vec(), |name| vec![name]);
         let mut causes = Vec::new();
@@ -92,6 +100,28 @@ impl Launcher {
         }
         Err(Error::NoLibrary { launcher: self.kind.name, causes: causes.join("; ") })
     }
+}
+
+/// Whether standard output may look like a terminal and not be one. Open MPI's launcher gives every
+/// rank a pseudo-terminal, wherever its own output goes.
+pub fn disguises_output() -> bool {
+    number(KINDS[0].ranks).is_some()
+}
+
+/// MPICH's launcher lets the other ranks wait for ever on one that exits before it has started MPI,
+/// unless it is told, in the words of its process management interface.
+#[cfg(unix)]
+fn abort_through_pmi(status: u8) {
+    use std::io::Write;
+    use std::os::fd::FromRawFd;
+
+    let Some(descriptor) = number("PMI_FD").and_then(|number| number.try_into().ok()) else { return };
+    // The launcher drops any output that it has not yet passed on.
+    thread::sleep(Duration::from_millis(300));
+    // SAFETY: the launcher opened this socket for the process, and it is never closed here.
+    let mut socket = std::mem::ManuallyDrop::new(unsafe { std::fs::File::from_raw_fd(descriptor) });
+    // If the launcher has gone, so has the job.
+    let _ = socket.write_all(format!("cmd=abort exitcode={status}\n").as_bytes());
 }
 
 fn number(variable: &str) -> Option<usize> {

@@ -22,7 +22,7 @@ mod abi;
 mod launcher;
 mod world;
 
-pub use launcher::Launcher;
+pub use launcher::{Launcher, disguises_output};
 
 /// The environment variable that names the library to load. The value `none` turns MPI off.
 pub const LIBRARY_VARIABLE: &str = "PARLIFE_MPI_LIBRARY";
