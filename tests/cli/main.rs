@@ -5,6 +5,8 @@ mod errors;
 mod files;
 mod jobs;
 mod pictures;
+#[cfg(unix)]
+mod terminal;
 
 use std::fs;
 use std::path::PathBuf;

@@ -12,7 +12,7 @@ const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 type Rows = Vec<String>;
 
 fn rows(pixels: &[u8], palette: &[u8], width: usize) -> Rows {
-    let dark = colour(4)[1];
+    let dark = colour(3)[1];
     let symbol = |&pixel: &u8| if palette[3 * usize::from(pixel) + 1] > dark { '#' } else { '.' };
     pixels.chunks(width).map(|row| row.iter().map(symbol).collect()).collect()
 }
@@ -61,7 +61,7 @@ fn lone_cells_on_a_vast_grid_can_be_seen() {
     let folder = Folder::new();
     folder.write("far.txt", "1000000000000 1000000000000 0\n100000000000, 0\n900000000000, 700000000000\n");
     let picture = png(&folder.output("convert far.txt --to png"));
-    assert!((640..=1280).contains(&picture.len()));
+    assert!((800..=1600).contains(&picture.len()));
     assert!((20..100).contains(&picture.concat().matches('#').count()));
 }
 

@@ -18,16 +18,6 @@ use crate::progress;
 const SPEEDS: [f64; 13] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 1e4, 1e5, f64::INFINITY];
 const FIRST_SPEED: usize = 4;
 
-const KEYS: [(&str, &str); 7] = [
-    ("space", "pause"),
-    (".", "step"),
-    ("[ ]", "speed"),
-    ("←↓↑→", "pan"),
-    ("+ -", "zoom"),
-    ("f", "fit"),
-    ("q", "quit"),
-];
-
 /// The pictures' colours, as near as a terminal with 256 has them.
 const INDEXED_RAMP: [u8; 12] = [233, 17, 18, 25, 25, 31, 38, 44, 80, 122, 158, 230];
 const OFF_GRID: Color = Color::Indexed(236);
@@ -88,12 +78,24 @@ impl Viewer {
         frame.render_widget(Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()]), title);
         self.draw_cells(cells, frame.buffer_mut());
         frame.render_widget(self.status(), status);
-        let hints =
-            KEYS.iter().flat_map(|(key, action)| [format!(" {key} ").cyan(), format!("{action} ").dim()]);
-        frame.render_widget(Line::from_iter(hints), keys);
-        let speed = if self.speed().is_finite() { format!("{}/s", self.speed()) } else { "max".into() };
-        frame
-            .render_widget(Line::from_iter(["speed ".dim(), speed.into(), " ".into()]).right_aligned(), keys);
+        frame.render_widget(self.keys(), keys);
+    }
+
+    fn keys(&self) -> Line<'static> {
+        let speed =
+            if self.speed().is_finite() { format!("speed {}", self.speed()) } else { "speed max".into() };
+        let keys = [
+            ("space", if self.snapshot.running { "pause" } else { "run  " }),
+            (".", "step"),
+            ("←↓↑→", "pan"),
+            ("+ -", "zoom"),
+            ("f", "fit"),
+            ("q", "quit"),
+            ("[ ]", &speed),
+        ];
+        keys.iter()
+            .flat_map(|(key, action)| [format!(" {key} ").cyan(), format!("{action} ").dim()])
+            .collect()
     }
 
     fn status(&self) -> Line<'static> {

@@ -7,13 +7,15 @@ use crate::{Result, Simulation, Span};
 /// The shade of the densest dots. An empty dot has shade 0.
 pub const BRIGHTEST: u8 = 29;
 
-/// Where on the way from empty to [`BRIGHTEST`] a single cell lies, the faintest dot that is not
-/// empty, and a dot of the usual density.
-const CELL: f64 = 0.8;
-const FAINTEST: f64 = 0.2;
-const USUAL: f64 = 0.58;
+// Brightness runs from 0 for an empty dot to 1 for the brightest.
+const SINGLE_CELL: f64 = 0.8;
+const FAINTEST: f64 = 0.15;
+/// A dot of the usual density is bright against empty space. In a full picture it is dim, so that
+/// dense spots stand out.
+const USUAL_WHEN_EMPTY: f64 = 0.76;
+const USUAL_WHEN_FULL: f64 = 0.38;
 /// How much brighter a dot is for each standard deviation that it is denser than usual.
-const CONTRAST: f64 = 0.15;
+const CONTRAST: f64 = 0.17;
 
 /// The number of live cells in each dot of a [`View`].
 pub struct Raster {
@@ -83,7 +85,11 @@ impl Raster {
     pub fn shades(&self) -> Vec<u8> {
         let shade = |brightness: f64| (brightness * f64::from(BRIGHTEST)).round() as u8;
         if self.view.x.cells == 1 && self.view.y.cells == 1 {
-            return self.counts.iter().map(|&count| if count == 0 { 0 } else { shade(CELL) }).collect();
+            return self
+                .counts
+                .iter()
+                .map(|&count| if count == 0 { 0 } else { shade(SINGLE_CELL) })
+                .collect();
         }
         let (mut dots, mut sum, mut squares) = (0.0, 0.0, 0.0);
         for (_, weight) in self.weights() {
@@ -92,9 +98,10 @@ impl Raster {
         let mean = sum / dots;
         // The least deviation keeps rounding errors and an even texture from filling the palette.
         let deviation = (squares / dots - mean * mean).max((mean / 100.0).powi(2)).sqrt();
+        let usual = USUAL_WHEN_EMPTY + (USUAL_WHEN_FULL - USUAL_WHEN_EMPTY) * dots / self.counts.len() as f64;
         let mut shades = vec![0; self.counts.len()];
         for (dot, weight) in self.weights() {
-            shades[dot] = shade((USUAL + CONTRAST * (weight - mean) / deviation).clamp(FAINTEST, 1.0));
+            shades[dot] = shade((usual + CONTRAST * (weight - mean) / deviation).clamp(FAINTEST, 1.0));
         }
         shades
     }

@@ -8,7 +8,7 @@ use super::{Framing, Raster, paint};
 use crate::{Result, Simulation};
 
 /// The default picture's longer side, at most, in pixels.
-pub(super) const SIDE: u64 = 1280;
+pub(super) const SIDE: u64 = 1600;
 
 /// Writes the present generation as a PNG.
 pub fn write_png(simulation: &Simulation, framing: Framing, out: impl Write) -> Result<()> {
