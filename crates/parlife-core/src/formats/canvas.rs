@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use crate::error::refuse;
 use crate::span::low_bits;
-use crate::{Axis, Grid, Result, Span, SpanSink};
+use crate::{Axis, Error, Grid, Result, Span, SpanSink};
 
 /// The longest span, in words.
 const CAPACITY: usize = 1024;
@@ -38,6 +37,7 @@ impl Origin {
 /// a row into one span, so that the sink is called far less often than once a cell.
 pub(super) struct Canvas<'a, 'b> {
     sink: &'a mut SpanSink<'b>,
+    sink_failed: bool,
     grid: Grid,
     origin: Origin,
     columns: Range<i64>,
@@ -54,11 +54,17 @@ impl<'a, 'b> Canvas<'a, 'b> {
     pub(super) fn new(grid: Grid, origin: Origin, sink: &'a mut SpanSink<'b>) -> Self {
         let (columns, rows) = (origin.range(grid.x), origin.range(grid.y));
         let (x, y) = (columns.start, rows.start);
-        Self { sink, grid, origin, columns, rows, x, y, words: Box::new([0; CAPACITY + 1]), used: 0 }
+        let words = Box::new([0; CAPACITY + 1]);
+        Self { sink, sink_failed: false, grid, origin, columns, rows, x, y, words, used: 0 }
     }
 
     pub(super) fn grid(&self) -> Grid {
         self.grid
+    }
+
+    /// Whether an error came from the sink, and so is no fault of the file.
+    pub(super) fn sink_failed(&self) -> bool {
+        self.sink_failed
     }
 
     /// The top-left cell, or 0 along an unbounded axis.
@@ -99,37 +105,43 @@ impl<'a, 'b> Canvas<'a, 'b> {
 
     fn start_span(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         let first = x.saturating_add(bits.trailing_zeros().into());
-        self.check(first, y)?;
-        self.check(x.saturating_add(bits.ilog2().into()), y)?;
+        for x in [first, x.saturating_add(bits.ilog2().into())] {
+            if !(self.columns.contains(&x) && self.rows.contains(&y)) {
+                return Err(self.outside(x, y));
+            }
+        }
         self.flush()?;
-        let offset = (first - self.columns.start) % 64;
+        let offset = (first - self.columns.start) & 63;
         (self.x, self.y) = (first - offset, y);
         self.merge(offset as u64, bits >> bits.trailing_zeros());
         Ok(())
     }
 
-    /// Refuses a cell outside the grid.
-    #[inline]
-    fn check(&self, x: i64, y: i64) -> Result<()> {
+    #[cold]
+    fn outside(&self, x: i64, y: i64) -> Error {
         let Self { grid, columns, rows, .. } = self;
-        if columns.contains(&x) && rows.contains(&y) {
-            return Ok(());
-        }
-        if *grid == Grid::PLANE {
-            refuse!("cell {x}, {y} is out of range: the limit is 2^60");
-        }
         let (left, top, right, bottom) = (columns.start, rows.start, columns.end - 1, rows.end - 1);
-        refuse!("cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}")
+        Error::Invalid(match *grid {
+            Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
+            _ => format!(
+                "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
+            ),
+        })
     }
 
     /// Passes on the span gathered so far.
+    #[inline]
     pub(super) fn flush(&mut self) -> Result<()> {
         let bits = &mut self.words[..std::mem::take(&mut self.used)];
         if !bits.is_empty() {
             let x = self.origin.on(self.grid.x).wrapping_add_signed(self.x);
             let y = self.origin.on(self.grid.y).wrapping_add_signed(self.y);
-            (self.sink)(Span { x, y, bits })?;
-            bits.fill(0);
+            (self.sink)(Span { x, y, bits }).inspect_err(|_| self.sink_failed = true)?;
+            // Scattered cells make one word at a time, which is not worth a call to clear.
+            match bits {
+                [word] => *word = 0,
+                words => words.fill(0),
+            }
         }
         Ok(())
     }

@@ -110,12 +110,10 @@ impl<'a> Reader<'a> {
     /// Gives `sink` the live cells, in grid coordinates and in no set order. One outside `grid`
     /// is an error.
     pub fn read_cells(mut self, grid: Grid, sink: &mut SpanSink<'_>) -> Result<()> {
-        let mut sink_failed = false;
-        let sink: &mut SpanSink<'_> = &mut |span| sink(span).inspect_err(|_| sink_failed = true);
         let mut canvas = Canvas::new(grid, self.decoder.origin(), sink);
         match self.decoder.decode(&mut self.input, &mut canvas).and_then(|()| canvas.flush()) {
             Ok(()) => self.input.drain(),
-            Err(error) if sink_failed => Err(error),
+            Err(error) if canvas.sink_failed() => Err(error),
             Err(error) => Err(self.input.locate(error)),
         }
     }
