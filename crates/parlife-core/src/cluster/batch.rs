@@ -12,6 +12,7 @@ use crate::span::low_bits;
 pub(super) struct Batch {
     /// The x and y of each span, and its length in words.
     heads: Vec<(u64, u64, usize)>,
+    #[serde(with = "raw_words")]
     words: Vec<u64>,
     /// How many spans and words have been skipped.
     #[serde(skip)]
@@ -48,5 +49,20 @@ impl Batch {
     pub(super) fn skip(&mut self) {
         let (spans, words) = self.skipped;
         self.skipped = (spans + 1, words + self.heads[spans].2);
+    }
+}
+
+/// Words as one string of bytes. The usual encoding, a byte at a time, would slow dense output.
+mod raw_words {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(words: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+        let bytes: Vec<_> = words.iter().map(|word| word.to_le_bytes()).collect();
+        serializer.serialize_bytes(bytes.as_flattened())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
+        let (words, _) = <&[u8]>::deserialize(deserializer)?.as_chunks();
+        Ok(words.iter().copied().map(u64::from_le_bytes).collect())
     }
 }

@@ -57,10 +57,9 @@ impl Shuffle<'_, '_> {
         let cluster = self.cluster;
         cluster.stop_if_another_failed();
         if rank == cluster.rank {
-            self.deliver(batch)?;
-        } else {
-            cluster.send(rank, Tag::Shuffle, &batch);
+            return self.deliver(batch);
         }
+        cluster.send(rank, Tag::Shuffle, &batch);
         // One batch in for each batch out, so that a rank fills no faster than it empties.
         if let Some(batch) = cluster.try_receive(None, Tag::Shuffle) {
             self.deliver(batch)?;
