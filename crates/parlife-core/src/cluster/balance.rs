@@ -13,10 +13,6 @@ const TOLERANCE: f64 = 1.08;
 /// What a stored cell that sleeps costs in a pass, against one that is computed.
 const SLEEPING_COST: f64 = 1.0 / 64.0;
 
-/// The part of the weight that follows the live cells and not the area. It keeps the thin fringe
-/// of a pattern from counting as much as its body, whose writing and counting are shared too.
-const POPULATION_WEIGHT: f64 = 0.25;
-
 /// Moving the cuts takes as long as this many cell updates for each byte that a rank stores.
 const MOVE_COST: u128 = 1024;
 
@@ -69,17 +65,17 @@ impl Cluster {
         }))
     }
 
-    /// The weights of this rank's parts. Those of all ranks add up to 1 at most.
+    /// The weights of this rank's parts. Those of all ranks add up to between a half and 1.
+    ///
+    /// Time follows the awake area. But a pattern's thin fringe should not count as much as its
+    /// body, so the live cells weigh as much again, and less as they fall asleep.
     fn weigh(&self, loads: &[Load], sleeping_weight: f64) -> Vec<Mass> {
         let activity = |load: &Load| if load.awake { 1.0 } else { sleeping_weight };
-        let shares = |measure: fn(&Load) -> f64| {
-            let amounts: Vec<_> = loads.iter().map(|load| activity(load) * measure(load)).collect();
-            let total = self.sum(amounts.iter().sum()).max(f64::MIN_POSITIVE);
-            amounts.into_iter().map(move |amount| amount / total)
-        };
-        let weights = shares(|load| load.area.cells() as f64).zip(shares(|load| load.population as f64));
-        let weights = weights.map(|(area, population)| area + POPULATION_WEIGHT * (population - area));
-        loads.iter().zip(weights).map(|(load, weight)| Mass { area: load.area, weight }).collect()
+        let area = self.sum(loads.iter().map(|load| activity(load) * load.area.cells() as f64).sum());
+        let population = self.sum(loads.iter().map(|load| load.population as f64).sum()).max(1.0);
+        let share =
+            |load: &Load| (load.area.cells() as f64 / area).midpoint(load.population as f64 / population);
+        loads.iter().map(|load| Mass { area: load.area, weight: activity(load) * share(load) }).collect()
     }
 
     fn sum(&self, value: f64) -> f64 {
