@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parlife_core::cluster::{Cluster, Workload};
 use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 const RANK_COUNTS: [usize; 11] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16];
 const GLIDER: [(u64, u64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
@@ -133,6 +136,35 @@ fn cuts_moved_in_the_middle_of_a_run() {
     }
 }
 
+fn side() -> impl Strategy<Value = u64> {
+    prop_oneof![1..40u64, 40..400u64, 1000..4000u64]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Each step adds a patch of soup, may move the cuts, and advances.
+    #[test]
+    fn any_history(
+        (width, height) in (side(), side()),
+        edges in prop_oneof![Just(Edges::Wrap), Just(Edges::Dead)],
+        rule in prop_oneof![Just(Rule::LIFE), any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))],
+        ranks in 2..18usize,
+        steps in vec((any::<(u64, u64, bool)>(), 1..300u64, 0..60u64), 1..5),
+    ) {
+        compare(Grid::new(width, height, edges).unwrap(), rule, &[ranks], |life| {
+            steps.iter().try_for_each(|&((x, y, rebalance), side, generations)| {
+                let patch = Rect { x: x % width, y: y % height, width: side, height: side };
+                load_soup(life, patch.intersection(life.grid().area()).unwrap())?;
+                if rebalance {
+                    life.rebalance()?;
+                }
+                life.advance(generations)
+            })
+        });
+    }
+}
+
 #[test]
 fn gliders_cross_corners_and_seams() {
     compare(torus(64, 64), Rule::LIFE, &[4, 9, 16], |life| {
@@ -208,7 +240,7 @@ fn a_full_grid_given_as_a_list_is_cut_evenly() {
 
 #[test]
 fn a_soup_in_the_corner_of_a_vast_torus_is_shared() {
-    // Half of what the soup's bits alone take, and then some for tiles' edges and the fringe.
+    // Less than the soup's bits alone take, so a rank that ever held it all would fail.
     let settings = Settings { max_memory: 4096 * 4096 / 8 * 95 / 100, ..settings() };
     let ranks = Cluster::on_threads(4, |cluster| -> Result<_> {
         let mut life = Simulation::on(cluster, torus(1_000_000_000, 1_000_000_000), Rule::LIFE, &settings)?;

@@ -13,11 +13,12 @@ pub(super) struct Mass {
     pub(super) weight: f64,
 }
 
-impl Mass {
-    fn within(self, block: Rect) -> Option<Self> {
-        let area = self.area.intersection(block)?;
-        Some(Self { area, weight: self.weight * (area.cells() as f64 / self.area.cells() as f64) })
-    }
+fn masses_within(block: Rect, masses: &[Mass]) -> Vec<Mass> {
+    let clip = |mass: &Mass| {
+        let area = mass.area.intersection(block)?;
+        Some(Mass { area, weight: mass.weight * (area.cells() as f64 / mass.area.cells() as f64) })
+    };
+    masses.iter().filter_map(clip).collect()
 }
 
 /// A division of the grid into one rectangular block for each rank, by recursive bisection.
@@ -81,9 +82,17 @@ impl Layout {
 
     /// The most weight in any one block.
     pub(super) fn heaviest(&self, masses: &[Mass]) -> f64 {
-        let weight =
-            |block| masses.iter().filter_map(|mass| mass.within(block)).map(|mass| mass.weight).sum();
-        self.blocks.iter().copied().map(weight).fold(0.0, f64::max)
+        heaviest(&self.blocks, masses)
+    }
+}
+
+/// `blocks` are all the pieces of one rectangle. Halving them keeps this from taking a time
+/// of blocks times masses.
+fn heaviest(blocks: &[Rect], masses: &[Mass]) -> f64 {
+    let masses = masses_within(blocks[0].union(blocks[blocks.len() - 1]), masses);
+    match blocks.split_at(blocks.len() / 2) {
+        ([], _) => masses.iter().map(|mass| mass.weight).sum(),
+        (first, second) => heaviest(first, &masses).max(heaviest(second, &masses)),
     }
 }
 
@@ -91,7 +100,7 @@ fn bisect(area: Rect, ranks: usize, masses: &[Mass], blocks: &mut Vec<Rect>) {
     if ranks == 1 || area.cells() == 0 {
         return blocks.extend(std::iter::repeat_n(area, ranks));
     }
-    let mut masses: Vec<_> = masses.iter().filter_map(|mass| mass.within(area)).collect();
+    let mut masses = masses_within(area, masses);
     if masses.is_empty() {
         masses.push(Mass { area, weight: 1.0 });
     }
