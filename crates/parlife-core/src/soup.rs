@@ -37,9 +37,8 @@ impl Soup {
 
     /// Whether one cell is alive.
     pub fn is_alive(self, x: u64, y: u64) -> bool {
-        let mut word = [0];
-        self.fill_words(x / 64, y, &mut word);
-        word[0] >> (x % 64) & 1 == 1
+        let [word] = self.words(x / 64, y);
+        word >> (x % 64) & 1 == 1
     }
 
     /// Whether no cell is alive, wherever one looks.
@@ -47,24 +46,62 @@ impl Soup {
         self.threshold == 0
     }
 
-    /// Fills `words` with the cells of row `y` from column `64 * first_word` on.
+    /// The cells of row `y` from column `64 × first_word` on. Written so that it vectorises across the words.
     #[inline(always)]
-    pub(crate) fn fill_words(self, first_word: u64, y: u64, words: &mut [u64]) {
-        let Ok(threshold) = u64::try_from(self.threshold) else {
-            return words.fill(u64::MAX);
-        };
+    pub(crate) fn words<const N: usize>(self, first_word: u64, y: u64) -> [u64; N] {
+        let Ok(mut rest) = u64::try_from(self.threshold) else { return [u64::MAX; N] };
         let row = splitmix(self.key, y);
-        for (word, index) in words.iter_mut().zip(first_word..) {
-            let key = splitmix(row, index);
-            // All 64 cells are compared a digit at a time, until none still ties with the density.
-            let (mut less, mut tied, mut rest, mut digit) = (0, u64::MAX, threshold, 0);
-            while rest != 0 && tied != 0 {
-                let (drawn, wanted) = (splitmix(key, digit), (rest as i64 >> 63) as u64);
-                less |= tied & wanted & !drawn;
-                tied &= !(wanted ^ drawn);
-                (rest, digit) = (rest << 1, digit + 1);
+        let (mut keys, mut less, mut tied, mut digit) = ([0; N], [0; N], [u64::MAX; N], 0);
+        for (index, key) in keys.iter_mut().enumerate() {
+            *key = splitmix(row, first_word + index as u64);
+        }
+        // The cells are compared with the density a digit at a time, until none still ties with it.
+        while rest != 0 && tied.iter().fold(0, |any, word| any | word) != 0 {
+            let wanted = (rest as i64 >> 63) as u64;
+            for index in 0..N {
+                let drawn = splitmix(keys[index], digit);
+                less[index] |= tied[index] & wanted & !drawn;
+                tied[index] &= !(wanted ^ drawn);
             }
-            *word = less;
+            (rest, digit) = (rest << 1, digit + 1);
+        }
+        less
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The documented definition, one cell and one digit at a time.
+    fn by_definition(density: f64, seed: u64, x: u64, y: u64) -> bool {
+        let key = splitmix(splitmix(splitmix(seed, 0), y), x / 64);
+        let fraction =
+            (0..64).fold(0, |digits, digit| 2 * digits + u128::from(splitmix(key, digit) >> (x % 64) & 1));
+        fraction < (density * 2f64.powi(64)) as u128
+    }
+
+    #[test]
+    fn soups_follow_their_definition() {
+        for density in [0.0, 0.004, 0.25, 0.37, 0.5, 0.999, 1.0] {
+            let soup = Soup::new(density, 42).unwrap();
+            for (x, y) in (0..2000).map(|index| ((1 << 59) + 7 * index, index % 13)) {
+                assert_eq!(soup.is_alive(x, y), by_definition(density, 42, x, y), "{density} at {x}, {y}");
+            }
+        }
+    }
+
+    /// Published results depend on these. They come from a separate program written from the definition.
+    #[test]
+    fn soups_never_change() {
+        assert_eq!(Soup::new(0.5, 0).unwrap().words(0, 0), [0xDECF_8B75_5537_FD97]);
+        assert_eq!(Soup::new(0.37, 1).unwrap().words(3, 1000), [0xDC80_EAC0_8088_7A2A]);
+    }
+
+    #[test]
+    fn a_density_outside_0_to_1_is_refused() {
+        for density in [-0.1, 1.1, f64::NAN] {
+            assert!(Soup::new(density, 0).is_err());
         }
     }
 }

@@ -104,16 +104,16 @@ fn tiny_and_thin_grids() {
 
 #[test]
 fn sizes_around_every_tile_boundary() {
-    // Tiles hold up to 104, 232 or 360 columns, and up to 104, 264, 408 or 840 rows.
+    // Tiles hold up to 104, 168 or 360 columns, and up to 104, 488, 1000 or 1512 rows.
     let around = |limits: &[u64]| limits.iter().flat_map(|&limit| limit - 1..=limit + 1).collect::<Vec<_>>();
-    for width in around(&[104, 208, 232, 360, 464, 720]) {
+    for width in around(&[104, 168, 208, 336, 360, 720]) {
         check_soup(width, 30);
     }
-    for height in around(&[24, 40, 104, 208, 840]) {
+    for height in around(&[24, 40, 104, 208, 1512]) {
         check_soup(30, height);
     }
-    for height in around(&[264, 408]) {
-        check_soup(if height < 400 { 355 } else { 230 }, height);
+    for (width, limit) in [(355, 488), (165, 1000)] {
+        around(&[limit]).into_iter().for_each(|height| check_soup(width, height));
     }
 }
 
@@ -126,7 +126,7 @@ fn many_tiles_on_many_threads() {
 
 #[test]
 fn a_soup_that_settles_and_a_seed_that_explodes_change_tile_size() {
-    check(700, 500, Edges::Wrap, Rule::LIFE, &[Fill(soup(0.03, 2)), Advance(1300)]);
+    check(715, 480, Edges::Wrap, Rule::LIFE, &[Fill(soup(0.03, 2)), Advance(1300)]);
     let seeds = Rule::from_masks(1 << 2, 0);
     check(330, 250, Edges::Dead, seeds, &[Set(placed(&R_PENTOMINO, 160, 120, (330, 250))), Advance(900)]);
 }

@@ -33,6 +33,7 @@ impl Cells {
     }
 
     /// Brings to life the cells set in `live`, which must all be own cells.
+    #[inline(always)]
     pub(crate) fn set_row(&mut self, shape: Shape, y: usize, live: &Row) {
         self.update_row(shape, y, live, |old, live| old | live);
     }
@@ -42,7 +43,7 @@ impl Cells {
         self.update_row(shape, y, flips, |old, flips| old ^ flips);
     }
 
-    #[inline]
+    #[inline(always)]
     fn update_row(&mut self, shape: Shape, y: usize, bits: &Row, combine: impl Fn(u64, u64) -> u64) {
         let (bit, row) = shape.locate_row(RING + y);
         let spread = for_planes!(shape, spread(bits));
@@ -83,7 +84,7 @@ fn fields(bits: usize, width: usize) -> u64 {
 }
 
 /// Deals a row out to 64 bytes, `PLANES` cells to a byte, by halving each lane's share three times.
-#[inline]
+#[inline(always)]
 fn spread<const PLANES: usize>(row: &Row) -> [u64; 8] {
     std::array::from_fn(|lane| {
         let (word, shift) = (lane * PLANES / 8, lane * PLANES % 8 * 8);

@@ -42,8 +42,8 @@ pub(crate) struct Window<G> {
 
 /// A rule, as gates.
 pub(crate) trait Circuit: Copy {
-    /// The next state of the upper and lower cell of each window.
-    fn next<G: Gates>(self, left: Window<G>, right: Window<G>) -> [[G; 2]; 2];
+    /// The next state of the upper and the lower cell.
+    fn next<G: Gates>(self, window: Window<G>) -> [G; 2];
 }
 
 /// B3/S23. Sums included, it takes 16 two-input gates a cell or 7.5 three-input gates.
@@ -52,16 +52,18 @@ pub(crate) trait Circuit: Copy {
 #[derive(Clone, Copy)]
 pub(crate) struct Life;
 
-impl Life {
+impl Circuit for Life {
     #[inline(always)]
-    fn window<G: Gates>(Window { sums: [a, b, c, d], cells: [upper, lower] }: Window<G>) -> [G; 2] {
+    fn next<G: Gates>(self, Window { sums: [a, b, c, d], cells: [upper, lower] }: Window<G>) -> [G; 2] {
         if G::TERNARY {
             [Self::ternary(upper, a, b, c), Self::ternary(lower, d, b, c)]
         } else {
             [Self::binary(upper, a, b.ones, b, c), Self::binary(lower, d, c.ones, b, c)]
         }
     }
+}
 
+impl Life {
     /// `outer` is the sum of the row that the other cell of the window does not see.
     #[inline(always)]
     fn ternary<G: Gates>(cell: G, outer: Sum<G>, b: Sum<G>, c: Sum<G>) -> G {
@@ -84,18 +86,11 @@ impl Life {
     }
 }
 
-impl Circuit for Life {
-    #[inline(always)]
-    fn next<G: Gates>(self, left: Window<G>, right: Window<G>) -> [[G; 2]; 2] {
-        [Self::window(left), Self::window(right)]
-    }
-}
-
 /// Any birth/survival rule, chosen at run time.
 ///
 /// Write the 3×3 total as `odd + 2 × half`. For each `half` from 0 to 4, the rule is one of the
 /// sixteen functions of the cell and `odd`. A jump picks that function's gate; it goes the same
-/// way all run long, and four words share it.
+/// way all run long, and both cells share it.
 #[derive(Clone, Copy)]
 pub(crate) struct AnyRule {
     /// The truth table for half 0, and what to XOR it with when half has bit 0, is 2 or more,
@@ -113,32 +108,24 @@ impl AnyRule {
         });
         Self { terms: [f0, f0 ^ f1, f0 ^ f2, f0 ^ f1 ^ f2 ^ f3, f2 ^ f4] }
     }
-
-    /// The total's low bit, and whether its half has bit 0, is 2 or more, and is 4.
-    #[inline(always)]
-    fn totals<G: Gates>(Window { sums: [a, b, c, d], .. }: Window<G>) -> [Both<G>; 4] {
-        let [upper, lower] = Sum::overlapping(a.ones, b.ones, c.ones, d.ones);
-        let (odd, carry) = (Both(upper.ones, lower.ones), Both(upper.twos, lower.twos));
-        let [upper, lower] = Sum::overlapping(a.twos, b.twos, c.twos, d.twos);
-        let (twos, fours) = (Both(upper.ones, lower.ones), Both(upper.twos, lower.twos));
-        [odd, carry ^ twos, carry & twos | fours, carry & twos & fours]
-    }
 }
 
 impl Circuit for AnyRule {
     #[inline(always)]
-    fn next<G: Gates>(self, left: Window<G>, right: Window<G>) -> [[G; 2]; 2] {
-        let (l, r) = (Self::totals(left), Self::totals(right));
-        let (odd, half_odd) = (Both(l[0], r[0]), Both(l[1], r[1]));
-        let (half_from_two, half_four) = (Both(l[2], r[2]), Both(l[3], r[3]));
-        let cell = Both(Both(left.cells[0], left.cells[1]), Both(right.cells[0], right.cells[1]));
-        let [base, if_odd, if_from_two, if_three, if_four] = self.terms;
-        let mut next = half_odd & Gates::function(if_three, cell, odd);
-        next = next ^ half_four & Gates::function(if_four, cell, odd);
+    fn next<G: Gates>(self, Window { sums: [a, b, c, d], cells }: Window<G>) -> [G; 2] {
+        let [upper, lower] = Sum::overlapping(a.ones, b.ones, c.ones, d.ones);
+        let (odd, carry) = (Both(upper.ones, lower.ones), Both(upper.twos, lower.twos));
+        let [upper, lower] = Sum::overlapping(a.twos, b.twos, c.twos, d.twos);
+        let (twos, fours) = (Both(upper.ones, lower.ones), Both(upper.twos, lower.twos));
+        let (half_odd, half_from_two, half_four) = (carry ^ twos, carry & twos | fours, carry & twos & fours);
+
+        let (cell, [base, if_odd, if_from_two, if_three, if_four]) = (Both(cells[0], cells[1]), self.terms);
+        let mut next = half_four & Gates::function(if_four, cell, odd);
+        next = next ^ half_odd & Gates::function(if_three, cell, odd);
         next = half_from_two & (next ^ Gates::function(if_from_two, cell, odd));
         next = next ^ half_odd & Gates::function(if_odd, cell, odd);
-        let Both(left, right) = next ^ Gates::function(base, cell, odd);
-        [[left.0, left.1], [right.0, right.1]]
+        let Both(upper, lower) = next ^ Gates::function(base, cell, odd);
+        [upper, lower]
     }
 }
 
@@ -195,9 +182,7 @@ mod tests {
             let expected = [0, 3].map(|top| {
                 lanes(&|state| rule.next(state >> top & 0o020 != 0, (state >> top & 0o757).count_ones()))
             });
-            for next in circuit.next(window, window) {
-                assert_eq!(next.map(|bits| bits.0), expected, "{rule}");
-            }
+            assert_eq!(circuit.next(window).map(|bits| bits.0), expected, "{rule}");
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::direction::Direction;
-use super::shape::{LINE, Line, Shape};
+use super::shape::{LINE, Line, PAGE, Shape};
 use super::visit::{Surroundings, Tile};
 use super::word::Word;
 
@@ -19,7 +19,7 @@ impl Lookahead {
     /// Tiles are mostly visited in reading order, so the other rims around are in the cache already.
     pub(crate) fn of(shape: Shape, tile: &Tile, surroundings: &Surroundings<'_>) -> Self {
         let rim = |side: Direction| surroundings.around[side as usize].map(|neighbour| neighbour.rim);
-        let strip = |side: Direction| rim(side).map(|rim| rim.facing(shape, side.opposite()));
+        let strip = |side: Direction| rim(side).map(|rim| rim.around_strip(shape, side.opposite()));
         let parts: [Option<&[Line]>; 5] = [
             rim(Direction::East).map(|rim| &*rim.0),
             strip(Direction::SouthEast),
@@ -32,6 +32,17 @@ impl Lookahead {
             range.start.addr()..range.end.addr()
         });
         Self { wanted, finished: 0 }
+    }
+
+    /// Asks for one line of each page. The processor then walks the page tables for all of them at
+    /// once, where it would otherwise stall on each in turn.
+    #[inline(always)]
+    pub(super) fn touch_pages<W: Word>(&self) {
+        for part in self.wanted.iter().filter(|part| !part.is_empty()) {
+            for address in part.clone().step_by(PAGE).chain([part.end - 1]) {
+                W::prefetch(std::ptr::without_provenance(address));
+            }
+        }
     }
 
     /// Asks for the next `lines` lines, or for what is left of the present part.

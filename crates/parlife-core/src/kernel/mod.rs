@@ -9,7 +9,7 @@ macro_rules! for_planes {
     ($shape:expr, $($receiver:ident).+ $(::<$word:ty>)? ($($argument:expr),*)) => {
         match $shape.planes() {
             2 => $($receiver).+::<2 $(, $word)?>($($argument),*),
-            4 => $($receiver).+::<4 $(, $word)?>($($argument),*),
+            3 => $($receiver).+::<3 $(, $word)?>($($argument),*),
             _ => $($receiver).+::<6 $(, $word)?>($($argument),*),
         }
     };
@@ -17,6 +17,7 @@ macro_rules! for_planes {
 
 mod cells;
 mod circuit;
+mod counter;
 mod direction;
 mod isa;
 mod lookahead;
@@ -33,3 +34,4 @@ pub(crate) use lookahead::Lookahead;
 pub(crate) use rim::{Neighbour, Rim};
 pub(crate) use shape::{Region, Shape, Size};
 pub(crate) use visit::{Kernel, Outcome, Scratch, Surroundings, Tile};
+pub(crate) use word::{Task, Word};

@@ -37,6 +37,12 @@ impl Rim {
     pub(super) fn facing(&self, shape: Shape, side: Direction) -> &[Line] {
         &self.0[part(shape, side)]
     }
+
+    /// A strip and the line at each end of it: all that loading one of its corners may touch.
+    pub(super) fn around_strip(&self, shape: Shape, side: Direction) -> &[Line] {
+        let strip = part(shape, side);
+        &self.0[strip.start - 1..=strip.end]
+    }
 }
 
 #[inline(always)]

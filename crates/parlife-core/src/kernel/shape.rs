@@ -27,6 +27,9 @@ pub(crate) const RING: usize = crate::engine::HALO as usize;
 /// The bytes in a line.
 pub(super) const LINE: usize = 64;
 
+/// The bytes in the smallest page of memory.
+pub(super) const PAGE: usize = 4096;
+
 /// One cache line, aligned like one.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -66,8 +69,8 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// The numbers of planes that a tile can have: even, so they pair up, and dividing the ring.
-    pub(crate) const PLANES: [usize; 3] = [2, 4, 6];
+    /// The numbers of planes that a tile can have: each divides the ring, so a ring's columns are whole bytes.
+    pub(crate) const PLANES: [usize; 3] = [2, 3, 6];
 
     /// The shape with `planes` planes and the fewest rows that leave room for `height` own cells.
     pub(crate) fn new(planes: usize, height: usize) -> Self {

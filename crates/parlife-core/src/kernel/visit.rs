@@ -3,10 +3,11 @@
 use super::Isa;
 use super::cells::Cells;
 use super::circuit::{AnyRule, Circuit, Life};
+use super::counter::Pending;
 use super::direction::Directions;
 use super::lookahead::Lookahead;
 use super::rim::{Border, Corners, Neighbour, Rim};
-use super::shape::{Mask, RING, Region, Shape, Size};
+use super::shape::{LINE, Line, Mask, PAGE, RING, Region, Shape, Size, clear_lines};
 use super::step::{Earlier, Step};
 use super::word::{Task, Word};
 use crate::Rule;
@@ -20,10 +21,16 @@ pub(crate) struct Kernel {
     count_births: bool,
 }
 
-/// One thread's working memory. Its two tiles take turns, and stay in the first-level cache.
+/// One thread's working memory.
 pub(crate) struct Scratch {
     shape: Shape,
-    tiles: [Cells; 2],
+    /// Two tiles that hold the generations in turn, and stay in the cache. They are a
+    /// whole number of pages apart, or the processor would mistake loads from one for loads of
+    /// what was just stored in the other, and make them wait.
+    turns: Box<[Line]>,
+    /// Receives the last generation, and then trades places with the visited tile's cells.
+    result: Cells,
+    pending: Pending,
     own: Mask,
     inside: Mask,
     corners: Corners,
@@ -62,8 +69,17 @@ pub(crate) struct Outcome {
 
 impl Scratch {
     pub(crate) fn new(shape: Shape) -> Self {
-        let tiles = [Cells::new(shape), Cells::new(shape)];
-        Self { shape, tiles, own: Mask::new(shape), inside: Mask::new(shape), corners: Corners::new() }
+        let (turns, result) =
+            (clear_lines(2 * shape.lines().next_multiple_of(PAGE / LINE)), Cells::new(shape));
+        Self {
+            shape,
+            turns,
+            result,
+            pending: Pending::new(shape),
+            own: Mask::new(shape),
+            inside: Mask::new(shape),
+            corners: Corners::new(),
+        }
     }
 }
 
@@ -90,22 +106,21 @@ impl Kernel {
         scratch.corners.fit(scratch.shape, surroundings.size.width);
         let mut outcome = Outcome { changed: true, ..Outcome::default() };
         if generations > 0 {
-            self.isa.run(FillRing { tile, surroundings, scratch });
+            self.isa.run(FillRing { tile, surroundings, scratch, lookahead: &lookahead });
             outcome.births = match self.other_rule {
                 None => self.advance(Life, generations, &tile.cells, surroundings, scratch, lookahead),
                 Some(rule) => self.advance(rule, generations, &tile.cells, surroundings, scratch, lookahead),
             };
-            let result = &mut scratch.tiles[1];
+            let result = &mut scratch.result;
             outcome.changed = self.isa.run(Differs(&scratch.own, &tile.cells, result));
             outcome.void = !outcome.changed && tile.cells.is_empty();
-            // Trading buffers saves copying the result back.
             std::mem::swap(&mut tile.cells, result);
         }
         outcome.disturbed = self.isa.run(Publish { tile, surroundings, scratch });
         outcome
     }
 
-    /// Leaves the result in the second scratch tile, with only own cells set. Returns the births.
+    /// Leaves only own cells set in the scratch's result. Returns the births.
     fn advance<C: Circuit>(
         self,
         circuit: C,
@@ -115,19 +130,25 @@ impl Kernel {
         scratch: &mut Scratch,
         mut lookahead: Lookahead,
     ) -> u32 {
-        let Scratch { shape, tiles, own, inside, .. } = scratch;
+        let Scratch { shape, turns, result, pending, own, inside, .. } = scratch;
         own.cover(surroundings.size.own());
         let inside = surroundings.inside.clone().map(|region| {
             inside.cover(region);
             &*inside
         });
+        let (first, second) = turns.split_at_mut(turns.len() / 2);
+        let (mut stale, mut latest) = (&mut first[..shape.lines()], &mut second[..shape.lines()]);
         let mut births = 0;
         for generation in 1..=generations {
-            let (last, [target, latest]) = (generation == generations, &mut *tiles);
-            let source = if generation == 1 { &start.0 } else { &latest.0 };
+            let last = generation == generations;
+            let source = if generation == 1 { &*start.0 } else { &*latest };
+            let (target, two_back) = match last {
+                true => (&mut *result.0, Earlier::In(&*stale)),
+                false => (&mut *stale, Earlier::InTarget),
+            };
             let earlier = match generation {
                 2 => Some(Earlier::In(&start.0)),
-                _ if generation % 2 == 0 => Some(Earlier::InTarget),
+                _ if generation % 2 == 0 => Some(two_back),
                 // An odd generation at the end is counted alone, as if nothing had changed before it.
                 _ => last.then_some(Earlier::In(source)),
             };
@@ -135,12 +156,13 @@ impl Kernel {
                 circuit,
                 shape: *shape,
                 source,
-                target: &mut target.0,
+                target,
                 keep: if last { Some(own) } else { inside },
                 count: earlier.filter(|_| self.count_births).map(|earlier| (&*own, earlier)),
+                pending,
                 lookahead: &mut lookahead,
             });
-            tiles.swap(0, 1);
+            std::mem::swap(&mut stale, &mut latest);
         }
         births as u32
     }
@@ -150,6 +172,7 @@ struct FillRing<'a> {
     tile: &'a mut Tile,
     surroundings: &'a Surroundings<'a>,
     scratch: &'a Scratch,
+    lookahead: &'a Lookahead,
 }
 
 impl FillRing<'_> {
@@ -165,6 +188,7 @@ impl Task for FillRing<'_> {
 
     #[inline(always)]
     fn run<W: Word>(self) {
+        self.lookahead.touch_pages::<W>();
         for_planes!(self.scratch.shape, self.with::<W>());
     }
 }

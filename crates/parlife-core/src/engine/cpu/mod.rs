@@ -4,6 +4,7 @@
 //! awake, and `pass` has the kernel visit them on `workers`.
 
 mod board;
+mod fill;
 mod halo;
 mod pass;
 mod rescale;
@@ -134,7 +135,7 @@ impl Engine for CpuEngine {
             self.reserve_dense()?;
             self.edited = true;
             self.board.store_all()?;
-            self.board.fill(&self.crew.workers, soup);
+            self.board.fill(&self.crew, soup);
         }
         Ok(())
     }

@@ -1,19 +1,19 @@
 //! Writing spans into a board and reading them out, in local coordinates.
 
-use super::board::{Board, Body, Face, Slot};
-use super::tiling::Tiling;
-use super::workers::{Job, Share, Workers};
+use super::board::{Board, Slot};
 use crate::engine::HALO;
 use crate::kernel::{Cells, Row, Shape};
 use crate::span::low_bits;
-use crate::{Rect, Result, Soup, Span, SpanSink};
+use crate::{Rect, Result, Span, SpanSink};
 
 /// The cells of `span` around the tile whose own cells are `tile`.
+#[inline(always)]
 pub(super) fn row_of(span: Span<'_>, tile: Rect) -> Row {
     std::array::from_fn(|word| span.word_at((tile.x + 64 * word as u64).wrapping_sub(HALO)))
 }
 
 /// The cells of a tile's row in the columns of `part`, or `None` if all are dead.
+#[inline(always)]
 pub(super) fn clip(mut row: Row, tile: Rect, part: Rect) -> Option<Row> {
     let (start, end) = (part.x - tile.x + HALO, part.right() - tile.x + HALO);
     for (word, x) in row.iter_mut().zip((0..).step_by(64)) {
@@ -71,22 +71,6 @@ impl Board {
         let (_, slot) = self.recent;
         self.wake(slot);
         Ok(&mut self.bodies[slot as usize].tile.cells)
-    }
-
-    /// Stores and wakes every tile of the block.
-    pub(super) fn store_all(&mut self) -> Result<()> {
-        for position in self.tiling.positions(self.tiling.block()) {
-            let slot = self.slot(position)?;
-            self.wake(slot);
-        }
-        Ok(())
-    }
-
-    /// Brings to life a soup's cells in every stored tile of the block.
-    pub(super) fn fill(&mut self, workers: &Workers, soup: Soup) {
-        let slots: Vec<Slot> = self.own_slots().collect();
-        let job = Fill { soup, tiling: self.tiling, faces: &self.faces };
-        workers.run(&job, Share::new(&slots, &mut self.bodies), self.tiling.cost());
     }
 
     /// The local coordinates of a stored tile's own cells.
@@ -153,32 +137,5 @@ impl Board {
             self.faces[slot as usize].rim = Default::default();
         }
         Ok(())
-    }
-}
-
-struct Fill<'a> {
-    soup: Soup,
-    tiling: Tiling,
-    faces: &'a [Face],
-}
-
-impl Job for Fill<'_> {
-    type Preview = ();
-
-    fn preview(&self, _: Slot, _: &Body) {}
-
-    fn run(&self, mut share: Share<'_>, (): (), _: usize) {
-        for &slot in share.slots {
-            let tile = self.tiling.to_grid(self.tiling.area(self.faces[slot as usize].position));
-            let (first_word, mut bits) = (tile.x / 64, [0; size_of::<Row>() / 8 + 1]);
-            let bits = &mut bits[..(tile.right().div_ceil(64) - first_word) as usize];
-            let cells = &mut share.body(slot).tile.cells;
-            for y in tile.y..tile.bottom() {
-                self.soup.fill_words(first_word, y, bits);
-                if let Some(live) = clip(row_of(Span { x: 64 * first_word, y, bits }, tile), tile, tile) {
-                    cells.set_row(self.tiling.shape, (y - tile.y) as usize, &live);
-                }
-            }
-        }
     }
 }

@@ -20,11 +20,11 @@ pub(super) enum Scale {
 }
 
 impl Scale {
-    /// The most lines in a tile. Two coarse tiles fit in a first-level cache of 32 KiB.
+    /// The most lines in a tile. Dense speed is flat from 250 to 500 lines, and memory favours more.
     fn lines(self) -> usize {
         match self {
             Self::Fine => 32,
-            Self::Coarse => 216,
+            Self::Coarse => 384,
         }
     }
 

@@ -25,8 +25,6 @@ enum Set {
     Avx2,
     /// AVX-512 without a bit count, as on Skylake and Cascade Lake.
     Avx512Basic,
-    /// AVX-512 instructions on 256-bit registers.
-    Avx512Narrow,
     Avx512,
 }
 
@@ -37,13 +35,9 @@ impl Detected {
         let basic = avx2
             && is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512vl");
+            && is_x86_feature_detected!("avx512dq");
         let full = basic && is_x86_feature_detected!("avx512vpopcntdq");
-        let mut sets =
-            [(Set::Avx2, avx2), (Set::Avx512Basic, basic), (Set::Avx512Narrow, full), (Set::Avx512, full)];
-        if full && is_zen_4() {
-            sets.swap(2, 3);
-        }
+        let sets = [(Set::Avx2, avx2), (Set::Avx512Basic, basic), (Set::Avx512, full)];
         sets.into_iter().filter_map(|(set, present)| present.then_some(Self(set)))
     }
 
@@ -51,26 +45,17 @@ impl Detected {
         match self.0 {
             Set::Avx2 => "avx2",
             Set::Avx512Basic => "avx512-basic",
-            Set::Avx512Narrow => "avx512-narrow",
             Set::Avx512 => "avx512",
         }
     }
 
     pub(super) fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
-            Set::Avx2 => Ymm::<false>::call(task),
+            Set::Avx2 => Ymm::call(task),
             Set::Avx512Basic => Zmm::<false>::call(task),
-            Set::Avx512Narrow => Ymm::<true>::call(task),
             Set::Avx512 => Zmm::<true>::call(task),
         }
     }
-}
-
-/// Zen 4 runs a 512-bit instruction as two halves, and loses logic slots to 512-bit copies and
-/// stores that are free at 256 bits. It is the only processor of family 19h with AVX-512.
-fn is_zen_4() -> bool {
-    const BASE_AND_EXTENDED_FAMILY: u32 = 0x0FF0_0F00;
-    __cpuid(1).eax & BASE_AND_EXTENDED_FAMILY == 0x00A0_0F00
 }
 
 #[target_feature(enable = "avx2")]
@@ -79,13 +64,13 @@ fn with_avx2<W: Word, T: Task>(task: T) -> T::Output {
     task.run::<W>()
 }
 
-#[target_feature(enable = "avx2,avx512f,avx512bw,avx512vl")]
+#[target_feature(enable = "avx2,avx512f,avx512bw,avx512dq")]
 #[inline(never)]
 fn with_basic_avx512<W: Word, T: Task>(task: T) -> T::Output {
     task.run::<W>()
 }
 
-#[target_feature(enable = "avx2,avx512f,avx512bw,avx512vl,avx512vpopcntdq")]
+#[target_feature(enable = "avx2,avx512f,avx512bw,avx512dq,avx512vpopcntdq")]
 #[inline(never)]
 fn with_avx512<W: Word, T: Task>(task: T) -> T::Output {
     task.run::<W>()
@@ -97,19 +82,17 @@ fn nibble_counts() -> __m128i {
     bytemuck::cast([0u8, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4])
 }
 
-/// A 256-bit register, with AVX2's instructions or with AVX-512's too.
+/// A 256-bit register.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct Ymm<const AVX512: bool>(__m256i);
+struct Ymm(__m256i);
 
-bit_operators!(impl[const AVX512: bool] Ymm<AVX512>, |a, b|
+bit_operators!(impl[] Ymm, |a, b|
     Self(native!(_mm256_and_si256(a.0, b.0))),
     Self(native!(_mm256_or_si256(a.0, b.0))),
     Self(native!(_mm256_xor_si256(a.0, b.0))));
 
-impl<const AVX512: bool> Gates for Ymm<AVX512> {
-    const TERNARY: bool = AVX512;
-
+impl Gates for Ymm {
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         Self(native!(_mm256_andnot_si256(other.0, self.0)))
@@ -119,21 +102,13 @@ impl<const AVX512: bool> Gates for Ymm<AVX512> {
     fn not(self) -> Self {
         self ^ Self::splat(u64::MAX)
     }
-
-    #[inline(always)]
-    fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        assert!(AVX512, "AVX2 has no three-input gate");
-        Self(native!(_mm256_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
-    }
 }
 
 // SAFETY: the type is 32 bytes of plain data.
-unsafe impl<const AVX512: bool> Word for Ymm<AVX512> {
-    const COUNTS_ONES: bool = AVX512;
-
+unsafe impl Word for Ymm {
     #[inline(always)]
     fn call<T: Task>(task: T) -> T::Output {
-        native!(if AVX512 { with_avx512::<Self, T>(task) } else { with_avx2::<Self, T>(task) })
+        native!(with_avx2::<Self, T>(task))
     }
 
     #[inline(always)]
@@ -158,9 +133,6 @@ unsafe impl<const AVX512: bool> Word for Ymm<AVX512> {
 
     #[inline(always)]
     fn count_ones(self) -> Self {
-        if AVX512 {
-            return Self(native!(_mm256_popcnt_epi64(self.0)));
-        }
         let (low, high) = (self & Self::splat_byte(15), self.shift_down(4) & Self::splat_byte(15));
         native!({
             let counts = _mm256_broadcastsi128_si256(nibble_counts());
@@ -260,6 +232,6 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
 
     #[inline(always)]
     fn prefetch(address: *const u8) {
-        Ymm::<false>::prefetch(address);
+        Ymm::prefetch(address);
     }
 }
