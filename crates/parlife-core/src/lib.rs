@@ -1,5 +1,6 @@
 //! An exact Game of Life simulator for large grids.
 
+pub mod circuit;
 pub mod cluster;
 pub mod engine;
 mod error;

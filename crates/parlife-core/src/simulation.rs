@@ -137,7 +137,7 @@ impl Simulation {
             self.seeded = self.seeded(self.population());
             self.before_edits = None;
         }
-        let pass = engine::pass_length(self.grid);
+        let pass = engine::HALO;
         let (mut done, mut passes) = (0, 1u64);
         while done < generations {
             let slice = passes.saturating_mul(pass).min(generations - done);

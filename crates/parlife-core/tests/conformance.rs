@@ -3,7 +3,7 @@
 
 use std::num::NonZeroUsize;
 
-use parlife_core::engine::{self, HALO};
+use parlife_core::engine::{self, Census, HALO, Tally};
 use parlife_core::reference::Reference;
 use parlife_core::{CellHash, Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Soup, Span};
 use proptest::prelude::*;
@@ -186,6 +186,45 @@ proptest! {
     }
 
     #[test]
+    fn censuses_see_every_generation(
+        (width, height) in prop_oneof![(1..15u64, 1..15u64), Just((300, 200)), Just((500, 60))],
+        (edges, rule) in (prop::sample::select(&BOTH_EDGES), prop_oneof![Just(Rule::LIFE), rules()]),
+        (density, seed) in (prop_oneof![0.0..0.04, 0.0..1.0], any::<u64>()),
+        calls in prop::collection::vec((1..100u64, prop_oneof![1..4u64, 1..60u64]), 1..4),
+    ) {
+        let (grid, soup) = (Grid::new(width, height, edges)?, soup(density, seed));
+        let mut reference = Reference::new(width, height, edges, rule);
+        reference.fill(soup);
+        let mut history = vec![(reference.cells(), 0)];
+        for _ in 0..=calls.iter().map(|call| call.0).sum() {
+            reference.advance(1);
+            history.push((reference.cells(), reference.totals().births));
+        }
+        let expected = |start: u64, generation: u64| {
+            let (start, now) = (start as usize, (start + generation) as usize);
+            let (cells, earlier) = (&history[now].0, &history[if generation == 1 { now } else { now - 2 }].0);
+            let kept = cells.iter().filter(|(x, y)| earlier.binary_search_by_key(&(y, x), |(x, y)| (y, x)).is_ok());
+            let activity = (cells.len() + earlier.len() - 2 * kept.count()) as u64;
+            Census { population: cells.len() as u64, births: history[now].1 - history[start].1, activity }
+        };
+        for isa in Isa::available() {
+            let mut engine = engine::create(grid, grid.area(), rule, &settings(isa, 2, true))?;
+            if seed % 2 == 0 {
+                engine.fill(soup)?;
+            }
+            history[0].0.iter().try_for_each(|&(x, y)| engine.insert(Span::cell(x, y)))?;
+            let mut start = 0;
+            for &(generations, every) in &calls {
+                let at: Vec<u64> = (every..=generations + 1).step_by(every as usize).collect();
+                let censuses = at.iter().map(|&generation| expected(start, generation)).collect();
+                let births = expected(start, generations).births;
+                prop_assert_eq!(engine.advance(generations, &at, None)?, Tally { births, censuses });
+                start += generations;
+            }
+        }
+    }
+
+    #[test]
     fn any_part_can_be_read(x in 0..900u64, y in 0..700u64, width in 0..500u64, height in 0..400u64) {
         let (area, soup) = (Rect { x, y, width, height }, soup(0.1, x));
         let mut run = Simulation::new(Grid::new(800, 600, Edges::Wrap)?, Rule::LIFE, &counting())?;
@@ -209,9 +248,9 @@ fn settled_tiles_are_not_recomputed() {
     for (x, y) in blinkers.chain(GLIDER) {
         engine.insert(Span::cell(x, y)).unwrap();
     }
-    engine.advance(2 * HALO, None).unwrap();
+    engine.advance(2 * HALO, &[], None).unwrap();
     let before = engine.work();
-    assert_eq!(engine.advance(100 * HALO, None).unwrap(), u128::from(100 * HALO) * (400 * 2 + 2));
+    assert_eq!(engine.advance(100 * HALO, &[], None).unwrap().births, u128::from(100 * HALO) * (400 * 2 + 2));
     assert!(
         engine.work() - before <= u128::from(100 * HALO) * 4 * 104 * 104,
         "more than the glider's tiles ran"

@@ -113,7 +113,7 @@ impl Runner {
     /// Advances by the generations that are due, for about `budget` at most. False if none are.
     fn advance(&mut self, budget: Duration) -> Result<bool> {
         let Some(mut pace) = self.pace.take() else { return Ok(false) };
-        let (start, pass) = (Instant::now(), engine::pass_length(self.simulation.grid()));
+        let (start, pass) = (Instant::now(), engine::HALO);
         let most = pace.passes.saturating_mul(pass);
         pace.owed = (pace.owed + self.speed * (start - pace.updated).as_secs_f64()).min(most as f64);
         let due = pace.owed as u64;

@@ -231,9 +231,9 @@ impl Share {
         if let Some(engine) = &mut self.engine {
             let work_before = engine.work();
             // Full passes over a settled grid change no halo, so the engine may skip them all.
-            let rest = if self.settled { generations % engine::pass_length(self.grid) } else { generations };
-            births =
-                engine.advance(generations - rest, None)? + engine.advance(rest, self.halo.if_needed())?;
+            let rest = if self.settled { generations % engine::HALO } else { generations };
+            births = engine.advance(generations - rest, &[], None)?.births
+                + engine.advance(rest, &[], self.halo.if_needed())?.births;
             (settled, work) = (engine.is_settled(), engine.work() - work_before);
         }
         Ok(Stretch {

@@ -13,15 +13,8 @@ use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// The depth of a halo in cells, and so the most generations in a pass. Twelve is a multiple of
 /// the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every pass.
-pub const HALO: u64 = 12;
-
-/// The generations in a full pass on `grid`: [`HALO`], or less on a torus thinner than that.
 /// Advancing by multiples of it is fastest.
-pub fn pass_length(grid: Grid) -> u64 {
-    let wrapped = [grid.x, grid.y].into_iter().filter(|axis| axis.edges() == Some(crate::Edges::Wrap));
-    let thinnest = wrapped.filter_map(|axis| axis.size()).min().unwrap_or(HALO);
-    [HALO, 6, 4, 2].into_iter().find(|&length| length <= thinnest).unwrap_or(1)
-}
+pub const HALO: u64 = 12;
 
 /// The state of every cell, live or dead, in a small rectangle of the grid.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +62,26 @@ pub struct Parcel {
     pub right: u64,
 }
 
+/// Figures for one generation of a block. Those of several blocks add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Census {
+    /// The live cells.
+    pub population: u64,
+    /// The births up to this generation since the call began, or 0 if they are not being counted.
+    pub births: u128,
+    /// The cells that differ from two generations earlier. It is 0 for the call's first generation.
+    pub activity: u64,
+}
+
+/// What a call of [`Engine::advance`] counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// The births in the block, or 0 if they are not being counted.
+    pub births: u128,
+    /// One for each generation that was asked about.
+    pub censuses: Vec<Census>,
+}
+
 /// Holds and advances one block. After an error its cells are unspecified, but it is safe to drop.
 pub trait Engine: Send + Sync {
     /// Prepares for cells all over the block, or refuses before allocating anything.
@@ -80,9 +93,13 @@ pub trait Engine: Send + Sync {
     /// Brings to life a soup's cells in the block, or refuses before allocating anything.
     fn fill(&mut self, soup: Soup) -> Result<()>;
 
-    /// Advances in full passes and at most one shorter pass, and returns the births in the block,
-    /// or 0 if they are not being counted. With no `exchange`, the halo stays as it is.
-    fn advance(&mut self, generations: u64, exchange: Option<&mut dyn Exchange>) -> Result<u128>;
+    /// Advances in passes whose lengths depend on the arguments alone. With no `exchange`, the halo stays as it is.
+    ///
+    /// It takes a census at each of the generations `at`, which count from now and ascend from 1 to
+    /// `generations + 1` at most. The one past the end is there because only this call can know
+    /// its activity: the next has no state from two generations before its first.
+    fn advance(&mut self, generations: u64, at: &[u64], exchange: Option<&mut dyn Exchange>)
+    -> Result<Tally>;
 
     /// Whether the last pass was a full one and changed nothing. If that holds for every block,
     /// any number of full passes need no exchange and take no time.

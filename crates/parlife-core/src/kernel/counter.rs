@@ -1,8 +1,8 @@
-//! Counting the cells that a sweep finds newly born.
+//! Counting cells down one plane.
 
-use super::circuit::Sum;
 use super::shape::{Line, Shape, clear_lines};
 use super::word::Word;
+use crate::circuit::Sum;
 
 /// The words that are folded into one before bits are counted.
 const BATCH: usize = 8;
@@ -18,7 +18,7 @@ impl Pending {
 
 /// Counts the set bits of one word for each row of a plane.
 ///
-/// Where counting a word takes many instructions, doing it within the sweep would spill the
+/// Where counting a word takes many instructions, doing it within a sweep would spill the
 /// sweep's registers. So the words are put aside, and full adders fold them afterwards.
 pub(super) struct Counter<'a, W> {
     pending: &'a mut [Line],

@@ -1,7 +1,7 @@
 //! Advancing one tile, on any instruction set.
 //!
 //! Start with `shape`, which explains the layout. `visit` is the entry point: it fills the ring
-//! from the neighbours' rims (`rim`), runs generations (`step`, through a `circuit`), and
+//! from the neighbours' rims (`rim`), runs generations (`step`, through a [circuit](crate::circuit)), and
 //! publishes. All of it is generic over a `word`, of which `isa` has one for each instruction set.
 
 /// Calls a function or method whose first generic parameter is the shape's number of planes.
@@ -16,22 +16,26 @@ macro_rules! for_planes {
 }
 
 mod cells;
-mod circuit;
+mod census;
 mod counter;
 mod direction;
 mod isa;
 mod lookahead;
 mod rim;
+mod scratch;
 mod shape;
 mod step;
+mod thin;
 mod visit;
 mod word;
 
 pub(crate) use cells::{Cells, Row};
+pub(crate) use census::{Counts, Moments};
 pub(crate) use direction::Direction;
 pub use isa::Isa;
 pub(crate) use lookahead::Lookahead;
 pub(crate) use rim::{Neighbour, Rim};
+pub(crate) use scratch::Scratch;
 pub(crate) use shape::{Region, Shape, Size};
-pub(crate) use visit::{Kernel, Outcome, Scratch, Surroundings, Tile};
+pub(crate) use visit::{Errand, Kernel, Outcome, Surroundings, Tile};
 pub(crate) use word::{Task, Word};

@@ -15,6 +15,7 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use super::direction::{Direction, Directions};
 use super::shape::{LINE, Line, RING, Shape, Size, clear_lines};
+use super::thin::{repeat_columns, repeat_rows};
 use super::word::Word;
 
 /// West columns, north strip, south strip, east columns. A corner is loaded up to a line before
@@ -101,7 +102,7 @@ impl Corners {
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbour<'a> {
     pub(crate) rim: &'a Rim,
-    pub(crate) width: usize,
+    pub(crate) size: Size,
 }
 
 /// Moves cells between one tile, which has `PLANES` planes, and rims.
@@ -148,7 +149,13 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 strip.copy_from_slice(&middle.rim.0[start / LINE..][..strip.len()]);
             }
             if let Some(west) = west {
-                Self::add_corner::<W>(strip, west.rim, start, west.width as isize, &self.corners.ring[0]);
+                Self::add_corner::<W>(
+                    strip,
+                    west.rim,
+                    start,
+                    west.size.width as isize,
+                    &self.corners.ring[0],
+                );
             }
             if let Some(east) = east {
                 Self::add_corner::<W>(
@@ -160,6 +167,12 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 );
             }
             self.unpack_strip::<W>(strip, tile, y);
+        }
+        if around[West as usize].is_some_and(|west| west.size.width < RING) {
+            repeat_columns(self.shape, tile, self.size.width);
+        }
+        if around[North as usize].is_some_and(|north| north.size.height < RING) {
+            repeat_rows(self.shape, tile, self.size.height);
         }
     }
 

@@ -4,11 +4,11 @@
 //! registers. The outermost cells have no true neighbours, so wrong values creep inwards by one
 //! cell a generation. The ring is there to be eaten by them.
 
-use super::circuit::{Circuit, Sum, Window};
 use super::counter::{Counter, Pending};
 use super::lookahead::Lookahead;
 use super::shape::{LINE, Line, Mask, Shape};
-use super::word::{Gates, Task, Word};
+use super::word::{Task, Word};
+use crate::circuit::{Circuit, Gates, Sum, Window};
 
 /// The generation before the one that a step starts from.
 #[derive(Clone, Copy)]

@@ -2,15 +2,15 @@
 
 use super::Isa;
 use super::cells::Cells;
-use super::circuit::{AnyRule, Circuit, Life};
-use super::counter::Pending;
+use super::census::{Counts, Moments};
 use super::direction::Directions;
 use super::lookahead::Lookahead;
-use super::rim::{Border, Corners, Neighbour, Rim};
-use super::shape::{LINE, Line, Mask, PAGE, RING, Region, Shape, Size, clear_lines};
-use super::step::{Earlier, Step};
+use super::rim::{Border, Neighbour, Rim};
+use super::scratch::Scratch;
+use super::shape::{Mask, RING, Region, Size};
 use super::word::{Task, Word};
 use crate::Rule;
+use crate::circuit::{AnyRule, Life};
 
 /// What stays the same in every visit of a run.
 #[derive(Clone, Copy)]
@@ -18,22 +18,16 @@ pub(crate) struct Kernel {
     isa: Isa,
     /// `None` for Life, which has a circuit of its own.
     other_rule: Option<AnyRule>,
-    count_births: bool,
+    pub(super) count_births: bool,
 }
 
-/// One thread's working memory.
-pub(crate) struct Scratch {
-    shape: Shape,
-    /// Two tiles that hold the generations in turn, and stay in the cache. They are a
-    /// whole number of pages apart, or the processor would mistake loads from one for loads of
-    /// what was just stored in the other, and make them wait.
-    turns: Box<[Line]>,
-    /// Receives the last generation, and then trades places with the visited tile's cells.
-    result: Cells,
-    pending: Pending,
-    own: Mask,
-    inside: Mask,
-    corners: Corners,
+/// What one visit is to do.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Errand {
+    /// At most [`RING`].
+    pub(crate) generations: usize,
+    /// When to count the cells; some of [`Moments::all`].
+    pub(crate) census: Moments,
 }
 
 /// What a visit changes.
@@ -42,6 +36,8 @@ pub(crate) struct Tile {
     pub(crate) cells: Cells,
     /// Where the visit publishes its rim, while the neighbours may still read the last one.
     pub(crate) next_rim: Rim,
+    /// The figures from the last visit that took a census.
+    pub(crate) counts: Option<Box<Counts>>,
 }
 
 /// What a visit only reads.
@@ -65,22 +61,8 @@ pub(crate) struct Outcome {
     /// Whether the tile and its ring were empty and stayed so.
     pub(crate) void: bool,
     pub(crate) births: u32,
-}
-
-impl Scratch {
-    pub(crate) fn new(shape: Shape) -> Self {
-        let (turns, result) =
-            (clear_lines(2 * shape.lines().next_multiple_of(PAGE / LINE)), Cells::new(shape));
-        Self {
-            shape,
-            turns,
-            result,
-            pending: Pending::new(shape),
-            own: Mask::new(shape),
-            inside: Mask::new(shape),
-            corners: Corners::new(),
-        }
-    }
+    /// Whether the tile's counts now cover every generation that such a visit can see.
+    pub(crate) counted_all: bool,
 }
 
 impl Kernel {
@@ -92,79 +74,31 @@ impl Kernel {
         self.isa
     }
 
-    /// Advances a tile by up to [`RING`] generations and publishes its rim. With 0 generations it
-    /// only publishes, for cells that were edited.
+    /// Advances a tile and publishes its rim. With 0 generations it only publishes, for cells that were edited.
     pub(crate) fn visit(
         self,
-        generations: usize,
+        errand: Errand,
         tile: &mut Tile,
         surroundings: &Surroundings<'_>,
         scratch: &mut Scratch,
         lookahead: Lookahead,
     ) -> Outcome {
-        assert!(generations <= RING);
+        assert!(errand.generations <= RING);
         scratch.corners.fit(scratch.shape, surroundings.size.width);
         let mut outcome = Outcome { changed: true, ..Outcome::default() };
-        if generations > 0 {
+        if errand.generations > 0 {
             self.isa.run(FillRing { tile, surroundings, scratch, lookahead: &lookahead });
             outcome.births = match self.other_rule {
-                None => self.advance(Life, generations, &tile.cells, surroundings, scratch, lookahead),
-                Some(rule) => self.advance(rule, generations, &tile.cells, surroundings, scratch, lookahead),
+                None => scratch.advance(self, Life, errand, tile, surroundings, lookahead),
+                Some(rule) => scratch.advance(self, rule, errand, tile, surroundings, lookahead),
             };
-            let result = &mut scratch.result;
-            outcome.changed = self.isa.run(Differs(&scratch.own, &tile.cells, result));
+            outcome.changed = self.isa.run(Differs(&scratch.own, &tile.cells, &scratch.result));
             outcome.void = !outcome.changed && tile.cells.is_empty();
-            std::mem::swap(&mut tile.cells, result);
+            outcome.counted_all = errand.census == Moments::all(errand.generations);
+            std::mem::swap(&mut tile.cells, &mut scratch.result);
         }
         outcome.disturbed = self.isa.run(Publish { tile, surroundings, scratch });
         outcome
-    }
-
-    /// Leaves only own cells set in the scratch's result. Returns the births.
-    fn advance<C: Circuit>(
-        self,
-        circuit: C,
-        generations: usize,
-        start: &Cells,
-        surroundings: &Surroundings<'_>,
-        scratch: &mut Scratch,
-        mut lookahead: Lookahead,
-    ) -> u32 {
-        let Scratch { shape, turns, result, pending, own, inside, .. } = scratch;
-        own.cover(surroundings.size.own());
-        let inside = surroundings.inside.clone().map(|region| {
-            inside.cover(region);
-            &*inside
-        });
-        let (first, second) = turns.split_at_mut(turns.len() / 2);
-        let (mut stale, mut latest) = (&mut first[..shape.lines()], &mut second[..shape.lines()]);
-        let mut births = 0;
-        for generation in 1..=generations {
-            let last = generation == generations;
-            let source = if generation == 1 { &*start.0 } else { &*latest };
-            let (target, two_back) = match last {
-                true => (&mut *result.0, Earlier::In(&*stale)),
-                false => (&mut *stale, Earlier::InTarget),
-            };
-            let earlier = match generation {
-                2 => Some(Earlier::In(&start.0)),
-                _ if generation % 2 == 0 => Some(two_back),
-                // An odd generation at the end is counted alone, as if nothing had changed before it.
-                _ => last.then_some(Earlier::In(source)),
-            };
-            births += self.isa.run(Step {
-                circuit,
-                shape: *shape,
-                source,
-                target,
-                keep: if last { Some(own) } else { inside },
-                count: earlier.filter(|_| self.count_births).map(|earlier| (&*own, earlier)),
-                pending,
-                lookahead: &mut lookahead,
-            });
-            std::mem::swap(&mut stale, &mut latest);
-        }
-        births as u32
     }
 }
 

@@ -9,14 +9,15 @@
 //! Each tile has a *slot*, its index in several vectors. They are apart so that a pass can share
 //! all `faces` among threads while each thread holds its own `bodies`.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::census::Sums;
 use super::tiling::{Position, Tiling};
 use crate::engine::HALO;
 use crate::kernel::{Cells, Direction, Outcome, Region, Rim, Scratch, Size, Tile};
-use crate::{Error, Rect, Result};
+use crate::{CellHash, Error, Rect, Result};
 
 pub(super) type Slot = u32;
 
@@ -41,11 +42,15 @@ pub(super) struct Body {
     pub(super) outcome: Outcome,
     /// This tile's share of [`Board::births`].
     births: u32,
+    /// Kept while the tile sleeps.
+    hash: OnceLock<CellHash>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Asleep,
+    /// Asleep, and its counts are part of [`Board::sleeping`].
+    Counted,
     Awake,
     /// Just visited, and about to sleep unless something wakes it.
     Drowsy,
@@ -65,6 +70,8 @@ pub(super) struct Board {
     pub(super) awake: Vec<Slot>,
     /// The births in one pass, summed over every tile's latest visit.
     pub(super) births: u64,
+    /// What the sleeping tiles add to a census, as far as they have been counted.
+    pub(super) sleeping: Sums,
     /// Parts of the block's rim, in local coordinates, that changed since it was last sent.
     pub(super) unsent: Vec<Rect>,
     /// Under a B0 rule an empty tile does not stay empty, so none may be dropped.
@@ -87,6 +94,7 @@ impl Board {
             free: Vec::new(),
             awake: Vec::new(),
             births: 0,
+            sleeping: Sums::default(),
             unsent: Vec::new(),
             keeps_empty_tiles,
             max_memory,
@@ -140,8 +148,8 @@ impl Board {
     fn grow(&mut self, position: Position) -> Result<Slot> {
         let (slot, shape) = (self.faces.len() as Slot, self.tiling.shape);
         Self::check_room(&self.tiling, u128::from(slot) + 1, self.max_memory)?;
-        let tile = Tile { cells: Cells::new(shape), next_rim: Rim::new(shape) };
-        self.bodies.push(Body { tile, outcome: Outcome::default(), births: 0 });
+        let tile = Tile { cells: Cells::new(shape), next_rim: Rim::new(shape), counts: None };
+        self.bodies.push(Body { tile, outcome: Outcome::default(), births: 0, hash: OnceLock::new() });
         let (size, rim, links) = (Size::default(), Rim::new(shape), [MISSING; 8]);
         self.faces.push(Face { position, size, rim, links, inside: None, by_halo: false });
         self.states.push(State::Inert);
@@ -174,13 +182,35 @@ impl Board {
         self.states[slot as usize] == State::Awake
     }
 
+    /// A tile's hash, which `compute` gives if it is not known.
+    pub(super) fn hash(&self, slot: Slot, compute: impl FnOnce() -> CellHash) -> CellHash {
+        if self.is_awake(slot) { compute() } else { *self.bodies[slot as usize].hash.get_or_init(compute) }
+    }
+
+    #[inline]
     pub(super) fn wake(&mut self, slot: Slot) {
         match self.states[slot as usize] {
-            State::Asleep => self.awake.push(slot),
-            State::Drowsy => (),
             State::Awake | State::Inert => return,
+            State::Drowsy => (),
+            asleep @ (State::Asleep | State::Counted) => {
+                let body = &mut self.bodies[slot as usize];
+                body.hash.take();
+                if asleep == State::Counted {
+                    self.sleeping.remove(&body.tile);
+                }
+                self.awake.push(slot);
+            }
         }
         self.states[slot as usize] = State::Awake;
+    }
+
+    /// Wakes the tiles that fell asleep without a full census, so that they get one.
+    pub(super) fn wake_uncounted(&mut self) {
+        for slot in 0..self.states.len() as Slot {
+            if self.states[slot as usize] == State::Asleep {
+                self.wake(slot);
+            }
+        }
     }
 
     pub(super) fn wake_all(&mut self) {
@@ -203,16 +233,25 @@ impl Board {
         }
         visited.retain(|&slot| {
             if self.states[slot as usize] == State::Drowsy {
-                self.states[slot as usize] = State::Asleep;
-                if self.bodies[slot as usize].outcome.void && !self.keeps_empty_tiles {
-                    self.remove(slot);
-                }
+                self.put_to_sleep(slot);
             }
             self.is_awake(slot)
         });
         visited.append(&mut self.awake);
         self.awake = visited;
         Ok(())
+    }
+
+    fn put_to_sleep(&mut self, slot: Slot) {
+        let Body { tile, outcome, .. } = &self.bodies[slot as usize];
+        if outcome.void && !self.keeps_empty_tiles {
+            self.remove(slot);
+        } else if outcome.counted_all {
+            self.sleeping.add(tile);
+            self.states[slot as usize] = State::Counted;
+        } else {
+            self.states[slot as usize] = State::Asleep;
+        }
     }
 
     /// Lets the neighbours see the rim that a visit published, and wakes those that it disturbs.

@@ -4,6 +4,7 @@ use super::board::{Board, Slot};
 use super::pass::Crew;
 use super::rows::{clip, row_of};
 use crate::engine::Patch;
+use crate::kernel::Errand;
 use crate::{Rect, Result, Span};
 
 impl Board {
@@ -78,7 +79,7 @@ impl Board {
     pub(super) fn publish_ghosts(&mut self, crew: &Crew, mut ghosts: Vec<Slot>) -> Result<()> {
         ghosts.sort_unstable();
         ghosts.dedup();
-        self.visit(crew, 0, &ghosts);
+        self.visit(crew, Errand::default(), &ghosts);
         for slot in ghosts {
             self.show_rim(slot)?;
             if self.bodies[slot as usize].tile.cells.is_empty() {

@@ -4,6 +4,7 @@
 //! awake, and `pass` has the kernel visit them on `workers`.
 
 mod board;
+mod census;
 mod fill;
 mod halo;
 mod pass;
@@ -17,8 +18,8 @@ use self::pass::Crew;
 use self::rescale::Reviews;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
-use super::{Engine, Exchange, Load, Parcel, pass_length};
-use crate::kernel::Kernel;
+use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
+use crate::kernel::{Errand, Kernel};
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 pub(super) struct CpuEngine {
@@ -48,7 +49,7 @@ impl CpuEngine {
             crew: Crew { kernel: Kernel::new(settings.isa, rule, settings.count_births), workers }.into(),
             reviews: Reviews::new(),
             edited: false,
-            last_pass: pass_length(grid),
+            last_pass: HALO,
             work: 0,
         };
         if rule.fills_empty_space() {
@@ -62,29 +63,46 @@ impl CpuEngine {
         Tiling::new(self.grid, self.block, scale)
     }
 
-    fn run_passes(&mut self, generations: u64, mut exchange: Option<&mut dyn Exchange>) -> Result<u128> {
-        let full = pass_length(self.grid);
-        let (mut left, mut births) = (generations, 0);
-        while left > 0 {
+    fn run_passes(
+        &mut self,
+        generations: u64,
+        mut at: &[u64],
+        mut exchange: Option<&mut dyn Exchange>,
+    ) -> Result<Tally> {
+        // A census just after a pass is taken by that pass, whose ring must then last a generation longer.
+        let looks_past = at.iter().any(|&generation| generation % HALO == 1 && generation > 1);
+        let full = if looks_past { HALO - 2 } else { HALO };
+        let (mut done, mut tally) = (0, Tally::default());
+        while done < generations {
             if std::mem::take(&mut self.edited) {
-                self.board.pass(&self.crew, 0, None)?;
+                self.board.pass(&self.crew, Errand::default(), None)?;
             }
-            let length = left.min(full);
+            let length = full.min(generations - done);
             if std::mem::replace(&mut self.last_pass, length) != length {
                 self.board.wake_all();
             }
-            let passes = if self.board.awake.is_empty() && exchange.is_none() {
-                left / length
+            let due;
+            (due, at) = at.split_at(at.partition_point(|&generation| generation <= done + length + 1));
+            let mut passes = 1;
+            if self.board.awake.is_empty() && exchange.is_none() && due.is_empty() {
+                passes = (at.first().map_or(generations, |next| generations.min(next - 2)) - done) / length;
             } else {
+                let census = due.iter().map(|generation| (generation - done) as usize).collect();
                 let exchange = exchange.as_mut().map(|exchange| &mut **exchange as &mut dyn Exchange);
-                self.work += u128::from(length * self.board.pass(&self.crew, length, exchange)?);
-                1
-            };
-            births += u128::from(passes) * u128::from(self.board.births);
-            left -= passes * length;
+                let passed =
+                    self.board.pass(&self.crew, Errand { generations: length as usize, census }, exchange)?;
+                self.work += u128::from(length * passed.cells);
+                if let Some(counts) = passed.counts {
+                    tally
+                        .censuses
+                        .extend(due.iter().map(|generation| counts.at(generation - done, tally.births)));
+                }
+            }
+            tally.births += u128::from(passes) * u128::from(self.board.births);
+            done += passes * length;
             self.review_while_advancing()?;
         }
-        Ok(births)
+        Ok(tally)
     }
 
     /// The sum of `measure` over the block's stored tiles.
@@ -95,6 +113,12 @@ impl CpuEngine {
 
     fn tile_population(&self, slot: Slot) -> u64 {
         self.board.cells(slot).population(self.crew.kernel.isa())
+    }
+
+    fn tile_hash(&self, slot: Slot) -> CellHash {
+        let mut hash = CellHash::default();
+        self.inspect_tile(slot, |span| hash = [hash, CellHash::of(span, self.grid)].into_iter().sum());
+        hash
     }
 
     /// Calls `look` with the live cells of one tile, in grid coordinates.
@@ -124,7 +148,7 @@ impl Engine for CpuEngine {
         let Some(part) = span.live_part().and_then(|part| self.board.tiling.to_local(part)) else {
             return Ok(());
         };
-        let x = span.x.wrapping_sub(self.block.x).wrapping_add(super::HALO);
+        let x = span.x.wrapping_sub(self.block.x).wrapping_add(HALO);
         self.edited = true;
         self.board.write(Span { x, y: part.y, ..span }, part)?;
         self.review_while_loading()
@@ -140,15 +164,18 @@ impl Engine for CpuEngine {
         Ok(())
     }
 
-    fn advance(&mut self, generations: u64, exchange: Option<&mut dyn Exchange>) -> Result<u128> {
+    fn advance(
+        &mut self,
+        generations: u64,
+        at: &[u64],
+        exchange: Option<&mut dyn Exchange>,
+    ) -> Result<Tally> {
         let (crew, tiles, cost) = (self.crew.clone(), self.board.awake.len(), self.board.tiling.cost());
-        crew.workers.enter(tiles, cost, || self.run_passes(generations, exchange))
+        crew.workers.enter(tiles, cost, || self.run_passes(generations, at, exchange))
     }
 
     fn is_settled(&self) -> bool {
-        self.board.awake.is_empty()
-            && self.board.unsent.is_empty()
-            && self.last_pass == pass_length(self.grid)
+        self.board.awake.is_empty() && self.board.unsent.is_empty() && self.last_pass == HALO
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
@@ -198,11 +225,7 @@ impl Engine for CpuEngine {
     }
 
     fn hash(&self) -> CellHash {
-        self.sum(|slot| {
-            let mut hash = CellHash::default();
-            self.inspect_tile(slot, |span| hash = [hash, CellHash::of(span, self.grid)].into_iter().sum());
-            hash
-        })
+        self.sum(|slot| self.board.hash(slot, || self.tile_hash(slot)))
     }
 
     fn loads(&self) -> Vec<Load> {

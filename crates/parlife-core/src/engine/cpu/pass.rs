@@ -3,10 +3,11 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::board::{Board, Body, Face, Slot};
+use super::census::Sums;
 use super::workers::{Job, Share, Workers};
 use crate::Result;
 use crate::engine::Exchange;
-use crate::kernel::{Kernel, Lookahead, Neighbour, Scratch, Shape, Surroundings};
+use crate::kernel::{Errand, Kernel, Lookahead, Moments, Neighbour, Scratch, Shape, Surroundings};
 
 /// What the tiles are advanced with.
 pub(super) struct Crew {
@@ -14,14 +15,24 @@ pub(super) struct Crew {
     pub(super) workers: Workers,
 }
 
+/// What a pass did.
+pub(super) struct Passed {
+    /// The cells in the tiles that it visited.
+    pub(super) cells: u64,
+    /// The whole block's counts, if the pass took a census.
+    pub(super) counts: Option<Sums>,
+}
+
 impl Board {
-    /// Advances by `generations`, at most a ring's depth. Returns the tiles' cells that it computed.
     pub(super) fn pass(
         &mut self,
         crew: &Crew,
-        generations: u64,
+        errand: Errand,
         exchange: Option<&mut dyn Exchange>,
-    ) -> Result<u64> {
+    ) -> Result<Passed> {
+        if !errand.census.is_empty() {
+            self.wake_uncounted();
+        }
         // Slots are nearly in order from the last pass, which the stable sort is quick to see.
         self.awake.sort();
         let mut visited = std::mem::take(&mut self.awake);
@@ -29,28 +40,33 @@ impl Board {
             let rim = self.export_rim()?;
             exchange.send(rim.clone())?;
             self.awake.extend(visited.extract_if(.., |&mut slot| self.faces[slot as usize].by_halo));
-            self.visit(crew, generations, &visited);
+            self.visit(crew, errand, &visited);
             // Around a torus, the halo of a block that is nearly as long as the grid is partly its own rim.
             self.import_halo(crew, exchange.receive()?.iter().chain(&rim))?;
             let mut late = std::mem::take(&mut self.awake);
             late.sort();
-            self.visit(crew, generations, &late);
+            self.visit(crew, errand, &late);
             visited.append(&mut late);
         } else {
-            self.visit(crew, generations, &visited);
+            self.visit(crew, errand, &visited);
         }
         let sizes = visited.iter().map(|&slot| self.faces[slot as usize].size);
         let cells = sizes.map(|size| (size.width * size.height) as u64).sum();
+        let counts = (!errand.census.is_empty()).then(|| {
+            let mut sums = self.sleeping.clone();
+            visited.iter().for_each(|&slot| sums.add(&self.bodies[slot as usize].tile));
+            sums
+        });
         self.awake = visited;
         self.conclude_pass()?;
-        Ok(cells)
+        Ok(Passed { cells, counts })
     }
 
     /// Visits some tiles, given in ascending order. With 0 generations it only publishes their rims.
-    pub(super) fn visit(&mut self, crew: &Crew, generations: u64, slots: &[Slot]) {
+    pub(super) fn visit(&mut self, crew: &Crew, errand: Errand, slots: &[Slot]) {
         let job = Visits {
             kernel: crew.kernel,
-            generations: generations as usize,
+            errand,
             shape: self.tiling.shape,
             faces: &self.faces,
             scratch: &self.scratch,
@@ -61,7 +77,7 @@ impl Board {
 
 struct Visits<'a> {
     kernel: Kernel,
-    generations: usize,
+    errand: Errand,
     shape: Shape,
     faces: &'a [Face],
     scratch: &'a [Mutex<Option<Scratch>>],
@@ -71,7 +87,7 @@ impl Visits<'_> {
     fn surroundings(&self, slot: Slot) -> Surroundings<'_> {
         let face = &self.faces[slot as usize];
         let around = face.links.map(|link| {
-            self.faces.get(link as usize).map(|other| Neighbour { rim: &other.rim, width: other.size.width })
+            self.faces.get(link as usize).map(|other| Neighbour { rim: &other.rim, size: other.size })
         });
         Surroundings { size: face.size, rim: &face.rim, around, inside: face.inside.clone() }
     }
@@ -93,13 +109,13 @@ impl Job for Visits<'_> {
                 None => after.clone(),
             };
             let body = share.body(slot);
-            body.outcome = self.kernel.visit(
-                self.generations,
-                &mut body.tile,
-                &self.surroundings(slot),
-                scratch,
-                lookahead,
-            );
+            let mut errand = self.errand;
+            if !errand.census.is_empty() && !body.outcome.changed {
+                // It is likely to sleep, and a full census then lasts for as long as it does.
+                errand.census = Moments::all(errand.generations);
+            }
+            body.outcome =
+                self.kernel.visit(errand, &mut body.tile, &self.surroundings(slot), scratch, lookahead);
         }
     }
 }

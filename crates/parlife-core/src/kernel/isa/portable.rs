@@ -2,7 +2,8 @@
 
 use wide::u64x2;
 
-use crate::kernel::word::{Gates, Task, Word};
+use crate::circuit::Gates;
+use crate::kernel::word::{Task, Word};
 
 pub(super) type Portable = u64x2;
 

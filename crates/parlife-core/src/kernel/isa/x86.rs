@@ -6,7 +6,8 @@
 
 use std::arch::x86_64::*;
 
-use crate::kernel::word::{Gates, Task, Word, bit_operators};
+use crate::circuit::{Gates, bit_operators};
+use crate::kernel::word::{Task, Word};
 
 /// Runs instructions of the word whose method this is.
 macro_rules! native {

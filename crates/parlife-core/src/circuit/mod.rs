@@ -1,22 +1,28 @@
-//! Rules as logic gates, on any type of word.
+//! Rules as logic gates, on any type of word: integers, vectors, or the names in generated code.
 //!
 //! A cell's fate depends on the total of the 3×3 square around it. Each row's three cells are
 //! summed once, and a circuit turns four such sums into the two cells between them, so gates fed
 //! only by the middle rows serve both.
 
-use super::word::{Gates, bit_operators};
+mod gates;
+
+pub use self::gates::Gates;
+pub(crate) use self::gates::bit_operators;
 use crate::Rule;
 
 /// The sum of three bits.
 #[derive(Clone, Copy)]
-pub(crate) struct Sum<G> {
-    pub(crate) ones: G,
-    pub(crate) twos: G,
+pub struct Sum<G> {
+    /// The low bit.
+    pub ones: G,
+    /// The high bit.
+    pub twos: G,
 }
 
 impl<G: Gates> Sum<G> {
+    /// Adds three bits.
     #[inline(always)]
-    pub(crate) fn of(a: G, b: G, c: G) -> Self {
+    pub fn of(a: G, b: G, c: G) -> Self {
         if G::TERNARY {
             let ones = G::table::<0x96>(a, b, c);
             // From `ones` and not from `a`, so that the gate above may overwrite `a`.
@@ -28,29 +34,31 @@ impl<G: Gates> Sum<G> {
 
     /// The sums of the first three and of the last three, which share their gates on `b` and `c`.
     #[inline(always)]
-    pub(crate) fn overlapping(a: G, b: G, c: G, d: G) -> [Self; 2] {
+    pub fn overlapping(a: G, b: G, c: G, d: G) -> [Self; 2] {
         [Self::of(a, b, c), Self::of(d, b, c)]
     }
 }
 
 /// Two cells, one above the other, and the horizontal sums from the row above to the row below.
 #[derive(Clone, Copy)]
-pub(crate) struct Window<G> {
-    pub(crate) sums: [Sum<G>; 4],
-    pub(crate) cells: [G; 2],
+pub struct Window<G> {
+    /// From top to bottom.
+    pub sums: [Sum<G>; 4],
+    /// The upper cell and the lower.
+    pub cells: [G; 2],
 }
 
 /// A rule, as gates.
-pub(crate) trait Circuit: Copy {
+pub trait Circuit: Copy {
     /// The next state of the upper and the lower cell.
     fn next<G: Gates>(self, window: Window<G>) -> [G; 2];
 }
 
-/// B3/S23. Sums included, it takes 16 two-input gates a cell or 7.5 three-input gates.
+/// B3/S23. Sums included, it takes 17 two-input gates a cell or 7.5 three-input gates.
 ///
 /// Both circuits came out of a randomised search, so their inner signals have no meaning to name.
 #[derive(Clone, Copy)]
-pub(crate) struct Life;
+pub struct Life;
 
 impl Circuit for Life {
     #[inline(always)]
@@ -92,14 +100,15 @@ impl Life {
 /// sixteen functions of the cell and `odd`. A jump picks that function's gate; it goes the same
 /// way all run long, and both cells share it.
 #[derive(Clone, Copy)]
-pub(crate) struct AnyRule {
+pub struct AnyRule {
     /// The truth table for half 0, and what to XOR it with when half has bit 0, is 2 or more,
     /// is 3, and is 4.
     terms: [u8; 5],
 }
 
 impl AnyRule {
-    pub(crate) fn new(rule: Rule) -> Self {
+    /// The circuit for `rule`.
+    pub fn new(rule: Rule) -> Self {
         let [f0, f1, f2, f3, f4] = [0, 1, 2, 3, 4].map(|half| {
             (0..4).fold(0, |table, entry: u32| {
                 let (cell, total) = (entry >> 1, 2 * half + entry % 2);
