@@ -240,14 +240,16 @@ fn a_full_grid_given_as_a_list_is_cut_evenly() {
 
 #[test]
 fn a_soup_in_the_corner_of_a_vast_torus_is_shared() {
-    // Less than the soup's bits alone take, so a rank that ever held it all would fail.
-    let settings = Settings { max_memory: 4096 * 4096 / 8 * 95 / 100, ..settings() };
-    let ranks = Cluster::on_threads(4, |cluster| -> Result<_> {
+    let settings = Settings { max_memory: 5 << 19, ..settings() };
+    let job = |cluster: &Cluster, generations| -> Result<_> {
         let mut life = Simulation::on(cluster, torus(1_000_000_000, 1_000_000_000), Rule::LIFE, &settings)?;
         load_soup(&mut life, Rect { x: 0, y: 0, width: 4096, height: 4096 })?;
-        life.advance(120)?;
+        life.advance(generations)?;
         Ok(life.workload())
-    });
+    };
+    // The limit is too small for a rank that ever held all the cells.
+    assert!(matches!(job(&Cluster::solo(), 0), Err(Error::Memory { .. })));
+    let ranks = Cluster::on_threads(4, |cluster| job(cluster, 120));
     let ranks: Vec<_> = ranks.into_iter().map(Result::unwrap).collect();
     assert!(imbalance(&ranks, |rank| rank.population as f64) < 1.3, "{ranks:#?}");
     assert!(imbalance(&ranks, |rank| rank.work as f64) < 1.3, "{ranks:#?}");
