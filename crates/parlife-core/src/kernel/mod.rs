@@ -25,6 +25,7 @@ mod rim;
 mod scratch;
 mod shape;
 mod step;
+mod strip;
 mod thin;
 mod visit;
 mod word;

@@ -5,6 +5,7 @@ use super::pass::Crew;
 use super::rows::{clip, row_of};
 use crate::engine::Patch;
 use crate::kernel::Errand;
+use crate::kernel::{Cells, Region};
 use crate::{Rect, Result, Span};
 
 impl Board {
@@ -16,13 +17,23 @@ impl Board {
     fn patch(&self, area: Rect) -> Result<Patch> {
         let words = area.width.div_ceil(64) as usize;
         let mut bits = vec![0; words * area.height as usize];
-        self.read(area, &mut |span| {
-            let row = &mut bits[words * (span.y - area.y) as usize..][..words];
-            for (word, x) in row.iter_mut().zip((area.x..).step_by(64)) {
-                *word |= span.word_at(x);
+        if area.width <= Cells::STRIP as u64 {
+            for slot in self.slots_in(area) {
+                let tile = self.area(slot);
+                let Some(part) = tile.intersection(area) else { continue };
+                self.cells(slot).read_strip(self.tiling.shape, &region(part, tile), |row, cells| {
+                    bits[(tile.y + row as u64 - area.y) as usize] |= u64::from(cells) << (part.x - area.x);
+                });
             }
-            Ok(())
-        })?;
+        } else {
+            self.read(area, &mut |span| {
+                let row = &mut bits[words * (span.y - area.y) as usize..][..words];
+                for (word, x) in row.iter_mut().zip((area.x..).step_by(64)) {
+                    *word |= span.word_at(x);
+                }
+                Ok(())
+            })?;
+        }
         Ok(Patch { area: self.tiling.to_grid(area), bits })
     }
 
@@ -60,14 +71,22 @@ impl Board {
             let (slot, area) = (self.slot(position)?, tiling.area(position));
             let Some(part) = area.intersection(image) else { continue };
             let cells = &mut self.bodies[slot as usize].tile.cells;
-            let rows =
-                patch.bits.chunks_exact(words).skip((first.1 - patch.area.y + part.y - image.y) as usize);
-            for (y, bits) in (part.y..part.bottom()).zip(rows) {
-                let (row, mut flips) = ((y - area.y) as usize, row_of(Span { x: patch_x, y, bits }, area));
-                let old = cells.row(tiling.shape, row).unwrap_or_default();
-                flips.iter_mut().zip(old).for_each(|(new, old)| *new ^= old);
-                if let Some(flips) = clip(flips, area, part) {
-                    cells.flip_row(tiling.shape, row, &flips);
+            let (region, skipped) =
+                (region(part, area), (first.1 - patch.area.y + part.y - image.y) as usize);
+            let span = |row: usize| {
+                let bits = &patch.bits[words * (skipped + row - region.rows.start)..][..words];
+                Span { x: patch_x, y: area.y + row as u64, bits }
+            };
+            if part.width <= Cells::STRIP as u64 {
+                cells.write_strip(tiling.shape, &region, |row| span(row).word_at(part.x) as u16);
+            } else {
+                for row in region.rows.clone() {
+                    let (mut flips, old) =
+                        (row_of(span(row), area), cells.row(tiling.shape, row).unwrap_or_default());
+                    flips.iter_mut().zip(old).for_each(|(new, old)| *new ^= old);
+                    if let Some(flips) = clip(flips, area, part) {
+                        cells.flip_row(tiling.shape, row, &flips);
+                    }
                 }
             }
             ghosts.push(slot);
@@ -88,4 +107,10 @@ impl Board {
         }
         Ok(())
     }
+}
+
+/// A part of a tile, counted from the tile's first own cell.
+fn region(part: Rect, tile: Rect) -> Region {
+    let (x, y) = ((part.x - tile.x) as usize, (part.y - tile.y) as usize);
+    Region { columns: x..x + part.width as usize, rows: y..y + part.height as usize }
 }
