@@ -19,7 +19,7 @@ Examples:
   parlife watch gun.rle                         look at a run
 
 The same input gives the same bytes on any number of threads and any instruction set.
-The exit status is 0 on success and 2 on any error.";
+The exit status is 0 on success, 1 if check finds a difference, and 2 on any error.";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -34,6 +34,13 @@ Examples:
   parlife convert pattern.mc -o pattern.rle
   parlife convert gun.rle --scale 10 -o gun.png
   parlife convert --soup 0.3 --size 1000x1000 -g 500 --to coords -o job.txt";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  parlife check job.txt student.txt
+  ./life < job.txt | parlife check job.txt -
+
+The exit status is 0 if the output is right, 1 if it is wrong, and 2 on any error.";
 
 const WATCH_KEYS: &str = "\
 Keys:
@@ -64,6 +71,9 @@ pub(crate) enum Command {
     /// Rewrite a pattern or a soup in another format
     #[command(after_help = CONVERT_EXAMPLES)]
     Convert(ConvertFlags),
+    /// Compare another program's output with the right one
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(CheckFlags),
     /// Look at a run in the terminal
     #[command(after_help = WATCH_KEYS)]
     Watch(WatchFlags),
@@ -99,6 +109,26 @@ pub(crate) struct ConvertFlags {
     pub(crate) input: InputFlags,
     #[command(flatten)]
     pub(crate) output: OutputFlags,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+#[command(mut_arg("soup", |soup| soup.hide(true)), mut_arg("seed", |seed| seed.hide(true)))]
+#[command(mut_arg("path", |path| path.required(true).index(1).help("The job; - is standard input")))]
+pub(crate) struct CheckFlags {
+    /// What the other program printed for it, which may be gzipped; - is standard input
+    #[arg(index = 2, value_hint = ValueHint::FilePath)]
+    pub(crate) output: PathBuf,
+    /// Generations that the program was to advance [default: the file's count]
+    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    pub(crate) generations: Option<u64>,
+    /// The format that OUTPUT must have, which is otherwise told from its content
+    #[arg(long = "as", value_name = "FORMAT", ignore_case = true)]
+    #[arg(value_parser = values::format(|format| format == Format::Rows || format.shows_births()))]
+    pub(crate) format: Option<Format>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
     #[command(flatten)]
     pub(crate) machine: MachineFlags,
 }

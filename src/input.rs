@@ -106,7 +106,7 @@ impl Input {
 }
 
 /// The name for messages, and the bytes.
-fn open_source(path: Option<&Path>) -> Result<(String, Box<dyn Read>)> {
+pub(crate) fn open_source(path: Option<&Path>) -> Result<(String, Box<dyn Read>)> {
     match path {
         Some(path) if path != "-" => {
             let name = path.display().to_string();

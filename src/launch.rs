@@ -8,7 +8,7 @@ use parlife_core::Error;
 use parlife_core::cluster::{Cluster, Communicator};
 use parlife_mpi::Launcher;
 
-use crate::FAILURE;
+use crate::{Exit, FAILURE};
 
 /// Runs this process's part of `job`.
 ///
@@ -16,9 +16,8 @@ use crate::FAILURE;
 /// status 0, because a launcher kills every rank as soon as one has failed, even in mid-sentence.
 pub(crate) fn launch(job: impl FnOnce(&Cluster) -> Result<()>, report: fn(anyhow::Error)) -> ExitCode {
     let mut status = ExitCode::SUCCESS;
-    let mut fail = |error| {
-        report(error);
-        status = FAILURE.into();
+    let mut fail = |error: anyhow::Error| {
+        status = error.downcast().map_err(report).map_or(FAILURE, |Exit(status)| status).into();
     };
     match Launcher::detect() {
         None => job(&Cluster::solo()).unwrap_or_else(fail),

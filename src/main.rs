@@ -20,6 +20,11 @@ use parlife_core::cluster::Cluster;
 /// The exit status of any error.
 const FAILURE: u8 = 2;
 
+/// Ends a command that has said all it has to say, with a status other than 0.
+#[derive(Debug, thiserror::Error)]
+#[error("exit status {0}")]
+struct Exit(u8);
+
 fn main() -> ExitCode {
     launch::launch(execute, report)
 }

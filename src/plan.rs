@@ -37,13 +37,7 @@ pub(crate) fn run(flags: &RunFlags, cluster: &Cluster) -> Result<RunPlan> {
     let settings = settings(&flags.machine, cluster)?;
     let input = Input::open(&flags.input, cluster)?;
     let facts = input.facts;
-    let generations = flags.generations.or(facts.cycles);
-    let generations = generations.context("the input does not say how many generations to run: give -g N")?;
-    ensure!(
-        facts.generation.saturating_add(generations) <= MAX_GENERATIONS,
-        "the input is at generation {}, so the run would pass the limit of 2^63 - 1",
-        facts.generation
-    );
+    let generations = generations(flags.generations, facts)?;
     let default =
         facts.format.map_or(Format::Summary, |format| format.default_result(facts.grid, facts.rule));
     let output = output(&flags.output, facts, default, generations, cluster)?;
@@ -72,6 +66,17 @@ impl Plan {
     fn new(settings: Settings, input: Input, output: Output) -> Self {
         Self { settings: Settings { count_births: output.format.shows_births(), ..settings }, input, output }
     }
+}
+
+pub(crate) fn generations(flag: Option<u64>, facts: Facts) -> Result<u64> {
+    let generations = flag.or(facts.cycles);
+    let generations = generations.context("the input does not say how many generations to run: give -g N")?;
+    ensure!(
+        facts.generation.saturating_add(generations) <= MAX_GENERATIONS,
+        "the input is at generation {}, so the run would pass the limit of 2^63 - 1",
+        facts.generation
+    );
+    Ok(generations)
 }
 
 pub(crate) fn settings(flags: &MachineFlags, cluster: &Cluster) -> Result<Settings> {

@@ -181,6 +181,7 @@ fn refusals_are_said_once() {
         assert!(site.fail("$mpirun -n 3 $parlife run --sope 0.5").contains("--sope"));
         assert!(site.fail("$mpirun -n 3 $parlife run missing").starts_with("missing: cannot read"));
         assert!(site.fail("$mpirun -n 3 $parlife watch --soup 0.5 --size 9x9").contains("one process"));
+        assert!(site.fail("$mpirun -n 3 $parlife check job result").contains("one process"));
         assert_eq!(site.succeed("$mpirun -n 3 $parlife --version"), site.succeed("$parlife --version"));
     });
 }

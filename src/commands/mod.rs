@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod completions;
 mod convert;
 mod run;
@@ -13,6 +14,7 @@ pub(crate) fn execute(command: &Command, cluster: &Cluster) -> anyhow::Result<()
     match command {
         Command::Run(flags) => run::run(flags, cluster),
         Command::Convert(flags) => convert::convert(flags, cluster),
+        Command::Check(flags) => check::check(flags, cluster),
         Command::Watch(flags) => watch::watch(flags, cluster),
         Command::Completions { shell } => completions::completions(*shell, cluster),
     }

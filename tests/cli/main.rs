@@ -1,5 +1,6 @@
 //! The `parlife` command, from the outside.
 
+mod check;
 mod errors;
 #[cfg(unix)]
 mod files;

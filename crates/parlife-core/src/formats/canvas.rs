@@ -31,6 +31,25 @@ impl Origin {
         let (zero, limit) = (self.on(axis) as i64, Axis::LIMIT as i64);
         axis.size().map_or(-limit..limit + 1, |size| -zero..size as i64 - zero)
     }
+
+    /// Refuses a cell that is not on the grid.
+    #[inline]
+    pub(super) fn check(self, grid: Grid, x: i64, y: i64) -> Result<()> {
+        let is_inside = self.range(grid.x).contains(&x) && self.range(grid.y).contains(&y);
+        if is_inside { Ok(()) } else { Err(self.outside(grid, x, y)) }
+    }
+
+    #[cold]
+    fn outside(self, grid: Grid, x: i64, y: i64) -> Error {
+        let (columns, rows) = (self.range(grid.x), self.range(grid.y));
+        let (left, top, right, bottom) = (columns.start, rows.start, columns.end - 1, rows.end - 1);
+        Error::Invalid(match grid {
+            Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
+            _ => format!(
+                "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
+            ),
+        })
+    }
 }
 
 /// Takes cells in a file's coordinates, refuses those outside the grid, and gathers neighbours in
@@ -41,7 +60,6 @@ pub(super) struct Canvas<'a, 'b> {
     grid: Grid,
     origin: Origin,
     columns: Range<i64>,
-    rows: Range<i64>,
     /// Where the span being gathered starts. On the grid, `x` is a multiple of 64.
     x: i64,
     y: i64,
@@ -52,10 +70,10 @@ pub(super) struct Canvas<'a, 'b> {
 
 impl<'a, 'b> Canvas<'a, 'b> {
     pub(super) fn new(grid: Grid, origin: Origin, sink: &'a mut SpanSink<'b>) -> Self {
-        let (columns, rows) = (origin.range(grid.x), origin.range(grid.y));
-        let (x, y) = (columns.start, rows.start);
+        let columns = origin.range(grid.x);
+        let (x, y) = (columns.start, origin.range(grid.y).start);
         let words = Box::new([0; CAPACITY + 1]);
-        Self { sink, sink_failed: false, grid, origin, columns, rows, x, y, words, used: 0 }
+        Self { sink, sink_failed: false, grid, origin, columns, x, y, words, used: 0 }
     }
 
     pub(super) fn grid(&self) -> Grid {
@@ -106,27 +124,13 @@ impl<'a, 'b> Canvas<'a, 'b> {
     fn start_span(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         let first = x.saturating_add(bits.trailing_zeros().into());
         for x in [first, x.saturating_add(bits.ilog2().into())] {
-            if !(self.columns.contains(&x) && self.rows.contains(&y)) {
-                return Err(self.outside(x, y));
-            }
+            self.origin.check(self.grid, x, y)?;
         }
         self.flush()?;
         let offset = (first - self.columns.start) & 63;
         (self.x, self.y) = (first - offset, y);
         self.merge(offset as u64, bits >> bits.trailing_zeros());
         Ok(())
-    }
-
-    #[cold]
-    fn outside(&self, x: i64, y: i64) -> Error {
-        let Self { grid, columns, rows, .. } = self;
-        let (left, top, right, bottom) = (columns.start, rows.start, columns.end - 1, rows.end - 1);
-        Error::Invalid(match *grid {
-            Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
-            _ => format!(
-                "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
-            ),
-        })
     }
 
     /// Passes on the span gathered so far.

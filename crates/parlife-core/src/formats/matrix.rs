@@ -37,9 +37,10 @@ impl Decoder for Square {
             if input.skip_lines(is_blank)?.is_none() {
                 refuse!("the matrix has {y} rows, expected {side}");
             }
-            let cells = self.read_row(y, input, canvas)?;
+            let cells =
+                read_row(input, |x, bits, end| if end <= side { canvas.paint(x, y, bits) } else { Ok(()) })?;
             if cells != side {
-                refuse!("the row has {cells} cells, expected {side}");
+                refuse!("{}", wrong_length(cells, side));
             }
             input.skip_line()?;
         }
@@ -50,26 +51,32 @@ impl Decoder for Square {
     }
 }
 
-impl Square {
-    /// Reads up to the end of the line, and counts the digits.
-    fn read_row(&self, y: i64, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<i64> {
-        let mut x = 0;
-        loop {
-            let bytes = input.peek(64)?;
-            let (bits, count) = pack(bytes, b'0');
-            if count == 0 {
-                match bytes.first() {
-                    None | Some(b'\n' | b'#') => return Ok(x),
-                    Some(&byte) if is_separator(byte) => input.consume(1),
-                    Some(_) => return Err(input.unexpected("a matrix row of 0 and 1")),
-                }
-            } else if x + count as i64 <= self.side {
-                canvas.paint(x, y, bits)?;
+/// Reads up to the end of the line, and counts the digits. `paint` gets them up to 64 at a time:
+/// their first column, their bits, and the column after their last.
+pub(super) fn read_row(
+    input: &mut Input<'_>,
+    mut paint: impl FnMut(i64, u64, i64) -> Result<()>,
+) -> Result<i64> {
+    let mut x = 0;
+    loop {
+        let bytes = input.peek(64)?;
+        let (bits, count) = pack(bytes, b'0');
+        if count == 0 {
+            match bytes.first() {
+                None | Some(b'\n' | b'#') => return Ok(x),
+                Some(&byte) if is_separator(byte) => input.consume(1),
+                Some(_) => return Err(input.unexpected("a matrix row of 0 and 1")),
             }
-            input.consume(count);
-            x += count as i64;
+        } else {
+            paint(x, bits, x + count as i64)?;
         }
+        input.consume(count);
+        x += count as i64;
     }
+}
+
+pub(super) fn wrong_length(cells: i64, expected: i64) -> String {
+    format!("the row has {cells} cells, expected {expected}")
 }
 
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RasterEncoder> {

@@ -19,6 +19,8 @@
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 
+pub mod answer;
+
 // The machinery that the formats share.
 mod canvas;
 mod detect;

@@ -35,13 +35,13 @@ impl Decoder for PairDecoder {
 }
 
 /// Whether a line is a table's heading, `x, y`.
-fn names_columns(line: &[u8]) -> bool {
+pub(super) fn names_columns(line: &[u8]) -> bool {
     matches!(fields(line).take(3).collect::<Vec<_>>()[..], [b"x" | b"X", b"y" | b"Y"])
 }
 
 /// The pair on a line as a program would write it, and the length of that line.
 #[inline]
-fn plain_pair(bytes: &[u8]) -> Option<(i64, i64, usize)> {
+pub(super) fn plain_pair(bytes: &[u8]) -> Option<(i64, i64, usize)> {
     let (x, rest) = plain_integer(bytes)?;
     let gap = rest.iter().position(|&byte| !is_separator(byte)).filter(|&gap| gap > 0)?;
     let (y, rest) = plain_integer(&rest[gap..])?;
