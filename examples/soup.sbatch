@@ -1,10 +1,10 @@
 #!/bin/bash
-# A soup of 10^12 cells on four nodes, with two ranks on each: sbatch examples/soup.sbatch
-# Set the tasks to the sockets of a node, and the CPUs to the cores of a socket.
+# A soup of 10^12 cells on four nodes, with eight ranks on each: sbatch examples/soup.sbatch
+# Make the tasks times the CPUs of a task equal to the cores of a node.
 #SBATCH --job-name=parlife
 #SBATCH --nodes=4
-#SBATCH --ntasks-per-node=2
-#SBATCH --cpus-per-task=16
+#SBATCH --ntasks-per-node=8
+#SBATCH --cpus-per-task=4
 #SBATCH --mem=64G
 #SBATCH --time=00:30:00
 set -euo pipefail
