@@ -28,6 +28,17 @@ pub enum Error {
         /// The limit, in bytes.
         available: u64,
     },
+    /// The cells do not fit in the memory of a GPU.
+    #[error("not enough GPU memory: at least {} needed, {} available", size(*needed), size((*available).into()))]
+    DeviceMemory {
+        /// The fewest bytes that would have let the operation go on.
+        needed: u128,
+        /// The bytes that were free.
+        available: u64,
+    },
+    /// A GPU is missing, unfit or faulty.
+    #[error("{0}")]
+    Device(String),
     /// A rank of a cluster failed or panicked.
     #[error("rank {rank}: {cause}")]
     Rank {

@@ -4,13 +4,20 @@ use std::fmt;
 
 use crate::{Grid, Span};
 
+/// What SplitMix64, the generator behind soups and hashes, adds to its state for each output.
+pub const SPLITMIX_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The shift and the factor of each round `z = (z ^ z >> shift) × factor` that makes an output of a state.
+pub const SPLITMIX_ROUNDS: [(u32, u64); 3] =
+    [(30, 0xBF58_476D_1CE4_E5B9), (27, 0x94D0_49BB_1331_11EB), (31, 1)];
+
 /// Output `index`, counted from 0, of the SplitMix64 generator seeded with `seed`.
 #[inline(always)]
 pub(crate) fn splitmix(seed: u64, index: u64) -> u64 {
-    let z = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-    let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    z ^ z >> 31
+    let round = |z: u64, (shift, factor): (u32, u64)| (z ^ z >> shift).wrapping_mul(factor);
+    let [first, second, third] = SPLITMIX_ROUNDS;
+    let state = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(SPLITMIX_STEP));
+    round(round(round(state, first), second), third)
 }
 
 /// A fingerprint that depends on the set of live cells alone.
@@ -21,6 +28,11 @@ pub(crate) fn splitmix(seed: u64, index: u64) -> u64 {
 pub struct CellHash(pub(crate) u128);
 
 impl CellHash {
+    /// The hash whose terms, those of [`CellHash::of`], were added up elsewhere.
+    pub fn from_sum(sum: u128) -> Self {
+        Self(sum)
+    }
+
     /// The hash of the live cells of one span.
     pub fn of(span: Span<'_>, grid: Grid) -> Self {
         let row = splitmix(0, span.y.wrapping_sub(grid.y.zero()));

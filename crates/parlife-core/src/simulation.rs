@@ -1,6 +1,7 @@
 //! A grid, its rule and its history: the library's front door.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cluster::{Cluster, Share, Workload};
@@ -23,6 +24,9 @@ pub struct Settings {
     pub count_births: bool,
     /// The instruction set. The default is the best that this processor has.
     pub isa: Isa,
+    /// What computes in place of the processor, which is the default. All ranks of a cluster must
+    /// use the same kind.
+    pub device: Option<Arc<dyn engine::Device>>,
 }
 
 impl Default for Settings {
@@ -32,6 +36,7 @@ impl Default for Settings {
             max_memory: machine::available_memory(),
             count_births: false,
             isa: Isa::best(),
+            device: None,
         }
     }
 }

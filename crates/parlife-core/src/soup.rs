@@ -35,6 +35,11 @@ impl Soup {
         Ok(Self { key: splitmix(seed, 0), threshold: (density * 2f64.powi(64)) as u128 })
     }
 
+    /// `S(seed, 0)` and the density times 2^64, for generating the cells on another device.
+    pub fn key_and_threshold(self) -> (u64, u128) {
+        (self.key, self.threshold)
+    }
+
     /// Whether one cell is alive.
     pub fn is_alive(self, x: u64, y: u64) -> bool {
         let [word] = self.words(x / 64, y);

@@ -28,7 +28,13 @@ enum Action {
 use Action::{Advance, Fill, Set};
 
 fn settings(isa: Isa, threads: usize, count_births: bool) -> Settings {
-    Settings { isa, threads: NonZeroUsize::new(threads).unwrap(), count_births, max_memory: 1 << 30 }
+    Settings {
+        isa,
+        threads: NonZeroUsize::new(threads).unwrap(),
+        count_births,
+        max_memory: 1 << 30,
+        device: None,
+    }
 }
 
 fn counting() -> Settings {

@@ -37,6 +37,12 @@ impl Cluster {
             ..whole
         }
     }
+
+    /// This rank's number among the ranks on its machine, from 0. Collective.
+    pub fn local_rank(&self) -> usize {
+        let hosts = self.broadcast(self.gather(sysinfo::System::host_name().ok()));
+        hosts[..self.rank].iter().filter(|&host| *host == hosts[self.rank]).count()
+    }
 }
 
 /// Launchers bind ranks to a core, to a socket or not at all, so two ranks' sets of cores are

@@ -144,7 +144,8 @@ impl Share {
         let (grid, is_root, ranks) = (self.grid, self.cluster.is_root(), self.cluster.ranks);
         self.settled = false;
         if let (1, Some(engine)) = (ranks, &mut self.engine) {
-            return source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)));
+            source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)))?;
+            return engine.flush();
         }
         let source = |sink: &mut SpanSink<'_>| match is_root {
             true => source(&mut |span| check(grid, span).and_then(|()| sink(span))),
@@ -160,6 +161,7 @@ impl Share {
             (dealt_to(parcel, ranks), parcel.right)
         };
         self.cluster.shuffle(source, deal, &mut |span| hand.insert(span))?;
+        hand.flush()?;
         self.engine = Some(hand);
         let layout = self.plan().unwrap_or_else(|| self.layout.clone());
         self.redistribute(layout)
@@ -171,7 +173,8 @@ impl Share {
             (rank, block.right())
         };
         let mut insert = |span: Span<'_>| self.engine.as_mut().expect("an owner has an engine").insert(span);
-        self.cluster.shuffle(source, route, &mut insert)
+        self.cluster.shuffle(source, route, &mut insert)?;
+        self.engine.iter_mut().try_for_each(|engine| engine.flush())
     }
 
     fn plan(&self) -> Option<Layout> {

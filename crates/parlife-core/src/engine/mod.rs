@@ -7,8 +7,11 @@
 
 mod cpu;
 
+use std::fmt::Debug;
+
 use serde::{Deserialize, Serialize};
 
+pub use crate::hash::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// The depth of a halo in cells, and so the most generations in a pass. Twelve is a multiple of
@@ -87,8 +90,14 @@ pub trait Engine: Send + Sync {
     /// Prepares for cells all over the block, or refuses before allocating anything.
     fn reserve_dense(&mut self) -> Result<()>;
 
-    /// Brings to life those cells of `span` that lie in the block.
+    /// Brings to life those cells of `span` that lie in the block. The methods that only look at
+    /// cells may miss them until [`Engine::flush`].
     fn insert(&mut self, span: Span<'_>) -> Result<()>;
+
+    /// Ends a run of insertions, for an engine that collects them into batches.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Brings to life a soup's cells in the block, or refuses before allocating anything.
     fn fill(&mut self, soup: Soup) -> Result<()>;
@@ -102,7 +111,8 @@ pub trait Engine: Send + Sync {
     -> Result<Tally>;
 
     /// Whether the last pass was a full one and changed nothing. If that holds for every block,
-    /// any number of full passes need no exchange and take no time.
+    /// any number of full passes need no exchange and take no time. An engine that does not watch
+    /// for changes always says no.
     fn is_settled(&self) -> bool;
 
     /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
@@ -134,7 +144,16 @@ pub trait Engine: Send + Sync {
     fn work(&self) -> u128;
 }
 
+/// Hardware other than the processor, which brings engines of its own.
+pub trait Device: Debug + Send + Sync {
+    /// Does the work of [`create`].
+    fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>>;
+}
+
 /// An empty engine for `block`, a rectangle of `grid` with at least one cell.
 pub fn create(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-    Ok(Box::new(cpu::CpuEngine::new(grid, block, rule, settings)?))
+    match &settings.device {
+        Some(device) => device.create(grid, block, rule, settings),
+        None => Ok(Box::new(cpu::CpuEngine::new(grid, block, rule, settings)?)),
+    }
 }
