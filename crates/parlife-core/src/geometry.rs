@@ -161,6 +161,7 @@ impl Rect {
     }
 
     /// Whether the cell lies inside.
+    #[inline]
     pub fn contains(self, x: u64, y: u64) -> bool {
         (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
     }

@@ -38,6 +38,7 @@ impl<'a> Span<'a> {
     }
 
     /// The columns from the first live cell to the last, if there is one.
+    #[inline]
     pub fn extent(self) -> Option<std::ops::Range<u64>> {
         let first = self.bits.iter().position(|&word| word != 0)?;
         let last = self.bits.iter().rposition(|&word| word != 0)?;

@@ -79,8 +79,6 @@ pub(super) struct Board {
     pub(super) max_memory: u64,
     /// One for each thread, made when it is first needed.
     pub(super) scratch: Box<[Mutex<Option<Scratch>>]>,
-    /// The tile that was last written to, and its local area.
-    pub(super) recent: (Rect, Slot),
 }
 
 impl Board {
@@ -99,7 +97,6 @@ impl Board {
             keeps_empty_tiles,
             max_memory,
             scratch: (0..threads).map(|_| Mutex::new(None)).collect(),
-            recent: (Rect::default(), MISSING),
         }
     }
 
@@ -122,10 +119,12 @@ impl Board {
     }
 
     /// The slot of a tile, which is created empty and asleep if it is not stored.
+    #[inline]
     pub(super) fn slot(&mut self, position: Position) -> Result<Slot> {
-        if let Some(&slot) = self.slots.get(&position) {
-            return Ok(slot);
-        }
+        self.slots.get(&position).copied().map_or_else(|| self.add(position), Ok)
+    }
+
+    fn add(&mut self, position: Position) -> Result<Slot> {
         let slot = match self.free.pop() {
             Some(slot) => slot,
             None => self.grow(position)?,
@@ -162,7 +161,6 @@ impl Board {
         self.slots.remove(&self.faces[slot as usize].position);
         self.states[slot as usize] = State::Inert;
         self.free.push(slot);
-        self.recent = (Rect::default(), MISSING);
     }
 
     fn point_neighbours_at(&mut self, slot: Slot, target: Slot) {

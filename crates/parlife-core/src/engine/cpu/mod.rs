@@ -148,9 +148,13 @@ impl Engine for CpuEngine {
         let Some(part) = span.live_part().and_then(|part| self.board.tiling.to_local(part)) else {
             return Ok(());
         };
-        let x = span.x.wrapping_sub(self.block.x).wrapping_add(HALO);
+        let span = Span { x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO), y: part.y, ..span };
         self.edited = true;
-        self.board.write(Span { x, y: part.y, ..span }, part)?;
+        if part.width == 1 && span.word_at(part.x) & 1 == 1 {
+            self.board.set(part.x, part.y)?;
+        } else {
+            self.board.write(span, part)?;
+        }
         self.review_while_loading()
     }
 

@@ -1,6 +1,7 @@
 //! Writing spans into a board and reading them out, in local coordinates.
 
 use super::board::{Board, Slot};
+use super::tiling::Position;
 use crate::engine::HALO;
 use crate::kernel::{Cells, Row, Shape};
 use crate::span::low_bits;
@@ -47,28 +48,27 @@ impl Board {
     pub(super) fn write(&mut self, span: Span<'_>, part: Rect) -> Result<()> {
         let (shape, mut x) = (self.tiling.shape, part.x);
         while x < part.right() {
-            let tile = match self.recent {
-                (tile, _) if tile.contains(x, part.y) => tile,
-                _ => self.tiling.area(self.tiling.position(x, part.y)),
-            };
-            let (end, row) = (tile.right().min(part.right()), (part.y - tile.y) as usize);
-            if part.width == 1 {
-                if span.word_at(x) & 1 == 1 {
-                    self.cells_to_edit(tile)?.set(shape, (x - tile.x) as usize, row);
-                }
-            } else if let Some(live) = clip(row_of(span, tile), tile, Rect { x, width: end - x, ..part }) {
-                self.cells_to_edit(tile)?.set_row(shape, row, &live);
+            let (position, tile) = self.tiling.locate(x, part.y);
+            let end = tile.right().min(part.right());
+            if let Some(live) = clip(row_of(span, tile), tile, Rect { x, width: end - x, ..part }) {
+                self.cells_to_edit(position)?.set_row(shape, (part.y - tile.y) as usize, &live);
             }
             x = end;
         }
         Ok(())
     }
 
-    fn cells_to_edit(&mut self, tile: Rect) -> Result<&mut Cells> {
-        if self.recent.0 != tile {
-            self.recent = (tile, self.slot(self.tiling.position(tile.x, tile.y))?);
-        }
-        let (_, slot) = self.recent;
+    /// Brings one cell to life, and wakes its tile.
+    #[inline]
+    pub(super) fn set(&mut self, x: u64, y: u64) -> Result<()> {
+        let (shape, (position, tile)) = (self.tiling.shape, self.tiling.locate(x, y));
+        self.cells_to_edit(position)?.set(shape, (x - tile.x) as usize, (y - tile.y) as usize);
+        Ok(())
+    }
+
+    #[inline]
+    fn cells_to_edit(&mut self, position: Position) -> Result<&mut Cells> {
+        let slot = self.slot(position)?;
         self.wake(slot);
         Ok(&mut self.bodies[slot as usize].tile.cells)
     }

@@ -72,6 +72,7 @@ impl Cuts {
     }
 
     /// The local coordinates of a tile.
+    #[inline]
     fn range(&self, index: u64) -> Range<u64> {
         let end = |index: u64| HALO + index * self.short + index.min(self.long_count);
         match index {
@@ -82,15 +83,17 @@ impl Cuts {
     }
 
     /// The tile at a local coordinate.
+    #[inline]
     fn index(&self, local: u64) -> u64 {
         let Some(offset) = local.checked_sub(HALO) else { return 0 };
         if offset >= self.length {
-            self.count + 1
-        } else if offset < self.long_count * (self.short + 1) {
-            1 + offset / (self.short + 1)
-        } else {
-            1 + (offset - self.long_count) / self.short
+            return self.count + 1;
         }
+        // Cells that come in random order would make a branch here guess wrong half the time.
+        let is_long = offset < self.long_count * (self.short + 1);
+        let (long, short) = ((offset, self.short + 1), (offset.wrapping_sub(self.long_count), self.short));
+        let (cells, length) = std::hint::select_unpredictable(is_long, long, short);
+        1 + cells / length
     }
 
     fn indices(&self, start: u64, end: u64) -> RangeInclusive<u64> {
@@ -200,6 +203,7 @@ impl Tiling {
     }
 
     /// The local coordinates of a tile's own cells.
+    #[inline]
     pub(super) fn area(&self, position: Position) -> Rect {
         let (x, y) = (self.x.range(position.column), self.y.range(position.row));
         Rect { x: x.start, y: y.start, width: x.end - x.start, height: y.end - y.start }
@@ -211,8 +215,16 @@ impl Tiling {
     }
 
     /// The tile that holds a cell, given in local coordinates.
+    #[inline]
     pub(super) fn position(&self, x: u64, y: u64) -> Position {
         Position { row: self.y.index(y), column: self.x.index(x) }
+    }
+
+    /// The tile that holds a cell, and its area.
+    #[inline]
+    pub(super) fn locate(&self, x: u64, y: u64) -> (Position, Rect) {
+        let position = self.position(x, y);
+        (position, self.area(position))
     }
 
     /// The tiles that hold a local area, in reading order.

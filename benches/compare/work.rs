@@ -1,0 +1,181 @@
+//! The rows of the table.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::programs::{
+    PARLIFE, after, bgolly_population, lifealg, lifelib, population, prepare, process, report, unchecked,
+};
+use crate::table::{Probe, Row, Unit};
+
+type Group = (&'static str, fn() -> Vec<Row>);
+
+pub(crate) const GROUPS: &[Group] =
+    &[("dense", dense), ("jobs", jobs), ("patterns", patterns), ("files", files), ("memory", memory)];
+
+const UPDATES: Unit = Unit::Rate(1e9, "G/s");
+const SECONDS: Unit = Unit::Cost(1.0, "s");
+const MILLISECONDS: Unit = Unit::Cost(1e-3, "ms");
+
+/// A different soup in each run of the benchmark, so that nothing can be tuned to one.
+fn soup(width: u64, height: u64) -> String {
+    format!("--soup 0.37 --seed {} --size {width}x{height}", std::process::id())
+}
+
+fn rate(arguments: String) -> Probe {
+    report(PARLIFE, arguments, updates_per_second)
+}
+
+fn updates_per_second(report: &Value) -> Option<f64> {
+    report["cell_updates_per_second"].as_f64()
+}
+
+/// Soups too young for any tile to sleep.
+fn dense() -> Vec<Row> {
+    let job = |width, height, generations, options: &str| {
+        format!("run {} -g {generations} {options}", soup(width, height))
+    };
+    let mut rows = Vec::new();
+    for (width, height) in [(16384, 16384), (20011, 13007)] {
+        let ours = |options| rate(job(width, height, 480, options));
+        let row = |what, options| Row::new(format!("{width}×{height} soup, {what}"), UPDATES, ours(options));
+        rows.extend([
+            row("one thread", "-t 1 --to none").against("lifealg `avx23`", lifealg(width, height, 120, 1)),
+            row("two threads", "-t 2 --to none").against("one thread", ours("-t 1 --to none")),
+            row("counting births", "-t 1 --to summary").against("not counting", ours("-t 1 --to none")),
+        ]);
+    }
+    let large = |options| job(16384, 16384, 480, options);
+    let ranks = report("mpirun", format!("-n 2 PARLIFE {}", large("-t 1 --to none")), updates_per_second);
+    let other_rule = unchecked(rate(large("-t 1 --to none --rule B3568/S12467")));
+    let small = |side, generations| {
+        Row::new(
+            format!("{side}×{side} soup, one thread"),
+            UPDATES,
+            rate(job(side, side, generations, "-t 1 --to none")),
+        )
+        .against("lifealg `avx23`", lifealg(side, side, generations, 1))
+    };
+    rows.extend([
+        Row::new("16384×16384 soup, two threads", UPDATES, rate(large("-t 2 --to none")))
+            .against("lifealg `avx23`, two threads", lifealg(16384, 16384, 120, 2)),
+        Row::new("16384×16384 soup, two ranks", UPDATES, ranks)
+            .against("two threads", rate(large("-t 2 --to none"))),
+        Row::new("16384×16384 soup, B3568/S12467", UPDATES, other_rule)
+            .against("Life", rate(large("-t 1 --to none"))),
+        small(2048, 960),
+        small(256, 960),
+    ]);
+    rows
+}
+
+/// Whole processes, reading and writing included, except for the soup that settles.
+fn jobs() -> Vec<Row> {
+    let matrix = || prepare("job.txt", &format!("{} --edges dead -g 1000 --to matrix", soup(1990, 1990)));
+    let whole = |output: &str| Some(output.to_owned());
+    let blinker = || Ok(fs::write("blinker.txt", "16\n12\n100\n0, 0\n15, 11\n3, 2\n3, 3\n3, 4\n")?);
+    // By way of `cells`, which names no grid, so that the soup lies on the plane as lifelib's does.
+    let on_plane =
+        || prepare("soup.cells", &soup(4096, 4096)).and_then(|()| prepare("plane.rle", "soup.cells"));
+    let settling = report(PARLIFE, "run plane.rle -g 30000 -t 1 --to none", |report| {
+        report["seconds"]["compute"].as_f64()
+    });
+    vec![
+        Row::new(
+            "`matrix` job, N = 1990, M = 1000",
+            MILLISECONDS,
+            after(matrix, process(PARLIFE, "run", Some("job.txt"), whole)),
+        )
+        .against("plain OpenMP", process("life-openmp", "", Some("job.txt"), whole)),
+        Row::new(
+            "`coords` job, 16×12",
+            MILLISECONDS,
+            after(blinker, process(PARLIFE, "run blinker.txt", None, whole)),
+        ),
+        Row::new(
+            "4096×4096 soup on the plane, 30,000 generations, one thread",
+            SECONDS,
+            after(on_plane, settling),
+        )
+        .against("lifelib `upattern`", lifelib("plane.rle", 30000)),
+    ]
+}
+
+/// Patterns from Golly's collection, on the plane and on one thread, as whole processes.
+fn patterns() -> Vec<Row> {
+    let folder = std::env::var_os("GOLLY_PATTERNS").map_or("/usr/share/golly/Patterns".into(), PathBuf::from);
+    let patterns = [
+        ("Methuselahs/acorn.lif", 100_000),
+        ("Methuselahs/lidka-predecessor.rle", 60_000),
+        ("Methuselahs/ark1.rle", 60_000),
+        ("Guns/period-52-glider-gun.rle", 30_000),
+        ("Guns/Cordership-gun-p784.rle", 20_000),
+        ("Guns/golly-ticker.rle", 10_000),
+        ("Breeders/breeder.lif", 6_000),
+        ("Breeders/spacefiller.rle", 6_000),
+        ("Puffers/puffer-train.rle", 20_000),
+        ("Signal-Circuitry/Turing-Machine-3-state.rle", 10_000),
+        ("Signal-Circuitry/Unit-Life-Cell-512x512.rle", 50_000),
+        ("Miscellaneous/twinprimes.rle", 10_000),
+    ];
+    let installed = patterns.into_iter().map(|(name, count)| (folder.join("Life").join(name), count));
+    let rows = installed.filter(|(path, _)| path.exists()).map(|(path, generations)| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let ours =
+            process(PARLIFE, format!("run {name} -g {generations} -t 1 --to summary"), None, population);
+        let theirs = format!("-a QuickLife -m {generations} -i {generations} {name}");
+        let work = format!("`{name}`, {generations} generations");
+        Row::new(work, MILLISECONDS, after(move || Ok(fs::copy(&path, &name).map(drop)?), ours))
+            .against("bgolly QuickLife", process("bgolly", theirs, None, bgolly_population))
+    });
+    rows.collect()
+}
+
+/// Reading and writing on one thread, between the engine and files in the page cache.
+fn files() -> Vec<Row> {
+    let mut rows = Vec::new();
+    let by_bytes = |_: &Value| Some(16384.0 * 16385.0);
+    let by_cells = |report: &Value| report["population"].as_f64();
+    let formats: [(_, _, _, fn(&Value) -> Option<f64>); 2] = [
+        ("matrix", 16384, Unit::Rate(1e9, "GB/s"), by_bytes),
+        ("coords", 8192, Unit::Rate(1e6, "M cells/s"), by_cells),
+    ];
+    for (format, side, unit, amount) in formats {
+        for (verb, phase, to) in [("Reading", "read", "none"), ("Writing", "write", format)] {
+            let input = move || prepare(format, &format!("{} --to {format}", soup(side, side)));
+            let figure = move |report: &Value| Some(amount(report)? / report["seconds"][phase].as_f64()?);
+            let probe = report(PARLIFE, format!("run {format} -g 0 -t 1 --to {to} -o /dev/null"), figure);
+            rows.push(Row::new(format!("{verb} `{format}`"), unit, after(input, probe)));
+        }
+    }
+    for (verb, ours, theirs) in
+        [("Reading", "--to none", ""), ("Reading and writing", "-o out.rle", "-o out.rle")]
+    {
+        let input = || prepare("soup.rle", &soup(4096, 4096));
+        let ours = after(input, process(PARLIFE, format!("convert soup.rle -t 1 {ours}"), None, |_| None));
+        let theirs = process("bgolly", format!("-m 0 {theirs} soup.rle"), None, |_| None);
+        rows.push(
+            Row::new(format!("{verb} a 4096×4096 soup as RLE"), MILLISECONDS, ours).against("bgolly", theirs),
+        );
+    }
+    rows
+}
+
+fn memory() -> Vec<Row> {
+    let peak = |arguments: String| {
+        report(PARLIFE, arguments, |report| report["ranks"][0]["peak_memory_bytes"].as_f64())
+    };
+    let glider = "1000000000000\n1000000000000\n4000\n1, 0\n2, 1\n0, 2\n1, 2\n2, 2\n";
+    let vast = after(move || Ok(fs::write("vast.txt", glider)?), peak("run vast.txt".into()));
+    let bits_a_cell = Unit::Cost(65536.0 * 65536.0 / 8.0, "bits a cell");
+    vec![
+        Row::new(
+            "Peak memory, 65536×65536 soup",
+            bits_a_cell,
+            peak(format!("run {} -g 24", soup(65536, 65536))),
+        ),
+        Row::new("Peak memory, glider on a 10¹²×10¹² torus", Unit::Cost(1e6, "MB"), vast),
+    ]
+}
