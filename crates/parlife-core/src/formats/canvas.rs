@@ -117,8 +117,12 @@ impl<'a, 'b> Canvas<'a, 'b> {
         let (index, shifted) = ((offset / 64) as usize, u128::from(bits) << (offset % 64));
         let (low, high) = (shifted as u64, (shifted >> 64) as u64);
         self.words[index] |= low;
-        self.words[index + 1] |= high;
-        self.used = self.used.max(index + 1 + usize::from(high != 0));
+        self.used = self.used.max(index + 1);
+        // Not unconditionally: a wide load of words that were just stored singly would stall.
+        if high != 0 {
+            self.words[index + 1] |= high;
+            self.used = self.used.max(index + 2);
+        }
     }
 
     fn start_span(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {

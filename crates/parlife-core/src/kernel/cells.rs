@@ -15,6 +15,21 @@ const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 #[derive(Default)]
 pub(crate) struct Cells(pub(super) Box<[Line]>);
 
+/// Where one cell is kept in its tile.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bit {
+    byte: u32,
+    mask: u8,
+}
+
+impl Bit {
+    #[inline]
+    pub(crate) fn at(shape: Shape, x: usize, y: usize) -> Self {
+        let ((byte, plane), (bit, row)) = (shape.locate_column(RING + x), shape.locate_row(RING + y));
+        Self { byte: (shape.line(plane, row) * LINE + byte) as u32, mask: 1 << bit }
+    }
+}
+
 impl Cells {
     /// All dead.
     pub(crate) fn new(shape: Shape) -> Self {
@@ -27,9 +42,8 @@ impl Cells {
 
     /// Brings one cell to life.
     #[inline]
-    pub(crate) fn set(&mut self, shape: Shape, x: usize, y: usize) {
-        let ((byte, plane), (bit, row)) = (shape.locate_column(RING + x), shape.locate_row(RING + y));
-        self.0[shape.line(plane, row)].0[byte] |= 1 << bit;
+    pub(crate) fn set(&mut self, bit: Bit) {
+        bytemuck::cast_slice_mut::<_, u8>(&mut self.0)[bit.byte as usize] |= bit.mask;
     }
 
     /// Brings to life the cells set in `live`, which must all be own cells.

@@ -30,7 +30,7 @@ mod thin;
 mod visit;
 mod word;
 
-pub(crate) use cells::{Cells, Row};
+pub(crate) use cells::{Bit, Cells, Row};
 pub(crate) use census::{Counts, Moments};
 pub(crate) use direction::Direction;
 pub use isa::Isa;

@@ -16,6 +16,7 @@ mod workers;
 use self::board::{Board, Slot};
 use self::pass::Crew;
 use self::rescale::Reviews;
+use self::rows::LOOSE_CELLS;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
 use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
@@ -30,6 +31,8 @@ pub(super) struct CpuEngine {
     /// Shared, so that the engine can move onto one of the crew's own threads.
     crew: std::sync::Arc<Crew>,
     reviews: Reviews,
+    /// Single cells that are still to be stored, in local coordinates.
+    loose: Vec<(u64, u64)>,
     /// Whether awake tiles may hold cells that their rims do not show yet.
     edited: bool,
     /// The generations in the last pass. Sleeping tiles are known to repeat only over that many.
@@ -48,6 +51,7 @@ impl CpuEngine {
             board: Board::new(tiling, workers.threads(), settings.max_memory, rule.fills_empty_space()),
             crew: Crew { kernel: Kernel::new(settings.isa, rule, settings.count_births), workers }.into(),
             reviews: Reviews::new(),
+            loose: Vec::new(),
             edited: false,
             last_pass: HALO,
             work: 0,
@@ -151,11 +155,17 @@ impl Engine for CpuEngine {
         let span = Span { x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO), y: part.y, ..span };
         self.edited = true;
         if part.width == 1 && span.word_at(part.x) & 1 == 1 {
-            self.board.set(part.x, part.y)?;
-        } else {
-            self.board.write(span, part)?;
+            self.loose.push((part.x, part.y));
+            return if self.loose.len() < LOOSE_CELLS { Ok(()) } else { self.flush() };
         }
+        self.board.write(span, part)?;
         self.review_while_loading()
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let stored = self.board.set(&self.loose);
+        self.loose.clear();
+        stored.and_then(|()| self.review_while_loading())
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
@@ -174,6 +184,7 @@ impl Engine for CpuEngine {
         at: &[u64],
         exchange: Option<&mut dyn Exchange>,
     ) -> Result<Tally> {
+        self.flush()?;
         let (crew, tiles, cost) = (self.crew.clone(), self.board.awake.len(), self.board.tiling.cost());
         crew.workers.enter(tiles, cost, || self.run_passes(generations, at, exchange))
     }

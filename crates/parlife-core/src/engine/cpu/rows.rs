@@ -3,9 +3,12 @@
 use super::board::{Board, Slot};
 use super::tiling::Position;
 use crate::engine::HALO;
-use crate::kernel::{Cells, Row, Shape};
+use crate::kernel::{Bit, Cells, Row, Shape};
 use crate::span::low_bits;
 use crate::{Rect, Result, Span, SpanSink};
+
+/// The single cells that are gathered before any is stored.
+pub(super) const LOOSE_CELLS: usize = 64;
 
 /// The cells of `span` around the tile whose own cells are `tile`.
 #[inline(always)]
@@ -51,26 +54,34 @@ impl Board {
             let (position, tile) = self.tiling.locate(x, part.y);
             let end = tile.right().min(part.right());
             if let Some(live) = clip(row_of(span, tile), tile, Rect { x, width: end - x, ..part }) {
-                self.cells_to_edit(position)?.set_row(shape, (part.y - tile.y) as usize, &live);
+                let slot = self.slot_to_edit(position)?;
+                self.bodies[slot as usize].tile.cells.set_row(shape, (part.y - tile.y) as usize, &live);
             }
             x = end;
         }
         Ok(())
     }
 
-    /// Brings one cell to life, and wakes its tile.
-    #[inline]
-    pub(super) fn set(&mut self, x: u64, y: u64) -> Result<()> {
-        let (shape, (position, tile)) = (self.tiling.shape, self.tiling.locate(x, y));
-        self.cells_to_edit(position)?.set(shape, (x - tile.x) as usize, (y - tile.y) as usize);
+    /// Brings to life up to [`LOOSE_CELLS`] single cells, and wakes their tiles.
+    pub(super) fn set(&mut self, cells: &[(u64, u64)]) -> Result<()> {
+        let mut places = [(0, Bit::default()); LOOSE_CELLS];
+        for (place, &(x, y)) in places.iter_mut().zip(cells) {
+            let (position, tile) = self.tiling.locate(x, y);
+            *place = (
+                self.slot_to_edit(position)?,
+                Bit::at(self.tiling.shape, (x - tile.x) as usize, (y - tile.y) as usize),
+            );
+        }
+        // Cells in random order miss the cache. In a loop this short, the misses overlap.
+        for &(slot, bit) in &places[..cells.len()] {
+            self.bodies[slot as usize].tile.cells.set(bit);
+        }
         Ok(())
     }
 
     #[inline]
-    fn cells_to_edit(&mut self, position: Position) -> Result<&mut Cells> {
-        let slot = self.slot(position)?;
-        self.wake(slot);
-        Ok(&mut self.bodies[slot as usize].tile.cells)
+    fn slot_to_edit(&mut self, position: Position) -> Result<Slot> {
+        self.slot(position).inspect(|&slot| self.wake(slot))
     }
 
     /// The local coordinates of a stored tile's own cells.
