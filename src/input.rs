@@ -69,13 +69,14 @@ impl Input {
 
     fn file(flags: &InputFlags) -> Result<Self> {
         let (name, source) = open_source(flags.path.as_deref())?;
-        let reader = Box::new(Reader::open(source, flags.from).with_context(|| name.clone())?);
+        let reader =
+            Box::new(Reader::open_with_rule(source, flags.from, flags.rule).with_context(|| name.clone())?);
         let header = reader.header();
         let grid = header.resolve_grid(flags.size, flags.edges)?;
         let facts = Facts {
             format: Some(header.format),
             grid,
-            rule: flags.rule.or(header.rule).unwrap_or(Rule::LIFE),
+            rule: header.rule.unwrap_or(Rule::LIFE),
             generation: header.generation,
             cycles: header.cycles,
             dense: header.is_dense_on(grid),

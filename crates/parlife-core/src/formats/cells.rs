@@ -18,8 +18,8 @@ use super::{Description, Format, Header};
 use crate::Result;
 use crate::error::refuse;
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
-    let (mut header, mut announced, mut empty_rows) = (Header::new(Format::Cells), false, 0);
+pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
+    let (mut announced, mut empty_rows) = (false, 0);
     while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
         announced |= line.starts_with(b"!");
         // An empty line is a row, unless a title or a comment is still to come.

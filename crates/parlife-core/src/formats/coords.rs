@@ -14,14 +14,14 @@ use super::output::Output;
 use super::pairs::{PairDecoder, PairEncoder};
 use super::reader::Opened;
 use super::text::{fields, generations, is_blank, is_preamble, side, whole, without_comment};
-use super::{Description, Format, Header};
+use super::{Description, Header};
 use crate::error::{quote, refuse};
 use crate::{Axis, Edges, Grid, Result};
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
+pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let ([width, height], cycles) = read_header(input, ["width", "height"])?;
     let grid = Some(Grid::new(width, height, Edges::Wrap)?);
-    let header = Header { grid, cycles: Some(cycles), ..Header::new(Format::Coords) };
+    let header = Header { grid, cycles: Some(cycles), ..header };
     Ok((header, Box::new(PairDecoder(Origin::Corner))))
 }
 

@@ -17,20 +17,19 @@ use super::reader::{Decoder, Opened};
 use super::rule_text::read_rule_line;
 use super::text::{directive, is_blank, is_title, point, strip_key};
 use super::writer::Encoder;
-use super::{Description, Format, Header};
+use super::{Description, Header};
 use crate::error::{quote, refuse};
 use crate::{Grid, Result, Rule, Span};
 
 /// The format's limit on the length of a line.
 const LINE: u64 = 80;
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
-    Ok((read_header(input, Format::Life105)?, Box::new(Blocks)))
+pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
+    Ok((read_header(input, header)?, Box::new(Blocks)))
 }
 
 /// Reads the comments and the rule at the top of either Life 1.0x format.
-pub(super) fn read_header(input: &mut Input<'_>, format: Format) -> Result<Header> {
-    let mut header = Header::new(format);
+pub(super) fn read_header(input: &mut Input<'_>, mut header: Header) -> Result<Header> {
     let mut signed = false;
     while let Some(line) = input.line()?.filter(|line| directive(line, "#P").is_none()) {
         signed |= strip_key(line, "#Life").is_some();

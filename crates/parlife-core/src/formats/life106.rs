@@ -13,11 +13,11 @@ use super::life105::read_header;
 use super::output::Output;
 use super::pairs::{PairDecoder, PairEncoder};
 use super::reader::Opened;
-use super::{Description, Format};
+use super::{Description, Header};
 use crate::Result;
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
-    Ok((read_header(input, Format::Life106)?, Box::new(PairDecoder(Origin::Centre))))
+pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
+    Ok((read_header(input, header)?, Box::new(PairDecoder(Origin::Centre))))
 }
 
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<PairEncoder> {

@@ -8,12 +8,12 @@
 //! 4 0 0 0 1
 //! ```
 
+use super::Header;
 use super::canvas::{Canvas, Origin};
 use super::input::Input;
 use super::reader::{Decoder, Opened};
 use super::rule_text::read_rule_line;
 use super::text::{directive, fields, generations, is_blank, is_preamble, side, strip_key, whole};
-use super::{Format, Header};
 use crate::Result;
 use crate::error::{quote, refuse};
 
@@ -43,8 +43,7 @@ struct Node {
 /// The nodes by number. Node 0 is empty, at any level, and the last is the root.
 struct Tree(Vec<Node>);
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
-    let mut header = Header::new(Format::Macrocell);
+pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
     let mut tree = Tree(vec![Node { level: 0, content: Content::Leaf([0; 8]), blocks: 0 }]);
     if input
         .skip_lines(|line| is_preamble(line) && !is_signature(line))?

@@ -15,14 +15,14 @@ use super::output::Output;
 use super::raster::{Pixels, RasterEncoder, pack};
 use super::reader::{Decoder, Opened};
 use super::text::{is_blank, is_separator};
-use super::{Description, Format, Header};
+use super::{Description, Header};
 use crate::error::refuse;
 use crate::{Edges, Grid, Result};
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
+pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let ([side], cycles) = read_header(input, ["side"])?;
     let grid = Some(Grid::new(side, side, Edges::Dead)?);
-    let header = Header { grid, cycles: Some(cycles), ..Header::new(Format::Matrix) };
+    let header = Header { grid, cycles: Some(cycles), ..header };
     Ok((header, Box::new(Square { side: side as i64 })))
 }
 

@@ -12,13 +12,13 @@ use super::output::Output;
 use super::raster::{Pixels, RasterEncoder, pack};
 use super::reader::{Decoder, Opened};
 use super::text::{fields, side};
-use super::{Description, Format, Header};
+use super::{Description, Header};
 use crate::error::{quote, refuse};
 use crate::{Edges, Grid, Result};
 
 pub(super) const SIGNATURE: &[u8] = b"\x93NUMPY";
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
+pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let dictionary = read_dictionary(input)?;
     let entry = |key: &str, open: &str, close| {
         let value = dictionary.split_once(&format!("'{key}':")).and_then(|(_, rest)| rest.strip_prefix(open));
@@ -40,7 +40,7 @@ pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
     };
     let one = spelling_of_one(entry("descr", "'", &['\''])?)?;
     let array = Array { width: width as i64, height: height as i64, by_columns, one };
-    Ok((Header { grid, ..Header::new(Format::Npy) }, Box::new(array)))
+    Ok((Header { grid, ..header }, Box::new(array)))
 }
 
 /// The header, without white space and with one kind of quotation mark.

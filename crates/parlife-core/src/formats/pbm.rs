@@ -14,7 +14,7 @@ use super::output::Output;
 use super::raster::{Pixels, RasterEncoder, pack};
 use super::reader::{Decoder, Opened};
 use super::text::side;
-use super::{Description, Format, Header};
+use super::{Description, Header};
 use crate::error::refuse;
 use crate::span::low_bits;
 use crate::{Edges, Grid, Result};
@@ -27,7 +27,7 @@ pub(super) fn kind(bytes: &[u8]) -> Option<u8> {
     (after_gap.starts_with(b"#") || has_gap && after_gap.first()?.is_ascii_digit()).then_some(kind)
 }
 
-pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
+pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let raw = match kind(input.peek(256)?) {
         Some(b'1') => false,
         Some(b'4') => true,
@@ -44,7 +44,7 @@ pub(super) fn open(input: &mut Input<'_>) -> Result<Opened> {
         _ => refuse!("the height is not followed by white space and the cells"),
     }
     let bitmap = Bitmap { width: width as i64, height: height as i64, raw };
-    Ok((Header { grid, ..Header::new(Format::Pbm) }, Box::new(bitmap)))
+    Ok((Header { grid, ..header }, Box::new(bitmap)))
 }
 
 /// Moves to the end of the line if a comment comes next, and says whether one did.

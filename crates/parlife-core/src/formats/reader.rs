@@ -16,8 +16,10 @@ pub struct Header {
     pub format: Format,
     /// The grid, if the file states one.
     pub grid: Option<Grid>,
-    /// The rule, if the file states one.
+    /// The rule, if the file or [`Reader::open_with_rule`] states one.
     pub rule: Option<Rule>,
+    /// Whether that rule is the caller's, so that the file's does not matter.
+    pub(super) overrules: bool,
     /// The generation that the cells belong to.
     pub generation: u64,
     /// The generations to advance, if the file states them.
@@ -27,8 +29,8 @@ pub struct Header {
 }
 
 impl Header {
-    pub(super) fn new(format: Format) -> Self {
-        Self { format, grid: None, rule: None, generation: 0, cycles: None, memory: 0 }
+    fn new(format: Format, rule: Option<Rule>) -> Self {
+        Self { format, grid: None, rule, overrules: rule.is_some(), generation: 0, cycles: None, memory: 0 }
     }
 
     /// The grid to put the cells on. `size` and `edges` each override what the file says, and a
@@ -84,6 +86,16 @@ impl<'a> Reader<'a> {
     /// Reads the header. The source may be gzipped, and needs no buffering. With no `format`,
     /// the content decides.
     pub fn open(source: impl Read + 'a, format: Option<Format>) -> Result<Self> {
+        Self::open_with_rule(source, format, None)
+    }
+
+    /// Like [`Reader::open`], but `rule` replaces the file's, even one that parlife lacks. A cell
+    /// in a third state is still an error.
+    pub fn open_with_rule(
+        source: impl Read + 'a,
+        format: Option<Format>,
+        rule: Option<Rule>,
+    ) -> Result<Self> {
         let mut input = Input::new(source)?;
         let format = detect::prepare(&mut input, format)?;
         let open = match format {
@@ -98,7 +110,8 @@ impl<'a> Reader<'a> {
             Format::Pbm => pbm::open,
             _ => refuse!("{format} can be written but not read"),
         };
-        let (header, decoder) = open(&mut input).map_err(|error| input.locate(error))?;
+        let header = Header::new(format, rule);
+        let (header, decoder) = open(&mut input, header).map_err(|error| input.locate(error))?;
         Ok(Self { input, header, decoder })
     }
 

@@ -25,7 +25,7 @@ pub(super) fn parse_rule(text: &[u8], header: &mut Header) -> Result<()> {
     let text = String::from_utf8_lossy(text);
     let text = text.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c));
     let (rule, suffix) = text.split_once(':').unwrap_or((text, ""));
-    if !rule.is_empty() {
+    if !rule.is_empty() && !header.overrules {
         header.rule = Some(rule.parse()?);
     }
     if !suffix.is_empty() {

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use parlife_core::formats::{Format, Reader};
-use parlife_core::{Edges, Error, Grid, Result};
+use parlife_core::{Edges, Error, Grid, Result, Rule};
 
 use crate::{Pattern, Trickle, assert_refused};
 
@@ -190,5 +190,30 @@ fn a_sink_s_error_is_not_blamed_on_the_file() -> Result<()> {
     let reader = Reader::open("o$o!".as_bytes(), None)?;
     let result = reader.read_cells(Grid::PLANE, &mut |_| Err(Error::Invalid("full".into())));
     assert_eq!(result.unwrap_err().to_string(), "full");
+    Ok(())
+}
+
+#[test]
+fn a_given_rule_replaces_one_that_is_unsupported() -> Result<()> {
+    let population = |text: &str| {
+        let reader = Reader::open_with_rule(text.as_bytes(), None, Some(Rule::LIFE))?;
+        let (header, mut population) = (reader.header(), 0);
+        assert_eq!(header.rule, Some(Rule::LIFE));
+        reader.read_cells(header.resolve_grid(None, None)?, &mut |span| {
+            population += span.population();
+            Ok(())
+        })?;
+        Ok(population)
+    };
+    for text in [
+        "x = 3, y = 1, rule = LifeHistory\nA.A!",
+        "x = 3, y = 1, rule = B36/S23\nobo!",
+        "#Life 1.05\n#R 345/2/4\n*.*\n",
+        "[M2]\n#R B2-a/S12\n*.*$\n",
+    ] {
+        assert_eq!(population(text)?, 2, "{text}");
+    }
+    assert_refused(population("x = 3, y = 1, rule = LifeHistory\nABA!"), "'B'");
+    assert_refused(population("x = 3, y = 1, rule = Mine:T2,2\n3o!"), "outside a 2 x 2 grid");
     Ok(())
 }

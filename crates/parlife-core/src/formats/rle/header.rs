@@ -2,6 +2,7 @@
 
 use super::decode::RunDecoder;
 use crate::error::{quote, refuse};
+use crate::formats::Header;
 use crate::formats::input::Input;
 use crate::formats::reader::Opened;
 use crate::formats::rule_text::{parse_rule, read_rule_line};
@@ -9,11 +10,10 @@ use crate::formats::text::{
     fields, generations, is_blank, is_separator, is_title, point, side, split_at_key, strip_key, whole,
     without_comment,
 };
-use crate::formats::{Format, Header};
 use crate::{Error, Result};
 
-pub(in crate::formats) fn open(input: &mut Input<'_>) -> Result<Opened> {
-    let (mut header, mut runs) = (Header::new(Format::Rle), RunDecoder::default());
+pub(in crate::formats) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
+    let mut runs = RunDecoder::default();
     // A title that may be a mangled header, whose rule must not be lost without a word.
     let mut doubt = None;
     while let Some(line) = input.line()? {
