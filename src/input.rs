@@ -89,9 +89,6 @@ impl Input {
         let Facts { grid, rule, dense, .. } = self.facts;
         let mut simulation = Simulation::on(cluster, grid, rule, settings)?;
         let mut read = |reader: Option<Reader<'_>>| {
-            if let Some(reader) = &reader {
-                reader.header().check_memory(settings.max_memory.saturating_mul(cluster.ranks() as u64))?;
-            }
             if dense {
                 simulation.reserve_dense()?;
             }
@@ -99,7 +96,10 @@ impl Input {
         };
         match self.cells {
             Cells::Soup(soup) => simulation.fill(soup)?,
-            Cells::File { name, reader } => read(Some(*reader)).context(name)?,
+            Cells::File { name, reader } => {
+                let on_all_ranks = settings.max_memory.saturating_mul(cluster.ranks() as u64);
+                read(Some(reader.with_max_memory(on_all_ranks))).context(name)?
+            }
             Cells::Remote => read(None)?,
         }
         Ok(simulation)

@@ -6,7 +6,7 @@ use super::canvas::{Canvas, Origin};
 use super::input::Input;
 use super::{Format, cells, coords, detect, life105, life106, macrocell, matrix, npy, pbm, rle};
 use crate::error::refuse;
-use crate::{Edges, Error, Grid, Result, Rule, SpanSink};
+use crate::{Edges, Error, Grid, Result, Rule, SpanSink, machine};
 
 /// What a file says before its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,15 +50,6 @@ impl Header {
         matches!(self.format, Format::Matrix | Format::Npy | Format::Pbm)
             && self.grid.and_then(Grid::size) == grid.size()
     }
-
-    /// Refuses a pattern that is already known not to fit in `available` bytes. Call it before
-    /// reading the cells: forty lines of macrocell can describe 2^80 of them.
-    pub fn check_memory(&self, available: u64) -> Result<()> {
-        if self.memory > available.into() {
-            return Err(Error::Memory { needed: self.memory, available });
-        }
-        Ok(())
-    }
 }
 
 /// The second half of a format's reader, made by the half that reads the header.
@@ -80,6 +71,7 @@ pub struct Reader<'a> {
     input: Input<'a>,
     header: Header,
     decoder: Box<dyn Decoder>,
+    max_memory: Option<u64>,
 }
 
 impl<'a> Reader<'a> {
@@ -112,7 +104,12 @@ impl<'a> Reader<'a> {
         };
         let header = Header::new(format, rule);
         let (header, decoder) = open(&mut input, header).map_err(|error| input.locate(error))?;
-        Ok(Self { input, header, decoder })
+        Ok(Self { input, header, decoder, max_memory: None })
+    }
+
+    /// Sets the bytes that the cells may take, in place of [`machine::available_memory`].
+    pub fn with_max_memory(self, bytes: u64) -> Self {
+        Self { max_memory: Some(bytes), ..self }
     }
 
     /// What the file says about its cells.
@@ -121,8 +118,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `sink` the live cells, in grid coordinates and in no set order. One outside `grid`
-    /// is an error.
+    /// is an error. So is a pattern that is known not to fit in memory, before any cell is given:
+    /// forty lines of macrocell can describe 2^80 of them.
     pub fn read_cells(mut self, grid: Grid, sink: &mut SpanSink<'_>) -> Result<()> {
+        if let needed @ 1.. = self.header.memory {
+            let available = self.max_memory.unwrap_or_else(machine::available_memory);
+            if needed > available.into() {
+                return Err(Error::Memory { needed, available });
+            }
+        }
         let mut canvas = Canvas::new(grid, self.decoder.origin(), sink);
         match self.decoder.decode(&mut self.input, &mut canvas).and_then(|()| canvas.flush()) {
             Ok(()) => self.input.drain(),

@@ -39,9 +39,8 @@ impl Pattern {
     /// Reads with a memory limit that a test can afford.
     fn read_as(source: impl Read, format: Option<Format>, size: Option<(u64, u64)>) -> Result<Self> {
         const MOST_CELLS: usize = 1 << 19;
-        let reader = Reader::open(source, format)?;
+        let reader = Reader::open(source, format)?.with_max_memory(1 << 20);
         let header = reader.header();
-        header.check_memory(1 << 20)?;
         let (grid, mut cells) = (header.resolve_grid(size, None)?, BTreeSet::new());
         reader.read_cells(grid, &mut |span| {
             assert!(span.columns().all(|x| grid.area().contains(x, span.y)), "{span:?} leaves {grid}");

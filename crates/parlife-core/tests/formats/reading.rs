@@ -217,3 +217,12 @@ fn a_given_rule_replaces_one_that_is_unsupported() -> Result<()> {
     assert_refused(population("x = 3, y = 1, rule = Mine:T2,2\n3o!"), "outside a 2 x 2 grid");
     Ok(())
 }
+
+#[test]
+fn a_vast_macrocell_pattern_is_refused_unasked() -> Result<()> {
+    let branches = (4..50).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3));
+    let text = format!("[M2]\n*$\n{}", branches.collect::<String>());
+    let result = Reader::open(text.as_bytes(), None)?.read_cells(Grid::PLANE, &mut |_| panic!("a cell"));
+    assert_refused(result, "not enough memory");
+    Ok(())
+}
