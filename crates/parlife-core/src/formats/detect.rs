@@ -2,7 +2,9 @@
 
 use super::cells::PICTURE;
 use super::input::Input;
-use super::text::{directive, fields, is_blank, is_title, strip_key, without_comment};
+use super::text::{
+    count_digits, directive, fields, is_binary, is_blank, is_title, strip_key, without_comment,
+};
 use super::{Format, macrocell, npy, pbm, rle};
 use crate::Result;
 use crate::error::{quote, refuse};
@@ -53,6 +55,11 @@ fn from_text(input: &mut Input<'_>) -> Result<Format> {
         let whole_lines = if last_try { bytes.len() } else { memchr::memrchr(b'\n', bytes).unwrap_or(0) };
         let mut ran_out = false;
         let lines = bytes[..whole_lines].split(|&byte| byte == b'\n');
+        if are_bare_rows(lines.clone()) {
+            refuse!(
+                "the input has rows of digits and no header: put the side and the cycles above them, as in '5 100'"
+            );
+        }
         let format = from_lines(lines.chain(std::iter::from_fn(|| {
             ran_out = true;
             None
@@ -108,13 +115,23 @@ fn is_runs(line: &[u8]) -> bool {
     has(b"$") || has(b"bo") && !has(b".O*") && has(b"b!123456789")
 }
 
+/// Whether the lines begin as `rows` does. Three could be a `coords` header such as 100, 100 and
+/// 100, which nobody starts with a zero.
+fn are_bare_rows<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
+    let lines: Vec<_> = lines.filter(|line| !is_blank(line)).take(4).collect();
+    let is_row =
+        |&line| fields(line).count() != 2 && is_binary(line) && count_digits(line) == count_digits(lines[0]);
+    match lines[..] {
+        [first, _, _] => fields(first).flatten().next() == Some(&b'0') && lines.iter().all(is_row),
+        [_, _, _, _] => lines.iter().all(is_row),
+        _ => false,
+    }
+}
+
 /// Tells `coords` from `matrix`, which both begin with integers.
 fn numeric<'a>(first: &[u8], mut rest: impl Iterator<Item = &'a [u8]>) -> Format {
     let side = fields(first).next().and_then(|field| str::from_utf8(field).ok()?.parse().ok());
-    let is_row = |line: &[u8]| {
-        let mut digits = fields(line).flatten();
-        Some(digits.clone().count()) == side && digits.all(|digit| b"01".contains(digit))
-    };
+    let is_row = |line: &[u8]| Some(count_digits(line)) == side && is_binary(line);
     let is_matrix = match fields(first).count() {
         1 => {
             rest.nth(1).is_some_and(|third| fields(third).count() == 1 && is_row(third))

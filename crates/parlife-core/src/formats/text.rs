@@ -29,6 +29,16 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
     first.map_or(line.len() < LONGEST_LINE, |&byte| byte == b'#')
 }
 
+/// Whether a line holds no digit but 0 and 1, and nothing else but separators and a comment.
+pub(super) fn is_binary(line: &[u8]) -> bool {
+    fields(line).flatten().all(|digit| b"01".contains(digit))
+}
+
+/// The cells on a line, if it is a row of digits.
+pub(super) fn count_digits(line: &[u8]) -> u64 {
+    fields(line).map(|field| field.len() as u64).sum()
+}
+
 /// Whether a line is prose or decoration, which may stand above a pattern. One stray character
 /// does not make it so: that is more likely a slip in the data, which must not be passed over.
 pub(super) fn is_title(line: &[u8]) -> bool {

@@ -27,7 +27,7 @@ use super::canvas::Origin;
 use super::input::{Input, LONGEST_LINE};
 use super::matrix::{read_row, wrong_length};
 use super::pairs::{names_columns, plain_pair};
-use super::text::{fields, is_blank, point, without_comment};
+use super::text::{count_digits, fields, is_binary, is_blank, point, without_comment};
 use crate::error::{quote, refuse};
 use crate::{Error, Grid, Result};
 
@@ -143,7 +143,7 @@ impl<'a> Answer<'a> {
         while let Some(line) = self.input.line()? {
             self.line += 1;
             if is_blank(line) {
-            } else if is_binary(line) || digits(line) == width && !is_prose(line) {
+            } else if is_binary(line) || count_digits(line) == width && !is_prose(line) {
                 self.read_row(rows, width, sink)?;
                 (rows, last_row) = (rows + 1, self.line);
             } else if is_prose(line) {
@@ -185,15 +185,7 @@ fn is_prose(line: &[u8]) -> bool {
         || fields(text).flatten().all(|byte| b"-=_~".contains(byte))
 }
 
-fn is_binary(line: &[u8]) -> bool {
-    fields(line).flatten().all(|digit| b"01".contains(digit))
-}
-
-fn digits(line: &[u8]) -> u64 {
-    fields(line).map(|field| field.len() as u64).sum()
-}
-
 /// Whether a line has a digit for each cell of a row, and cannot be a pair.
 fn is_whole_row(line: &[u8], width: u64) -> bool {
-    is_binary(line) && digits(line) == width && fields(line).count() != 2
+    is_binary(line) && count_digits(line) == width && fields(line).count() != 2
 }
