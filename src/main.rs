@@ -46,10 +46,13 @@ fn report(error: anyhow::Error) {
         Ok(usage) => usage.to_string().replacen("error:", "parlife:", 1).lines().map(Into::into).collect(),
         Err(error) => vec![format!("parlife: {error:#}")],
     };
-    for line in lines {
-        // There is nowhere left to report a failure of this.
-        let _ = writeln!(io::stderr(), "{}", printable(&line));
-    }
+    lines.iter().for_each(|line| say(line));
+}
+
+/// Writes a line to standard error.
+fn say(line: &str) {
+    // There is nowhere left to report a failure of this.
+    let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
 /// Messages quote file names and arguments, which must not be able to command the terminal.

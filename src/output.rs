@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use parlife_core::formats::{Description, Format, Writer};
-use parlife_core::picture::{self, Animation, Framing};
+use parlife_core::picture::{self, Animation, Framing, View};
 use parlife_core::{Result, Simulation, SpanSink};
 
 use crate::destination::{Destination, Written};
@@ -43,10 +43,18 @@ impl Output {
             bounds: self.format.needs_bounds().then(|| simulation.bounds()).flatten(),
         };
         let is_helping = self.destination.is_nowhere();
+        let note_scale = |view: View| {
+            if !is_helping && self.framing.scale.is_some_and(|scale| scale != view.x) {
+                crate::say(&format!(
+                    "parlife: the pattern is too large for --scale, and is drawn at {}",
+                    view.x
+                ));
+            }
+        };
         self.destination.write(|out| match (self.animation, self.format) {
             (Some(_), _) if is_helping => Ok(()),
-            (Some(animation), _) => animation.write_gif(out),
-            (None, Format::Png) => picture::write_png(simulation, self.framing, out),
+            (Some(animation), _) => animation.write_gif(out).map(note_scale),
+            (None, Format::Png) => picture::write_png(simulation, self.framing, out).map(note_scale),
             (None, format) if is_helping => give_cells(simulation, format, &mut |_| Ok(())),
             (None, format) => write_cells(simulation, format, self.gzip, &description, out),
         })

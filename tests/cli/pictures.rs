@@ -94,3 +94,18 @@ fn a_gif_holds_still_while_its_pattern_travels() {
         (0..5).map(|frame| (places[0].0 + 125 * frame, places[0].1 + 125 * frame)).collect();
     assert_eq!(places, expected);
 }
+
+#[test]
+fn a_scale_that_is_outgrown_is_lowered() {
+    let folder = Folder::new();
+    folder.write("far.lif", "#Life 1.06\n0 0\n200000 0\n");
+    let run = |flags: &str| {
+        let mut command =
+            folder.parlife(&format!("run far.lif --rule B/S0 --size 1e6x4 -g 1 --scale 3 {flags}"));
+        let message = "parlife: the pattern is too large for --scale, and is drawn at 1/4\n";
+        command.assert().success().stderr(message).get_output().stdout.clone()
+    };
+    let picture = png(&run("--to png"));
+    assert!(picture.concat().contains('#') && picture[0].len() > 50_000);
+    assert_eq!(gif(&run("--to gif"))[1], picture);
+}

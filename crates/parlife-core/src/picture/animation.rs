@@ -65,8 +65,8 @@ impl Animation {
         self.spool.write_varint(0u64).map(drop)
     }
 
-    /// Writes the frames, of which there must be at least one.
-    pub fn write_gif(mut self, out: impl Write) -> Result<()> {
+    /// Writes the frames, of which there must be at least one, and says what they show.
+    pub fn write_gif(mut self, out: impl Write) -> Result<View> {
         let &view = self.views.last().ok_or_else(|| Error::Invalid("an animation needs a frame".into()))?;
         let (width, height) = view.pixels();
         self.spool.rewind().map_err(spool_error)?;
@@ -89,7 +89,7 @@ impl Animation {
             encoder.write_frame(&frame).map_err(gif_error)?;
             shown = pixels;
         }
-        encoder.into_inner().map(drop).map_err(gif_error)
+        encoder.into_inner().map(|_| view).map_err(gif_error)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Choosing what a picture shows, and how large.
 
+use std::fmt;
 use std::num::{NonZeroU16, NonZeroU64};
 use std::ops::Range;
 use std::str::FromStr;
@@ -42,6 +43,14 @@ impl Scale {
         }
     }
 
+    /// About half this scale. Its dots hold those of this one whole.
+    fn halved(self) -> Self {
+        match self.pixels {
+            1 => Self { cells: self.cells.saturating_mul(2), pixels: 1 },
+            pixels => Self { cells: 1, pixels: pixels / 2 },
+        }
+    }
+
     /// This scale, or a larger one if `length` cells would be too thin to see.
     fn stretched(self, length: u64) -> Self {
         let visible = length.div_ceil(self.cells) * self.pixels > THINNEST;
@@ -62,6 +71,12 @@ impl FromStr for Scale {
     }
 }
 
+impl fmt::Display for Scale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.cells == 1 { write!(f, "{}", self.pixels) } else { write!(f, "1/{}", self.cells) }
+    }
+}
+
 /// The part of the grid to show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Crop {
@@ -79,7 +94,7 @@ pub enum Crop {
 pub struct Framing {
     /// The part of the grid.
     pub crop: Crop,
-    /// The scale, or `None` for one that fits a screen.
+    /// The scale, or `None` for one that fits a screen. It is lowered if the picture would be too large.
     pub scale: Option<Scale>,
 }
 
@@ -131,12 +146,22 @@ impl View {
 impl Framing {
     /// Refuses a framing that cannot show live cells within `bounds`, without drawing anything.
     pub fn check(self, grid: Grid, bounds: Option<Rect>) -> Result<()> {
-        self.view(grid, bounds, super::still::SIDE).map(drop)
+        self.exact_view(grid, self.area(grid, bounds)?, super::still::SIDE).checked().map(drop)
     }
 
-    /// The view of live cells within `bounds`, by default at most about `side` pixels long.
-    pub(super) fn view(self, grid: Grid, bounds: Option<Rect>, side: u64) -> Result<View> {
+    /// The view of live cells within `bounds`, by default at most about `side` pixels long. A
+    /// scale that the cells have outgrown is halved until they fit, so that no run is lost to it.
+    pub(super) fn view(mut self, grid: Grid, bounds: Option<Rect>, side: u64) -> Result<View> {
         let area = self.area(grid, bounds)?;
+        loop {
+            match (self.exact_view(grid, area, side).checked(), self.scale) {
+                (Err(_), Some(scale)) => self.scale = Some(scale.halved()),
+                (view, _) => return view,
+            }
+        }
+    }
+
+    fn exact_view(self, grid: Grid, area: Rect, side: u64) -> View {
         let fitting = Scale::fitting(area.width.max(area.height), side);
         let x = self.scale.unwrap_or(fitting.stretched(area.width));
         let y = self.scale.unwrap_or(fitting.stretched(area.height));
@@ -147,7 +172,7 @@ impl Framing {
                 whole_dots(area.y..area.bottom(), y, grid.area().height),
             ),
         };
-        View { area, x, y }.checked()
+        View { area, x, y }
     }
 
     fn area(self, grid: Grid, bounds: Option<Rect>) -> Result<Rect> {

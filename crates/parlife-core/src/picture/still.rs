@@ -4,14 +4,14 @@ use std::io::{self, Write};
 
 use png::{BitDepth, ColorType, Compression, Encoder, EncodingError, Filter};
 
-use super::{Framing, Raster, paint};
+use super::{Framing, Raster, View, paint};
 use crate::{Result, Simulation};
 
 /// The default picture's longer side, at most, in pixels.
 pub(super) const SIDE: u64 = 1600;
 
-/// Writes the present generation as a PNG.
-pub fn write_png(simulation: &Simulation, framing: Framing, out: impl Write) -> Result<()> {
+/// Writes the present generation as a PNG, and says what it shows.
+pub fn write_png(simulation: &Simulation, framing: Framing, out: impl Write) -> Result<View> {
     let view = framing.view(simulation.grid(), simulation.bounds(), SIDE)?;
     let pixels = paint::pixels(&Raster::of(simulation, view)?);
     let (width, height) = view.pixels();
@@ -26,7 +26,7 @@ pub fn write_png(simulation: &Simulation, framing: Framing, out: impl Write) -> 
         writer.write_image_data(&pixels)?;
         writer.finish()
     });
-    Ok(written.map_err(|error| match error {
+    Ok(written.map(|()| view).map_err(|error| match error {
         EncodingError::IoError(error) => error,
         other => io::Error::other(other),
     })?)
