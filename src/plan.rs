@@ -109,6 +109,7 @@ fn output(
     cluster: &Cluster,
 ) -> Result<Output> {
     let path = flags.output.as_deref();
+    path.filter(|_| flags.to.is_none()).map(Format::check_path).transpose()?;
     let format = flags.to.or(path.and_then(Format::from_path)).unwrap_or(default);
     format.check_writable(facts.grid)?;
 

@@ -4,7 +4,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use parlife_core::formats::Format;
 use parlife_core::{Edges, Isa, MAX_GENERATIONS};
 
@@ -20,7 +20,7 @@ pub(crate) enum CropFlag {
 
 /// A whole number, read exactly: `1000`, `1_000`, `1e3` or `2.5e3`.
 pub(crate) fn count(text: &str) -> Result<u64> {
-    let text = text.replace('_', "");
+    let text = text.trim().replace('_', "");
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
     let exponent = exponent.strip_prefix('+').unwrap_or(exponent);
@@ -55,7 +55,7 @@ pub(crate) fn size(text: &str) -> Result<(u64, u64)> {
 pub(crate) fn crop(text: &str) -> Result<CropFlag> {
     let area = |x: &str, y: &str, extent: &str| {
         let size = size(&extent.replace(',', "x")).ok()?;
-        Some(CropFlag::Area { x: x.parse().ok()?, y: y.parse().ok()?, size })
+        Some(CropFlag::Area { x: x.trim().parse().ok()?, y: y.trim().parse().ok()?, size })
     };
     match text.splitn(3, ',').collect::<Vec<_>>()[..] {
         ["live"] => Some(CropFlag::Live),
@@ -66,8 +66,8 @@ pub(crate) fn crop(text: &str) -> Result<CropFlag> {
 }
 
 pub(crate) fn edges() -> impl TypedValueParser<Value = Edges> {
-    PossibleValuesParser::new(["wrap", "dead"])
-        .map(|name| if name == "wrap" { Edges::Wrap } else { Edges::Dead })
+    PossibleValuesParser::new([PossibleValue::new("wrap").alias("torus"), PossibleValue::new("dead")])
+        .map(|name| if name == "dead" { Edges::Dead } else { Edges::Wrap })
 }
 
 /// The name of one of the formats that are `allowed`.
@@ -128,6 +128,7 @@ mod tests {
     fn sizes_have_one_side_or_two() {
         assert_eq!(size("1e12x3").unwrap(), (1_000_000_000_000, 3));
         assert_eq!(size("64").unwrap(), (64, 64));
+        assert_eq!(size("16 x 12").unwrap(), (16, 12));
         for text in ["0x5", "5x", "1x2x3"] {
             assert!(size(text).is_err(), "{text}");
         }

@@ -58,6 +58,8 @@ fn a_run_whose_result_would_be_lost_does_not_start() {
         ("-o out.gif", "--every 100000000000000 "),
         ("--every 2", "for gif"),
         ("--scale 2", "for png"),
+        ("-o out.JPG", "use .png"),
+        ("-o out.rle.xz", "use .gz"),
     ] {
         // The run would never end.
         let message = folder.refusal(&format!("run gun.rle -g 1e18 {flags}"));

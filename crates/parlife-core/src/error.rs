@@ -21,7 +21,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
     /// The cells do not fit in the memory limit.
-    #[error("not enough memory: at least {} needed, {} available", size(*needed), size((*available).into()))]
+    #[error("not enough memory: {}", shortfall(size(*needed), size((*available).into())))]
     Memory {
         /// The fewest bytes that would have let the operation go on.
         needed: u128,
@@ -52,6 +52,12 @@ pub enum Error {
     Io(#[from] std::io::Error),
 }
 
+/// A pattern that grows is stopped just past the limit, where both amounts round alike.
+fn shortfall(needed: String, available: String) -> String {
+    let bound = if needed == available { "more than" } else { "at least" };
+    format!("{bound} {needed} needed, {available} available")
+}
+
 fn size(bytes: u128) -> String {
     match u64::try_from(bytes) {
         Ok(bytes) => ByteSize(bytes).to_string(),
@@ -73,4 +79,16 @@ pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
     let text = String::from_utf8_lossy(text.as_ref());
     let shown: String = text.chars().take(SHOWN).collect();
     format!("'{}{}'", shown.escape_debug(), if shown.len() < text.len() { "..." } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_shortfall_does_not_read_as_none() {
+        let message = |needed| Error::Memory { needed, available: 1 << 30 }.to_string();
+        assert_eq!(message(2 << 30), "not enough memory: at least 2.0 GiB needed, 1.0 GiB available");
+        assert!(message((1 << 30) + 1).contains("more than 1.0 GiB needed"));
+    }
 }

@@ -107,6 +107,19 @@ impl Format {
         }
     }
 
+    /// Refuses a name whose extension promises a picture or a packing that parlife does not write.
+    pub fn check_path(path: &Path) -> Result<()> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let instead = match extension.as_str() {
+            "bmp" | "jpeg" | "jpg" | "pdf" | "svg" | "tif" | "tiff" | "webp" => "png",
+            "avi" | "mov" | "mp4" | "webm" => "gif",
+            "bz2" | "xz" | "zip" | "zst" => "gz",
+            "npz" => "npy",
+            _ => return Ok(()),
+        };
+        refuse!("parlife writes no .{extension} files: use .{instead}")
+    }
+
     /// Whether a file's name ends in `.gz`.
     pub fn is_gzip_path(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
