@@ -96,6 +96,7 @@ fn one_fault_is_enough() {
     let folder = Folder::new();
     for (job, output, finding) in [
         ("coords.txt", format!("3, 3\n{LISTING}"), "line 3: cell 3, 3 is listed already"),
+        ("coords.txt", format!("1\n{LISTING}"), "line 1: expected two integers"),
         ("coords.txt", LISTING.replace("16 x 12", "16 x 13"), "line 4: the grid's height is 13"),
         ("coords.txt", format!("{}, {}\n{LISTING}", i64::MAX, i64::MIN), "line 1: cell 9223372036854775807"),
         ("matrix.txt", ROWS.replacen("00000", "0000", 1), "line 1: the row has 4 cells, expected 5"),

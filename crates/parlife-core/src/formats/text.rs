@@ -31,7 +31,7 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
 
 /// Whether a line holds no digit but 0 and 1, and nothing else but separators and a comment.
 pub(super) fn is_binary(line: &[u8]) -> bool {
-    fields(line).flatten().all(|digit| b"01".contains(digit))
+    without_comment(line).iter().all(|&byte| byte | 1 == b'1' || is_separator(byte))
 }
 
 /// The cells on a line, if it is a row of digits.

@@ -83,21 +83,17 @@ impl<'a> Answer<'a> {
         Ok(Self { input, grid, line: 0 })
     }
 
-    /// `Listing` or `Rows`, if the first line of numbers can only be one of them.
+    /// `Listing` or `Rows`, if more of the first lines look like one than like the other.
     pub fn detect(&mut self) -> Result<Option<Format>> {
         let Some((width, _)) = self.grid.size() else { return Ok(Some(Format::Listing)) };
-        let mut lines = self.input.peek(LONGEST_LINE)?.split(|&byte| byte == b'\n');
-        Ok(lines.find(|line| !is_blank(line) && !is_prose(line)).and_then(|line| {
-            match (fields(line).count(), is_binary(line)) {
-                (2, true) if width == 2 => None,
-                // A program may echo a matrix's side and cycle count.
-                (2, _) => {
-                    lines.next().is_none_or(|next| !is_whole_row(next, width)).then_some(Format::Listing)
-                }
-                (_, true) => Some(Format::Rows),
-                _ => None,
-            }
-        }))
+        let bytes = self.input.peek(LONGEST_LINE)?;
+        let (mut pairs, mut rows) = (0, 0);
+        for line in bytes[..bytes.len().min(LONGEST_LINE)].split(|&byte| byte == b'\n') {
+            let is_pair = point(line).is_ok();
+            pairs += u32::from(is_pair || statistics::read(line, self.grid).is_some());
+            rows += u32::from(!is_blank(line) && is_binary(line) && (!is_pair || width == 2));
+        }
+        Ok((pairs != rows).then_some(if pairs > rows { Format::Listing } else { Format::Rows }))
     }
 
     /// Gives `sink` everything in the answer, in the order of its lines.
@@ -183,9 +179,4 @@ fn is_prose(line: &[u8]) -> bool {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
     text.windows(2).any(|pair| pair.iter().all(is_letter) && pair[0] != pair[1])
         || fields(text).flatten().all(|byte| b"-=_~".contains(byte))
-}
-
-/// Whether a line has a digit for each cell of a row, and cannot be a pair.
-fn is_whole_row(line: &[u8], width: u64) -> bool {
-    is_binary(line) && count_digits(line) == width && fields(line).count() != 2
 }
