@@ -25,6 +25,8 @@ pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
         // An empty line is a row, unless a title or a comment is still to come.
         if line.is_empty() {
             empty_rows += 1;
+        } else if is_drawn_with_hashes(line) {
+            break;
         } else if read_rule_line(line, &mut header)? || is_comment(line) || !announced && is_title(line) {
             empty_rows = 0;
         } else {
@@ -39,7 +41,12 @@ pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
 }
 
 fn is_comment(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'!' | b'#', ..])
+    matches!(line.trim_ascii_start(), [b'!' | b'#', ..]) && !is_drawn_with_hashes(line)
+}
+
+/// Whether a line is a row such as `##..#`, which must be refused and not lost as a comment.
+fn is_drawn_with_hashes(line: &[u8]) -> bool {
+    line.trim_ascii().iter().all(|byte| b"#.".contains(byte)) && line.contains(&b'.')
 }
 
 struct Picture {

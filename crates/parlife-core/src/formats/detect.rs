@@ -3,7 +3,7 @@
 use super::cells::PICTURE;
 use super::input::Input;
 use super::text::{
-    count_digits, directive, fields, is_binary, is_blank, is_title, strip_key, without_comment,
+    count_digits, directive, fields, is_binary, is_blank, is_preamble, is_title, strip_key, without_comment,
 };
 use super::{Format, macrocell, npy, pbm, rle};
 use crate::Result;
@@ -118,7 +118,8 @@ fn is_runs(line: &[u8]) -> bool {
 /// Whether the lines begin as `rows` does. Three could be a `coords` header such as 100, 100 and
 /// 100, which nobody starts with a zero.
 fn are_bare_rows<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
-    let lines: Vec<_> = lines.filter(|line| !is_blank(line)).take(4).collect();
+    let lines: Vec<_> =
+        lines.skip_while(|line| is_preamble(line)).filter(|line| !is_blank(line)).take(4).collect();
     let is_row =
         |&line| fields(line).count() != 2 && is_binary(line) && count_digits(line) == count_digits(lines[0]);
     match lines[..] {

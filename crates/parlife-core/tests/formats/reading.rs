@@ -229,11 +229,17 @@ fn a_vast_macrocell_pattern_is_refused_unasked() -> Result<()> {
 
 #[test]
 fn rows_are_not_taken_for_a_coords_header() -> Result<()> {
-    for text in ["010\n010\n010\n", "1,1,1\n0,1,0\n0,1,0\n0,0,0\n", "1100\n1100\n0000\n0000\n"] {
+    for text in ["N=3 M=2\n010\n010\n010\n", "1,1,1\n0,1,0\n0,1,0\n0,0,0\n", "1100\n1100\n0000\n0000\n"] {
         assert_refused(read(text), "rows of digits and no header");
     }
     for text in ["100\n100\n100\n", "100\n100\n100\n10, 1\n", "1\n1\n1\n"] {
         read(text)?;
     }
     Ok(())
+}
+
+#[test]
+fn a_row_drawn_with_hashes_is_not_lost_as_a_comment() {
+    assert_refused(read("....\n###.\n....\n"), "line 2: unexpected character '#'");
+    assert_refused(read("!Name: blinker\n###.\n....\n"), "line 2: unexpected character '#'");
 }
