@@ -95,7 +95,7 @@ impl CpuEngine {
         let outcomes = self.board.awake.iter().map(|&slot| self.board.bodies[slot as usize].outcome);
         let estimates = outcomes.filter(|outcome| outcome.changed).map(|outcome| {
             let sides = outcome.disturbed.filter(|side| matches!(side, North | South | West | East)).count();
-            (2 + pieces * sides as u128 / 3).min(pieces)
+            (2 + pieces * sides.pow(2) as u128 / 16).min(pieces)
         });
         estimates.sum()
     }
