@@ -136,9 +136,9 @@ fn patterns() -> Vec<Row> {
 /// Reading and writing on one thread, between the engine and files in the page cache.
 fn files() -> Vec<Row> {
     let mut rows = Vec::new();
-    let by_bytes = |_: &Value| Some(16384.0 * 16385.0);
+    let by_bytes: fn(&Value) -> Option<f64> = |_| Some(16384.0 * 16385.0);
     let by_cells = |report: &Value| report["population"].as_f64();
-    let formats: [(_, _, _, fn(&Value) -> Option<f64>); 2] = [
+    let formats = [
         ("matrix", 16384, Unit::Rate(1e9, "GB/s"), by_bytes),
         ("coords", 8192, Unit::Rate(1e6, "M cells/s"), by_cells),
     ];

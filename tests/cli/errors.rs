@@ -42,6 +42,14 @@ fn bad_requests_name_their_cause() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_limit_on_address_space_is_a_limit_on_memory() {
+    let line = r#"ulimit -v 500000 && exec "$0" run --soup 0.5 --size 100000 -g 1"#;
+    let message = fail(assert_cmd::Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_parlife")]));
+    assert!(message.contains("not enough memory"), "{message}");
+}
+
+#[test]
 fn a_run_whose_result_would_be_lost_does_not_start() {
     let folder = Folder::new();
     for (flags, cause) in [
