@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// What lies beyond the ends of a bounded axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Edges {
     /// The other end.
     Wrap,

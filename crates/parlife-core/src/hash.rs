@@ -45,6 +45,11 @@ impl CellHash {
             })
             .sum()
     }
+
+    /// The 64 bits that are displayed.
+    pub(crate) fn digest(self) -> u64 {
+        splitmix(splitmix(0, (self.0 >> 64) as u64), self.0 as u64)
+    }
 }
 
 /// The hash of the union of disjoint sets.
@@ -57,6 +62,6 @@ impl std::iter::Sum for CellHash {
 /// Sixteen hexadecimal digits.
 impl fmt::Display for CellHash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", splitmix(splitmix(0, (self.0 >> 64) as u64), self.0 as u64))
+        write!(f, "{:016x}", self.digest())
     }
 }

@@ -1,17 +1,29 @@
 //! A grid, its rule and its history: the library's front door.
 
+pub mod checkpoint;
+mod lookout;
+mod repeat;
+mod run;
+mod series;
+mod settle;
+#[cfg(test)]
+mod tests;
+
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
+use self::lookout::Lap;
+pub use self::series::Row;
+use self::series::Series;
+pub use self::settle::Cycle;
+use self::settle::Search;
 use crate::cluster::{Cluster, Share, Workload};
 use crate::{CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, engine, machine};
 
 /// The most generations that a simulation can be advanced in all.
 pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
-
-/// How long the run loop aims to go between reports of its progress.
-const SLICE: Duration = Duration::from_millis(50);
 
 /// How a [`Simulation`] uses the machine. No setting changes the cells.
 #[derive(Clone, Debug)]
@@ -42,12 +54,19 @@ impl Default for Settings {
 }
 
 /// The births and deaths since a simulation began. Cells put in by hand are not births.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     /// Dead cells that came to life.
     pub births: u128,
     /// Live cells that died.
     pub deaths: u128,
+}
+
+impl Totals {
+    /// Every cell that was put in or born, and is not alive, has died.
+    fn new(seeded: u128, births: u128, population: u64) -> Self {
+        Self { births, deaths: births + seeded - u128::from(population) }
+    }
 }
 
 /// Cells on a grid, advancing under a rule.
@@ -66,6 +85,11 @@ pub struct Simulation {
     seeded: u128,
     /// The population before the edits that `seeded` does not hold yet, if there are any.
     before_edits: Option<u64>,
+    series: Option<Series>,
+    /// Set once the cells are known to repeat.
+    lap: Option<Lap>,
+    /// Set while a search for the cycle is unfinished.
+    search: Option<Search>,
 }
 
 impl Simulation {
@@ -89,6 +113,9 @@ impl Simulation {
             births: settings.count_births.then_some(0),
             seeded: 0,
             before_edits: None,
+            series: None,
+            lap: None,
+            search: None,
         })
     }
 
@@ -118,6 +145,8 @@ impl Simulation {
     }
 
     fn begin_edit(&mut self) {
+        (self.lap, self.search) = (None, None);
+        self.series.iter_mut().for_each(|series| series.next_activity = None);
         if self.births.is_some() && self.before_edits.is_none() {
             self.before_edits = Some(self.population());
         }
@@ -128,32 +157,11 @@ impl Simulation {
         self.seeded + u128::from(self.before_edits.map_or(0, |before| population - before))
     }
 
-    /// Advances by a number of generations.
-    pub fn advance(&mut self, generations: u64) -> Result<()> {
-        self.advance_with_progress(generations, |_| ())
-    }
-
-    /// Advances, and calls `progress` several times a second with the generations done so far.
-    pub fn advance_with_progress(&mut self, generations: u64, mut progress: impl FnMut(u64)) -> Result<()> {
-        if generations > MAX_GENERATIONS - self.generation {
-            return Err(Error::Invalid("the generation count is above the limit of 2^63 - 1".into()));
-        }
+    fn end_edit(&mut self) {
         if self.before_edits.is_some() {
             self.seeded = self.seeded(self.population());
             self.before_edits = None;
         }
-        let pass = engine::HALO;
-        let (mut done, mut passes) = (0, 1u64);
-        while done < generations {
-            let slice = passes.saturating_mul(pass).min(generations - done);
-            let stretch = self.share.advance(slice)?;
-            self.births = self.births.map(|total| total + stretch.births);
-            self.generation += slice;
-            done += slice;
-            progress(done);
-            passes = if stretch.time < SLICE { passes.saturating_mul(2) } else { passes.div_ceil(2) };
-        }
-        Ok(())
     }
 
     /// Moves the cuts between the ranks' blocks now, if others would share the work better. A run
@@ -190,7 +198,7 @@ impl Simulation {
     /// The births and deaths so far, if [`Settings::count_births`] was set.
     pub fn totals(&self) -> Option<Totals> {
         let (births, population) = (self.births?, self.population());
-        Some(Totals { births, deaths: births + self.seeded(population) - u128::from(population) })
+        Some(Totals::new(self.seeded(population), births, population))
     }
 
     /// The smallest rectangle around the live cells, if there are any.

@@ -42,8 +42,8 @@ mod threads;
 
 use std::sync::{Arc, Mutex};
 
-pub(crate) use share::Share;
 pub use share::Workload;
+pub(crate) use share::{Share, Snapshot, Stretch};
 
 /// Carries bytes between ranks. Messages with the same sender, receiver and tag arrive in order,
 /// and none is longer than `i32::MAX` bytes. A transport that breaks down must end the job.

@@ -1,14 +1,17 @@
 //! One rank's part of a grid.
 
+mod snapshot;
+
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::snapshot::Snapshot;
 use super::Cluster;
 use super::balance::Imbalance;
 use super::halo::Halo;
 use super::layout::Layout;
-use crate::engine::{self, Engine, Parcel};
+use crate::engine::{self, Census, Engine, Parcel, Tally};
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// A grid this small is cut evenly without a look at its cells.
@@ -37,9 +40,11 @@ pub struct Workload {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stretch {
     pub(crate) births: u128,
+    pub(crate) censuses: Vec<Census>,
     /// The longest that any rank took.
     pub(crate) time: Duration,
-    settled: bool,
+    /// Whether the last pass changed no cell.
+    pub(crate) settled: bool,
     work: u128,
     most_work: u128,
     most_memory: u64,
@@ -47,8 +52,14 @@ pub(crate) struct Stretch {
 
 impl Stretch {
     fn combine(self, other: Self) -> Self {
+        let add = |(a, b): (Census, Census)| Census {
+            population: a.population + b.population,
+            births: a.births + b.births,
+            activity: a.activity + b.activity,
+        };
         Self {
             births: self.births + other.births,
+            censuses: self.censuses.into_iter().zip(other.censuses).map(add).collect(),
             time: self.time.max(other.time),
             settled: self.settled && other.settled,
             work: self.work + other.work,
@@ -206,10 +217,10 @@ impl Share {
         })
     }
 
-    /// Advances, and then moves the cuts if that has become worth its cost.
-    pub(crate) fn advance(&mut self, generations: u64) -> Result<Stretch> {
+    /// Advances as [`Engine::advance`] does, and then moves the cuts if that has become worth its cost.
+    pub(crate) fn advance(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
         let (start, exchange_before) = (Instant::now(), self.halo.time);
-        let own = self.advance_block(generations)?;
+        let own = self.advance_block(generations, at)?;
         let compute_time = own.time.saturating_sub(self.halo.time - exchange_before);
         self.done.compute_time += compute_time;
         self.done.work += own.work;
@@ -228,19 +239,22 @@ impl Share {
         Ok(all)
     }
 
-    fn advance_block(&mut self, generations: u64) -> Result<Stretch> {
+    fn advance_block(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
         let start = Instant::now();
-        let (mut births, mut settled, mut work) = (0, true, 0);
+        let mut tally = Tally { births: 0, censuses: vec![Census::default(); at.len()] };
+        let (mut settled, mut work) = (true, 0);
         if let Some(engine) = &mut self.engine {
             let work_before = engine.work();
             // Full passes over a settled grid change no halo, so the engine may skip them all.
-            let rest = if self.settled { generations % engine::HALO } else { generations };
-            births = engine.advance(generations - rest, &[], None)?.births
-                + engine.advance(rest, &[], self.halo.if_needed())?.births;
+            let rest = if self.settled && at.is_empty() { generations % engine::HALO } else { generations };
+            let skipped = engine.advance(generations - rest, &[], None)?;
+            tally = engine.advance(rest, at, self.halo.if_needed())?;
+            tally.births += skipped.births;
             (settled, work) = (engine.is_settled(), engine.work() - work_before);
         }
         Ok(Stretch {
-            births,
+            births: tally.births,
+            censuses: tally.censuses,
             time: start.elapsed(),
             settled,
             work,
@@ -273,10 +287,16 @@ impl Share {
 
     /// Runs `sink` on rank 0 alone.
     pub(crate) fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        let own = |sink: &mut SpanSink<'_>| {
-            self.engine.iter().try_for_each(|engine| engine.for_each_span(area, sink))
-        };
-        self.cluster.merge(&self.layout, own, sink)
+        self.cluster.merge(&self.layout, |sink| self.own_spans(area, sink), sink)
+    }
+
+    fn own_spans(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.engine.iter().try_for_each(|engine| engine.for_each_span(area, sink))
+    }
+
+    /// The greatest of all ranks' values.
+    pub(crate) fn greatest(&self, value: u64) -> u64 {
+        self.cluster.all_reduce(value, u64::max)
     }
 
     pub(crate) fn workload(&self) -> Workload {

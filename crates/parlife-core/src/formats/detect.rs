@@ -23,6 +23,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
     (b"BZh9", "compressed with bzip2"),
     (b"\x1F\x8B", "compressed twice"),
     (b"\x89PNG", "a PNG image"),
+    (b"parlife checkpoint ", "a checkpoint"),
     (b"GIF8", "a GIF image"),
 ];
 

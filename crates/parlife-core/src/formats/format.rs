@@ -15,6 +15,7 @@ const MAX_RASTER_BYTES: u128 = 1 << 38;
 
 /// A way to store cells in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     /// Width, height, cycles, then `x, y` pairs: a torus.
     Coords,

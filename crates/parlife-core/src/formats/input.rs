@@ -17,7 +17,7 @@ const WINDOW: usize = 1 << 17;
 
 /// Unpacked, decoded bytes. Parsers look at them in place and consume only what they have
 /// accepted, so an error's line and column can be counted afterwards and cost nothing before.
-pub(super) struct Input<'a> {
+pub(crate) struct Input<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     /// The unconsumed bytes are `buffer[start..end]`.
@@ -32,7 +32,7 @@ pub(super) struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// Unpacks gzip and follows a byte-order mark, where there is one.
-    pub(super) fn new(mut source: impl Read + 'a) -> Result<Self> {
+    pub(crate) fn new(mut source: impl Read + 'a) -> Result<Self> {
         let mut magic = Vec::new();
         source.by_ref().take(2).read_to_end(&mut magic)?;
         let gzipped = magic == [0x1F, 0x8B];
@@ -59,7 +59,7 @@ impl<'a> Input<'a> {
 
     /// The unconsumed bytes at hand: at least `wanted`, unless the input ends first.
     #[inline]
-    pub(super) fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+    pub(crate) fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         if self.end - self.start < wanted && !self.exhausted {
             self.refill(wanted)?;
         }
@@ -68,7 +68,7 @@ impl<'a> Input<'a> {
 
     /// Moves past bytes that were peeked at.
     #[inline]
-    pub(super) fn consume(&mut self, count: usize) {
+    pub(crate) fn consume(&mut self, count: usize) {
         self.start += count;
     }
 

@@ -47,5 +47,6 @@ mod pbm;
 mod rle;
 
 pub use format::Format;
+pub(crate) use input::Input;
 pub use reader::{Header, Reader};
 pub use writer::{Description, Writer};

@@ -88,7 +88,10 @@ impl<'a> Reader<'a> {
         format: Option<Format>,
         rule: Option<Rule>,
     ) -> Result<Self> {
-        let mut input = Input::new(source)?;
+        Self::from_input(Input::new(source)?, format, rule)
+    }
+
+    pub(crate) fn from_input(mut input: Input<'a>, format: Option<Format>, rule: Option<Rule>) -> Result<Self> {
         let format = detect::prepare(&mut input, format)?;
         let open = match format {
             Format::Coords => coords::open,

@@ -1,0 +1,101 @@
+//! Keeping a copy of the cells, to compare with or to go back to.
+
+use std::io::{self, ErrorKind, Write};
+
+use super::Share;
+use crate::cluster::layout::Layout;
+use crate::packed::{pack, unpack};
+use crate::{Error, Result, SpanSink};
+
+/// One rank's part of a copy of the grid. It is packed, so it is smaller than an engine's tiles
+/// and works with any engine.
+pub(crate) struct Snapshot {
+    layout: Layout,
+    cells: Vec<u8>,
+}
+
+impl Snapshot {
+    pub(crate) fn bytes(&self) -> u64 {
+        self.cells.len() as u64
+    }
+}
+
+impl Share {
+    /// A copy of the cells, if there is room for `copies` like it beside the engine and `held` other
+    /// bytes. If not, every rank gets the same [`Error::Memory`], and the ranks may go on.
+    pub(crate) fn snapshot(&self, copies: u64, held: u64) -> Result<Snapshot> {
+        let (used, available) = (self.memory() + held, self.settings.max_memory);
+        let mut kept = Kept { bytes: Vec::new(), room: available.saturating_sub(used) / copies, offered: 0 };
+        pack(|sink| self.own_spans(self.grid.area(), sink), &mut kept)?;
+        let lack = (kept.offered > kept.room).then_some((used + copies * kept.offered, available));
+        match self.cluster.all_reduce(lack, Option::max) {
+            Some((needed, available)) => Err(Error::Memory { needed: needed.into(), available }),
+            None => Ok(Snapshot { layout: self.layout.clone(), cells: kept.bytes }),
+        }
+    }
+
+    /// Whether the cells are those of the copy.
+    pub(crate) fn matches(&mut self, snapshot: &Snapshot) -> Result<bool> {
+        if self.layout != snapshot.layout {
+            self.redistribute(snapshot.layout.clone())?;
+        }
+        let mut expected = Expected(Some(&snapshot.cells));
+        pack(|sink| self.own_spans(self.grid.area(), sink), &mut expected)?;
+        Ok(self.cluster.all_reduce(expected.0.is_some(), |a, b| a && b))
+    }
+
+    /// Replaces the cells with those of the copy.
+    pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.layout = snapshot.layout.clone();
+        self.clear()?;
+        let source = |sink: &mut SpanSink<'_>| unpack(snapshot.cells.as_slice(), sink);
+        if self.cluster.ranks == 1 { self.load(source) } else { self.send_to_owners(source) }
+    }
+
+    /// Kills every cell.
+    pub(crate) fn clear(&mut self) -> Result<()> {
+        self.engine = None;
+        self.start_engine()
+    }
+
+    /// Gives rank 0's `sink` the cells of the copy, sorted by y and then x.
+    pub(crate) fn for_each_span_of(&self, snapshot: &Snapshot, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.cluster.merge(&snapshot.layout, |sink| unpack(snapshot.cells.as_slice(), sink), sink)
+    }
+}
+
+/// Keeps bytes while there is room, and goes on counting them.
+struct Kept {
+    bytes: Vec<u8>,
+    room: u64,
+    offered: u64,
+}
+
+impl Write for Kept {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.offered += bytes.len() as u64;
+        if self.offered <= self.room {
+            self.bytes.try_reserve(bytes.len()).map_err(|_| ErrorKind::OutOfMemory)?;
+            self.bytes.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The bytes that should come next, or `None` once others have come.
+struct Expected<'a>(Option<&'a [u8]>);
+
+impl Write for Expected<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = self.0.and_then(|rest| rest.strip_prefix(bytes));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! All that a checkpoint holds besides cells. Its JSON is part of the format, field for field.
+
+use serde::{Deserialize, Serialize};
+
+use super::blocks::damaged;
+use super::{Header, Job, Settling};
+use crate::simulation::repeat::History;
+use crate::simulation::series::Series;
+use crate::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Simulation, Totals};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Record {
+    x: Option<Side>,
+    y: Option<Side>,
+    rule: String,
+    pub(super) generation: u64,
+    pub(super) population: u64,
+    pub(super) totals: Option<Totals>,
+    job: Job,
+    pub(super) series: Option<Series>,
+    pub(super) search: Option<SearchRecord>,
+}
+
+/// A bounded axis.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Side {
+    cells: u64,
+    edges: Edges,
+}
+
+/// Where a search for the cycle began, and what it has seen since.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SearchRecord {
+    pub(super) generation: u64,
+    pub(super) births: Option<u128>,
+    pub(super) hashes: History,
+}
+
+impl Record {
+    pub(super) fn new(simulation: &Simulation, job: Job) -> Self {
+        let side = |axis: Axis| axis.size().zip(axis.edges()).map(|(cells, edges)| Side { cells, edges });
+        Self {
+            x: side(simulation.grid.x),
+            y: side(simulation.grid.y),
+            rule: simulation.rule.to_string(),
+            generation: simulation.generation,
+            population: simulation.population(),
+            totals: simulation.totals(),
+            job,
+            series: simulation.series,
+            search: simulation.search.as_ref().map(|search| SearchRecord {
+                generation: search.start.generation,
+                births: search.start.births,
+                hashes: search.history.clone(),
+            }),
+        }
+    }
+
+    pub(super) fn header(&self) -> Result<Header> {
+        if !self.is_possible() {
+            return Err(damaged("its figures contradict each other"));
+        }
+        let axis = |name, side: Option<Side>| {
+            side.map_or(Ok(Axis::UNBOUNDED), |side| Axis::bounded(name, side.cells, side.edges))
+        };
+        Ok(Header {
+            grid: Grid { x: axis("width", self.x)?, y: axis("height", self.y)? },
+            rule: self.rule.parse()?,
+            generation: self.generation,
+            job: self.job,
+            every: self.series.map(|series| series.every),
+            last_row: self.series.and_then(|series| series.last_row),
+        })
+    }
+
+    /// Whether a run could have written it. Checksums do not stop another program's mistakes.
+    fn is_possible(&self) -> bool {
+        let Totals { births, deaths } = self.totals.unwrap_or_default();
+        let Job { first_generation, generations, settling, .. } = self.job;
+        let series_fits = |series: Series| {
+            let is_past = series.last_row.is_none_or(|row| row.generation <= self.generation);
+            self.totals.is_some() && is_past && series.totals.births <= births && series.totals.deaths <= deaths
+        };
+        let search_fits = |search: &SearchRecord| {
+            search.generation <= self.generation
+                && search.births.is_some() == self.totals.is_some()
+                && search.births <= Some(births)
+                && search.hashes.0.first().is_none_or(|sample| sample.0 == search.generation)
+                && search.hashes.0.is_sorted_by(|a, b| a.0 < b.0)
+        };
+        first_generation.saturating_add(generations.max(self.generation)) <= MAX_GENERATIONS
+            && deaths < u128::MAX / 2
+            && births <= deaths + u128::from(self.population)
+            && !matches!(settling, Settling::Settled(cycle) if cycle.transient > generations)
+            && self.series.is_none_or(series_fits)
+            && self.search.as_ref().is_none_or(search_fits)
+    }
+}

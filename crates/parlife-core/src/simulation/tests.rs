@@ -1,0 +1,27 @@
+//! Tests that need a hash that misleads. Those of ordinary runs are in `tests/long_runs`.
+
+use std::cell::Cell;
+
+use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
+
+thread_local! {
+    /// Whether fingerprints on this thread have only two bits.
+    pub(super) static HASHES_COLLIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+#[test]
+fn equal_hashes_prove_nothing() -> Result<()> {
+    let settings = Settings { count_births: true, ..Settings::default() };
+    for (seed, rule) in (0..24).zip([Rule::LIFE, "B36/S23".parse()?, "B2/S".parse()?].into_iter().cycle()) {
+        let run = |collide| -> Result<_> {
+            HASHES_COLLIDE.set(collide);
+            let mut life = Simulation::new(Grid::new(12, 11, Edges::Wrap)?, rule, &settings)?;
+            life.fill(Soup::new(0.4, seed)?)?;
+            let cycle = life.advance_until_settled(200)?;
+            life.advance(20_000)?;
+            Ok((cycle, life.cells()?, life.totals()))
+        };
+        assert_eq!(run(true)?, run(false)?, "seed {seed}");
+    }
+    Ok(())
+}
