@@ -41,8 +41,8 @@ impl Cluster {
         None
     }
 
-    /// Combines all ranks' values, and gives every rank the result.
-    pub(super) fn all_reduce<T>(&self, value: T, combine: impl Fn(T, T) -> T) -> T
+    /// Combines all ranks' values, and gives every rank the result. Collective.
+    pub fn all_reduce<T>(&self, value: T, combine: impl Fn(T, T) -> T) -> T
     where
         T: Serialize + DeserializeOwned,
     {

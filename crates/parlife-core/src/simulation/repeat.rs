@@ -30,7 +30,11 @@ impl History {
 
     /// The generations before `generation` that had this hash, the latest first.
     pub(super) fn sightings(&self, generation: u64, hash: u64) -> impl Iterator<Item = u64> {
-        self.0.iter().rev().filter(move |sample| sample.1 == hash && sample.0 < generation).map(|sample| sample.0)
+        self.0
+            .iter()
+            .rev()
+            .filter(move |sample| sample.1 == hash && sample.0 < generation)
+            .map(|sample| sample.0)
     }
 
     /// The generations before `sighted` that might be in a cycle of this period: those after the
@@ -38,7 +42,8 @@ impl History {
     pub(super) fn bracket(&self, period: u64, sighted: u64) -> Range<u64> {
         let mut later = FxHashMap::default();
         let mut samples = self.0.iter().rev();
-        let outside = samples.find(|&&(generation, hash)| *later.entry(generation % period).or_insert(hash) != hash);
+        let outside =
+            samples.find(|&&(generation, hash)| *later.entry(generation % period).or_insert(hash) != hash);
         outside.map_or(self.0[0].0, |sample| sample.0 + 1)..sighted
     }
 }
@@ -89,7 +94,8 @@ impl Suspect {
     pub(super) fn new(state: Bookmark, hash: u64, lag: u64, unit: u64) -> Self {
         let units = lag / unit;
         let small = (1..=units.isqrt()).filter(|&divisor| units.is_multiple_of(divisor));
-        let mut distances: Vec<_> = small.flat_map(|divisor| [divisor * unit, units / divisor * unit]).collect();
+        let mut distances: Vec<_> =
+            small.flat_map(|divisor| [divisor * unit, units / divisor * unit]).collect();
         distances.sort_unstable_by(|a, b| b.cmp(a));
         distances.dedup();
         Self { state, hash, distances }

@@ -68,7 +68,11 @@ impl Series {
     /// Slices should begin and end at multiples of this, so that all passes are equally long.
     pub(super) fn unit(&self) -> u64 {
         let every = self.every.get();
-        if self.has_close_rows() && !every.is_multiple_of(2) && !every.is_multiple_of(3) { STEADY } else { HALO }
+        if self.has_close_rows() && !every.is_multiple_of(2) && !every.is_multiple_of(3) {
+            STEADY
+        } else {
+            HALO
+        }
     }
 
     /// The first row after `generation`, in a run that closes with a row at `end`.
@@ -96,7 +100,8 @@ impl Series {
     /// The generations of a slice at which to take a census, counted from its start.
     pub(super) fn moments(&self, start: u64, stop: u64, end: u64) -> Vec<u64> {
         let rows = std::iter::successors(Some(start), |&row| (row <= stop).then(|| self.next_row(row, end)));
-        let mut moments: Vec<_> = rows.skip(1).filter(|&row| row <= stop + 1).map(|row| row - start).collect();
+        let mut moments: Vec<_> =
+            rows.skip(1).filter(|&row| row <= stop + 1).map(|row| row - start).collect();
         // Only some slices have a row that calls for short passes, and each change would wake every tile.
         if self.unit() == STEADY
             && stop - start >= HALO
@@ -127,7 +132,13 @@ impl Series {
         rows
     }
 
-    pub(super) fn add_row(&mut self, generation: u64, population: u64, totals: Totals, activity: Option<u64>) -> Row {
+    pub(super) fn add_row(
+        &mut self,
+        generation: u64,
+        population: u64,
+        totals: Totals,
+        activity: Option<u64>,
+    ) -> Row {
         let before = self.last_row.map_or(totals, |_| self.totals);
         let row = Row {
             generation,

@@ -72,7 +72,8 @@ impl Simulation {
     ) -> Result<Option<Cycle>, E> {
         let start = self.open_search(cap)?;
         let observe = |simulation: &Self, _: &[Row]| observe(simulation);
-        let mut seeker = Seeker { simulation: self, observe, start: start.clone(), copies: Vec::new(), in_cycle: None };
+        let mut seeker =
+            Seeker { simulation: self, observe, start: start.clone(), copies: Vec::new(), in_cycle: None };
         let cycle = match seeker.find_period(cap)? {
             Some((period, sighted)) => Some(seeker.find_transient(period, sighted)?),
             None => None,
@@ -120,7 +121,13 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     }
 
     fn bookmark(&self) -> Result<Bookmark> {
-        let held = self.copies.iter().chain(&self.in_cycle).chain([&*self.start]).map(|copy| copy.cells.bytes()).sum();
+        let held = self
+            .copies
+            .iter()
+            .chain(&self.in_cycle)
+            .chain([&*self.start])
+            .map(|copy| copy.cells.bytes())
+            .sum();
         self.simulation.bookmark(1, held)
     }
 

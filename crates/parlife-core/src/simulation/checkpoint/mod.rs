@@ -137,7 +137,9 @@ impl<'a> Reader<'a> {
         match String::from_utf8_lossy(digits).parse() {
             Ok(VERSION) => (),
             Ok(version) if version > VERSION => {
-                refuse!("the checkpoint is version {version}, and this parlife reads up to {VERSION}: use a newer one")
+                refuse!(
+                    "the checkpoint is version {version}, and this parlife reads up to {VERSION}: use a newer one"
+                )
             }
             _ => return Err(damaged("it has no version")),
         }
@@ -183,13 +185,18 @@ impl Simulation {
 
     /// The simulation that was saved. Rank 0 passes the checkpoint, and the others `None`. Births
     /// are counted if they were before, whatever `settings` says.
-    pub fn resume(cluster: &Cluster, mut reader: Option<Box<Reader<'_>>>, settings: &Settings) -> Result<Self> {
+    pub fn resume(
+        cluster: &Cluster,
+        mut reader: Option<Box<Reader<'_>>>,
+        settings: &Settings,
+    ) -> Result<Self> {
         let record: Record = cluster.broadcast(reader.as_ref().map(|reader| reader.record.clone()));
         let Header { grid, rule, .. } = record.header()?;
         let settings = Settings { count_births: record.totals.is_some(), ..settings.clone() };
         let mut simulation = Self::on(cluster, grid, rule, &settings)?;
-        let mut next_cells =
-            |sink: &mut SpanSink<'_>| reader.iter_mut().try_for_each(|reader| unpack(&mut reader.blocks, sink));
+        let mut next_cells = |sink: &mut SpanSink<'_>| {
+            reader.iter_mut().try_for_each(|reader| unpack(&mut reader.blocks, sink))
+        };
 
         if let Some(search) = record.search {
             simulation.share.load(&mut next_cells)?;

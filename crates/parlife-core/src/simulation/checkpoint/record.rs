@@ -79,7 +79,10 @@ impl Record {
         let Job { first_generation, generations, settling, .. } = self.job;
         let series_fits = |series: Series| {
             let is_past = series.last_row.is_none_or(|row| row.generation <= self.generation);
-            self.totals.is_some() && is_past && series.totals.births <= births && series.totals.deaths <= deaths
+            self.totals.is_some()
+                && is_past
+                && series.totals.births <= births
+                && series.totals.deaths <= deaths
         };
         let search_fits = |search: &SearchRecord| {
             search.generation <= self.generation
@@ -91,7 +94,8 @@ impl Record {
         first_generation.saturating_add(generations.max(self.generation)) <= MAX_GENERATIONS
             && deaths < u128::MAX / 2
             && births <= deaths + u128::from(self.population)
-            && !matches!(settling, Settling::Settled(cycle) if cycle.transient > generations)
+            && self.job.end() <= generations
+            && (settling == Settling::Sought || self.generation <= self.job.end())
             && self.series.is_none_or(series_fits)
             && self.search.as_ref().is_none_or(search_fits)
     }
