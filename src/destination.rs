@@ -49,6 +49,25 @@ impl Destination {
         Ok(Self { name, place })
     }
 
+    /// What messages call it.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where it is, if it is a regular file.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Place::File(path) = &self.place { Some(path) } else { None }
+    }
+
+    /// What writes straight to it, if it is not a regular file.
+    pub(crate) fn stream(&self) -> Box<dyn Write + '_> {
+        match &self.place {
+            Place::Stdout => Box::new(io::stdout().lock()),
+            Place::Stream(stream) => Box::new(stream),
+            Place::Nowhere | Place::File(_) => Box::new(io::sink()),
+        }
+    }
+
     /// Whether what is written is thrown away, because another rank writes it.
     pub(crate) fn is_nowhere(&self) -> bool {
         matches!(self.place, Place::Nowhere)
@@ -64,11 +83,14 @@ impl Destination {
 
     /// Whether writing to one would destroy what was written to the other.
     pub(crate) fn is_same_file(&self, other: &Self) -> bool {
-        matches!((&self.place, &other.place), (Place::File(this), Place::File(that)) if this == that)
+        self.path().is_some() && self.path() == other.path()
     }
 
     /// Takes what `contents` writes. It is no error if the reader of a pipe does not want it all.
-    pub(crate) fn write(self, contents: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<Written> {
+    pub(crate) fn write(
+        &self,
+        contents: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+    ) -> Result<Written> {
         let fill = |sink: &mut dyn Write| -> Result<()> {
             let mut sink = BufWriter::new(sink);
             match contents(&mut sink).and_then(|()| Ok(sink.flush()?)) {
@@ -76,15 +98,13 @@ impl Destination {
                 outcome => Ok(outcome?),
             }
         };
-        let replacement = match self.place {
-            Place::Nowhere => fill(&mut io::sink()).map(|()| None),
-            Place::Stdout => fill(&mut io::stdout().lock()).map(|()| None),
-            Place::Stream(mut stream) => fill(&mut stream).map(|()| None),
-            Place::File(path) => AtomicWriteFile::open(path)
+        let replacement = match self.path() {
+            None => fill(&mut self.stream()).map(|()| None),
+            Some(path) => AtomicWriteFile::open(path)
                 .map_err(Into::into)
                 .and_then(|mut file| fill(&mut file).map(|()| Some(file))),
         };
-        Ok(Written { replacement: replacement.with_context(|| self.name.clone())?, name: self.name })
+        Ok(Written { replacement: replacement.with_context(|| self.name.clone())?, name: self.name.clone() })
     }
 }
 

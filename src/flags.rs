@@ -2,6 +2,7 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use parlife_core::formats::Format;
@@ -27,6 +28,7 @@ Examples:
   parlife run job.txt --edges dead --rule B36/S23 -g 500 --to summary
   parlife run gun.rle -g 1e6 -o later.rle.gz
   parlife run gun.rle -g 300 --every 2 -o gun.gif
+  parlife run --soup 0.5 --size 1024 -g 1e6 --until-settled --series soup.csv
   parlife run --soup 0.5 --size 16384x16384 -g 1000 --to none --report -";
 
 const CONVERT_EXAMPLES: &str = "\
@@ -90,12 +92,25 @@ pub(crate) struct RunFlags {
     pub(crate) input: InputFlags,
     #[command(flatten)]
     pub(crate) output: OutputFlags,
-    /// Generations from one frame of a gif to the next [default: 1]
-    #[arg(long, value_name = "N", value_parser = values::interval, help_heading = "Pictures")]
-    pub(crate) every: Option<NonZeroU64>,
     /// Write statistics and timings as JSON; - is standard output
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub(crate) report: Option<PathBuf>,
+    /// Write population, births, deaths and activity as CSV, as the run goes
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Long runs")]
+    pub(crate) series: Option<PathBuf>,
+    /// Generations from one row of the series, or one frame of a gif, to the next [default: 1]
+    #[arg(long, value_name = "N", value_parser = values::interval, help_heading = "Long runs")]
+    pub(crate) every: Option<NonZeroU64>,
+    /// Stop at the first generation whose state recurs; -g is the cap
+    #[arg(long, help_heading = "Long runs")]
+    pub(crate) until_settled: bool,
+    /// Save the run here now and then, at its end, and on SIGTERM, SIGINT or SIGUSR1; run FILE resumes it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Long runs")]
+    pub(crate) checkpoint: Option<PathBuf>,
+    /// The time from one checkpoint to the next, such as 90s or 1h30m [default: 10m]
+    #[arg(long, value_name = "DURATION", value_parser = values::duration, requires = "checkpoint")]
+    #[arg(help_heading = "Long runs")]
+    pub(crate) checkpoint_every: Option<Duration>,
     #[command(flatten)]
     pub(crate) machine: MachineFlags,
 }
@@ -150,7 +165,7 @@ pub(crate) struct WatchFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
-    /// A pattern or a job, which may be gzipped [default: standard input]
+    /// A pattern, a job or a checkpoint, which may be gzipped [default: standard input]
     #[arg(value_name = "INPUT", value_hint = ValueHint::FilePath, help_heading = None::<&str>)]
     pub(crate) path: Option<PathBuf>,
     /// The input's format, which is otherwise told from its content

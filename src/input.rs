@@ -1,10 +1,11 @@
-//! Where the cells come from: a file, standard input or a soup.
+//! Where the cells come from: a file, standard input, a soup or a checkpoint.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use parlife_core::checkpoint::{self, Opened};
 use parlife_core::cluster::Cluster;
 use parlife_core::formats::{Format, Reader};
 use parlife_core::{Edges, Grid, Rule, Settings, Simulation, Soup};
@@ -15,7 +16,7 @@ use crate::flags::InputFlags;
 /// What is known of the input before its cells are read, with the flags' overrides applied.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Facts {
-    /// `None` for a soup.
+    /// `None` for a soup or a checkpoint.
     pub(crate) format: Option<Format>,
     pub(crate) grid: Grid,
     pub(crate) rule: Rule,
@@ -25,6 +26,8 @@ pub(crate) struct Facts {
     pub(crate) cycles: Option<u64>,
     /// Whether cells are to be expected all over the grid.
     pub(crate) dense: bool,
+    /// The run that the cells were saved from.
+    pub(crate) checkpoint: Option<checkpoint::Header>,
 }
 
 pub(crate) struct Input {
@@ -37,6 +40,10 @@ enum Cells {
     File {
         name: String,
         reader: Box<Reader<'static>>,
+    },
+    Checkpoint {
+        name: String,
+        reader: Box<checkpoint::Reader<'static>>,
     },
     /// A file that rank 0 reads.
     Remote,
@@ -63,14 +70,17 @@ impl Input {
             generation: 0,
             cycles: None,
             dense: !soup.is_empty(),
+            checkpoint: None,
         };
         Ok(Self { facts, cells: Cells::Soup(soup) })
     }
 
     fn file(flags: &InputFlags) -> Result<Self> {
         let (name, source) = open_source(flags.path.as_deref())?;
-        let reader =
-            Box::new(Reader::open_with_rule(source, flags.from, flags.rule).with_context(|| name.clone())?);
+        let reader = match checkpoint::open(source, flags.from, flags.rule).with_context(|| name.clone())? {
+            Opened::Checkpoint(reader) => return Self::checkpoint(flags, name, reader),
+            Opened::Pattern(reader) => reader,
+        };
         let header = reader.header();
         let grid = header.resolve_grid(flags.size, flags.edges)?;
         let facts = Facts {
@@ -80,8 +90,48 @@ impl Input {
             generation: header.generation,
             cycles: header.cycles,
             dense: header.is_dense_on(grid),
+            checkpoint: None,
         };
         Ok(Self { facts, cells: Cells::File { name, reader } })
+    }
+
+    fn checkpoint(
+        flags: &InputFlags,
+        name: String,
+        reader: Box<checkpoint::Reader<'static>>,
+    ) -> Result<Self> {
+        let header = reader.header();
+        let checkpoint::Header { grid, rule, .. } = header;
+        ensure!(
+            flags.rule.is_none_or(|asked| asked == rule)
+                && flags.size.is_none_or(|asked| Some(asked) == grid.size())
+                && flags.edges.is_none_or(|asked| Some(asked) == grid.edges()),
+            "{name}: a checkpoint's rule and grid cannot be changed: convert it to a pattern first"
+        );
+        let generation = header.job.first_generation + header.generation;
+        let facts = Facts {
+            format: None,
+            grid,
+            rule,
+            generation,
+            cycles: None,
+            dense: false,
+            checkpoint: Some(header),
+        };
+        Ok(Self { facts, cells: Cells::Checkpoint { name, reader } })
+    }
+
+    /// Like [`Input::load`], but a checkpoint gives its whole run and not just its cells.
+    pub(crate) fn resume_or_load(self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
+        match self.cells {
+            Cells::Checkpoint { name, reader } => {
+                Simulation::resume(cluster, Some(reader), settings).context(name)
+            }
+            Cells::Remote if self.facts.checkpoint.is_some() => {
+                Ok(Simulation::resume(cluster, None, settings)?)
+            }
+            _ => self.load(cluster, settings),
+        }
     }
 
     /// Puts the cells on a new grid.
@@ -99,6 +149,9 @@ impl Input {
             Cells::File { name, reader } => {
                 let on_all_ranks = settings.max_memory.saturating_mul(cluster.ranks() as u64);
                 read(Some(reader.with_max_memory(on_all_ranks))).context(name)?
+            }
+            Cells::Checkpoint { name, reader } => {
+                simulation.load(|sink| reader.read_cells(sink)).context(name)?
             }
             Cells::Remote => read(None)?,
         }

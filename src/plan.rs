@@ -1,7 +1,6 @@
 //! Turning flags into a plan. Whatever can be refused before a run is refused here.
 
 use std::env;
-use std::num::NonZeroU64;
 
 use anyhow::{Context, Result, bail, ensure};
 use parlife_core::cluster::Cluster;
@@ -10,43 +9,16 @@ use parlife_core::picture::{Crop, Framing};
 use parlife_core::{Axis, Grid, MAX_GENERATIONS, Rect, Settings};
 
 use crate::destination::Destination;
-use crate::flags::{ConvertFlags, MachineFlags, OutputFlags, RunFlags};
+use crate::flags::{ConvertFlags, MachineFlags, OutputFlags};
 use crate::input::{Facts, Input};
 use crate::output::Output;
 use crate::values::{self, CropFlag};
-
-/// Over six minutes of animation. More is a forgotten `--every`, and would fill the disk.
-const MAX_FRAMES: u64 = 10_000;
 
 /// What `run` and `convert` both need.
 pub(crate) struct Plan {
     pub(crate) settings: Settings,
     pub(crate) input: Input,
     pub(crate) output: Output,
-}
-
-pub(crate) struct RunPlan {
-    pub(crate) plan: Plan,
-    pub(crate) generations: u64,
-    /// The generations from one look at the cells to the next.
-    pub(crate) interval: u64,
-    pub(crate) report: Option<Destination>,
-}
-
-pub(crate) fn run(flags: &RunFlags, cluster: &Cluster) -> Result<RunPlan> {
-    let settings = settings(&flags.machine, cluster)?;
-    let input = Input::open(&flags.input, cluster)?;
-    let facts = input.facts;
-    let generations = generations(flags.generations, facts)?;
-    let default =
-        facts.format.map_or(Format::Summary, |format| format.default_result(facts.grid, facts.rule));
-    let output = output(&flags.output, facts, default, generations, cluster)?;
-    let interval = interval(flags.every, output.format, generations)?;
-    let report = flags.report.as_deref().map(|path| Destination::open(Some(path), cluster)).transpose()?;
-    if report.as_ref().is_some_and(|report| report.is_same_file(&output.destination)) {
-        bail!("the output and the report are the same file");
-    }
-    Ok(RunPlan { plan: Plan::new(settings, input, output), generations, interval, report })
 }
 
 pub(crate) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> Result<Plan> {
@@ -63,7 +35,7 @@ pub(crate) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> Result<Plan> {
 }
 
 impl Plan {
-    fn new(settings: Settings, input: Input, output: Output) -> Self {
+    pub(crate) fn new(settings: Settings, input: Input, output: Output) -> Self {
         Self { settings: Settings { count_births: output.format.shows_births(), ..settings }, input, output }
     }
 }
@@ -101,7 +73,7 @@ fn or_variable<T>(flag: Option<T>, name: &str, parse: fn(&str) -> Result<T>) -> 
     }
 }
 
-fn output(
+pub(crate) fn output(
     flags: &OutputFlags,
     facts: Facts,
     default: Format,
@@ -148,17 +120,4 @@ fn crop(flag: Option<CropFlag>, grid: Grid) -> Result<Crop> {
             Crop::Area(Rect { x: locate(grid.x, x)?, y: locate(grid.y, y)?, width, height })
         }
     })
-}
-
-fn interval(every: Option<NonZeroU64>, format: Format, generations: u64) -> Result<u64> {
-    if format != Format::Gif {
-        ensure!(every.is_none(), "--every is for gif, not {format}");
-        return Ok(generations);
-    }
-    let (every, least) = (every.map_or(1, NonZeroU64::get), generations.div_ceil(MAX_FRAMES));
-    ensure!(
-        every >= least,
-        "a gif may have {MAX_FRAMES} frames after the first: give --every {least} or more"
-    );
-    Ok(every)
 }

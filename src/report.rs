@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use parlife_core::cluster::Cluster;
-use parlife_core::{Edges, Result, Settings, Simulation};
+use parlife_core::{Cycle, Edges, Result, Settings, Simulation};
 use serde::{Deserialize, Serialize};
 
 /// Wall-clock time by phase.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub(crate) struct Seconds {
     pub(crate) read: f64,
     pub(crate) compute: f64,
@@ -51,17 +51,20 @@ struct Rank {
 
 impl Report {
     /// Every rank takes part, and rank 0's report is whole. `seconds.compute` is all the time spent
-    /// advancing, of which the exchanges' part is taken out here.
+    /// advancing, of which the exchanges' part is taken out here. `first` is the generation at which
+    /// this process took the run up.
     pub(crate) fn new(
         cluster: &Cluster,
         simulation: &Simulation,
         settings: &Settings,
         seconds: Seconds,
+        first: u64,
+        cycle: Option<Cycle>,
     ) -> Self {
         let (grid, generations) = (simulation.grid(), simulation.generation());
         let (population, totals) = (simulation.population(), simulation.totals());
         let cells = grid.size().map(|_| grid.area().cells());
-        let rate = if generations == 0 { 0.0 } else { generations as f64 / seconds.compute };
+        let rate = if generations <= first { 0.0 } else { (generations - first) as f64 / seconds.compute };
         let workload = simulation.workload();
         let exchange = workload.exchange_time.as_secs_f64();
         let rank = Rank {
@@ -86,8 +89,8 @@ impl Report {
             births: totals.map(|totals| totals.births),
             deaths: totals.map(|totals| totals.deaths),
             hash: simulation.hash().to_string(),
-            transient: None,
-            period: None,
+            transient: cycle.map(|cycle| cycle.transient),
+            period: cycle.map(|cycle| cycle.period),
             device: "cpu",
             isa: settings.isa.name(),
             threads: settings.threads.get(),

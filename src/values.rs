@@ -1,6 +1,7 @@
 //! Parsers for the values of options.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
@@ -43,6 +44,12 @@ pub(crate) fn generations(text: &str) -> Result<u64> {
 
 pub(crate) fn interval(text: &str) -> Result<NonZeroU64> {
     NonZeroU64::new(count(text)?).context("must be at least 1")
+}
+
+/// A time with units, or a number of seconds.
+pub(crate) fn duration(text: &str) -> Result<Duration> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.or(humantime::parse_duration(text).ok()).context("expected a time, such as 90s, 10m or 1h30m")
 }
 
 /// `WxH`, or one number for a square.

@@ -203,3 +203,25 @@ fn the_wrong_library_is_refused_by_name() {
         assert_eq!(String::from_utf8(site.succeed(&with("none"))).unwrap().matches("Simulated").count(), 2);
     });
 }
+
+#[test]
+fn signals_reach_the_ranks_and_others_resume() {
+    under_each_launcher(|site| {
+        let soup = "--soup 0.5 --size 200 --rule B34/S34";
+        let Output { stdout, stderr, .. } = site.shell(&format!(
+            "until_there() {{ until [ -s $1 ] || ! kill -0 $job; do sleep 0.05; done; }}
+            {} -n 3 $parlife run {soup} -g 1e6 --series series --every 50 --checkpoint saved & job=$!
+            until_there series; kill -USR1 $job; until_there saved; rm saved; kill -TERM $job; wait $job",
+            site.launcher
+        ));
+        let said = String::from_utf8([stdout, stderr].concat()).unwrap();
+        let (_, rest) = said.split_once("stopped and saved at generation ").expect(&said);
+        let end = rest.lines().next().unwrap().parse::<u64>().unwrap() + 100;
+        assert_eq!(
+            site.succeed(&format!("$mpirun -n 2 $parlife run saved -g {end} --series series")),
+            site.succeed(&format!("$parlife run {soup} -g {end} --series whole --every 50"))
+        );
+        assert!(site.read("series") == site.read("whole"));
+        site.compare(3, "--soup 0.4 --size 90x70 -g 1e5 --until-settled --to listing");
+    });
+}

@@ -1,10 +1,13 @@
 //! The `parlife` command, from the outside.
 
 mod check;
+#[cfg(unix)]
+mod checkpoints;
 mod errors;
 #[cfg(unix)]
 mod files;
 mod jobs;
+mod long_runs;
 mod pictures;
 #[cfg(unix)]
 mod terminal;

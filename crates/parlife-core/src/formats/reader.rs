@@ -91,7 +91,11 @@ impl<'a> Reader<'a> {
         Self::from_input(Input::new(source)?, format, rule)
     }
 
-    pub(crate) fn from_input(mut input: Input<'a>, format: Option<Format>, rule: Option<Rule>) -> Result<Self> {
+    pub(crate) fn from_input(
+        mut input: Input<'a>,
+        format: Option<Format>,
+        rule: Option<Rule>,
+    ) -> Result<Self> {
         let format = detect::prepare(&mut input, format)?;
         let open = match format {
             Format::Coords => coords::open,

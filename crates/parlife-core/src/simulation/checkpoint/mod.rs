@@ -17,7 +17,7 @@
 //! let mut file = Vec::new();
 //! life.save(job, &mut file)?;
 //!
-//! let Opened::Checkpoint(reader) = checkpoint::open(file.as_slice(), None)? else { panic!() };
+//! let Opened::Checkpoint(reader) = checkpoint::open(file.as_slice(), None, None)? else { panic!() };
 //! assert_eq!(reader.header().job, job);
 //! let resumed = Simulation::resume(&Cluster::solo(), Some(reader), &Settings::default())?;
 //! assert_eq!((resumed.generation(), resumed.cells()?), (30, life.cells()?));
@@ -113,12 +113,13 @@ pub enum Opened<'a> {
     Pattern(Box<formats::Reader<'a>>),
 }
 
-/// Like [`formats::Reader::open`], but knows a checkpoint too, unless `format` says otherwise.
-pub fn open<'a>(source: impl Read + 'a, format: Option<Format>) -> Result<Opened<'a>> {
+/// Like [`formats::Reader::open_with_rule`], but knows a checkpoint too, unless `format` says
+/// otherwise. A checkpoint keeps its own rule.
+pub fn open<'a>(source: impl Read + 'a, format: Option<Format>, rule: Option<Rule>) -> Result<Opened<'a>> {
     let mut input = Input::new(source)?;
     Ok(match format.is_none() && input.peek(SIGNATURE.len())?.starts_with(SIGNATURE.as_bytes()) {
         true => Opened::Checkpoint(Reader::open(input)?.into()),
-        false => Opened::Pattern(formats::Reader::from_input(input, format)?.into()),
+        false => Opened::Pattern(formats::Reader::from_input(input, format, rule)?.into()),
     })
 }
 

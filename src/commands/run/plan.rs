@@ -1,0 +1,132 @@
+//! Turning the flags of a run into a plan. Whatever can be refused before it starts is refused here.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use parlife_core::checkpoint::{Header, Job, Settling};
+use parlife_core::cluster::Cluster;
+use parlife_core::formats::Format;
+
+use super::checkpoints::Checkpoints;
+use super::series::SeriesPlan;
+use crate::destination::Destination;
+use crate::flags::RunFlags;
+use crate::input::{Facts, Input};
+use crate::plan::{self, Plan};
+
+/// Over six minutes of animation. More is a forgotten `--every`, and would fill the disk.
+const MAX_FRAMES: u64 = 10_000;
+
+pub(super) struct RunPlan {
+    pub(super) plan: Plan,
+    pub(super) job: Job,
+    /// The generations from one row or frame to the next.
+    pub(super) every: NonZeroU64,
+    pub(super) report: Option<Destination>,
+    pub(super) series: Option<SeriesPlan>,
+    pub(super) checkpoints: Option<Checkpoints>,
+}
+
+impl RunPlan {
+    pub(super) fn new(flags: &RunFlags, cluster: &Cluster) -> Result<Self> {
+        let signals = flags.checkpoint.as_ref().map(|_| Checkpoints::catch_signals()).transpose()?;
+        let settings = plan::settings(&flags.machine, cluster)?;
+        let input = Input::open(&flags.input, cluster)?;
+        let saved = input.facts.checkpoint;
+        // A resumed run counts from where the original began.
+        let facts = saved.map_or(input.facts, |Header { job, .. }| Facts {
+            generation: job.first_generation,
+            cycles: Some(job.generations),
+            ..input.facts
+        });
+        let generations = plan::generations(flags.generations, facts)?;
+        let usual =
+            facts.format.map_or(Format::Summary, |format| format.default_result(facts.grid, facts.rule));
+        let default = saved.map_or(usual, |saved| saved.job.format);
+        let output = plan::output(&flags.output, facts, default, generations, cluster)?;
+
+        let settling = settling(flags.until_settled, generations, saved)?;
+        let job = Job { first_generation: facts.generation, generations, format: output.format, settling };
+        let every = every(flags, job, saved)?;
+
+        let open = |path: &Option<PathBuf>| {
+            path.as_deref().map(|path| Destination::open(Some(path), cluster)).transpose()
+        };
+        let (report, series, checkpoint) =
+            (open(&flags.report)?, open(&flags.series)?, open(&flags.checkpoint)?);
+        check_distinct(&[
+            ("output", Some(&output.destination)),
+            ("report", report.as_ref()),
+            ("series", series.as_ref()),
+            ("checkpoint", checkpoint.as_ref()),
+        ])?;
+        let series = series.map(|to| SeriesPlan::new(to, saved)).transpose()?;
+        let checkpoints = checkpoint
+            .zip(signals)
+            .map(|(to, signals)| Checkpoints::new(to, flags.checkpoint_every, signals));
+        let checkpoints = checkpoints.transpose()?;
+
+        let mut plan = Plan::new(settings, input, output);
+        plan.settings.count_births |= series.is_some() || checkpoints.is_some();
+        Ok(Self { plan, job, every, report, series, checkpoints })
+    }
+}
+
+fn settling(until_settled: bool, generations: u64, saved: Option<Header>) -> Result<Settling> {
+    let Some(Header { generation, job, .. }) = saved else {
+        return Ok(if until_settled { Settling::Sought } else { Settling::NotSought });
+    };
+    match job.settling {
+        Settling::NotSought if until_settled => {
+            bail!("--until-settled needs the start of the run, which only a checkpoint made with it holds")
+        }
+        Settling::NotSought => {
+            ensure!(
+                generations >= generation,
+                "the checkpoint is at generation {generation}, past -g {generations}"
+            )
+        }
+        Settling::Sought => (),
+        Settling::Unsettled | Settling::Settled(_) => ensure!(
+            generations == job.generations,
+            "the checkpoint's search has ended, with a cap of {}: to try another, run from the start",
+            job.generations
+        ),
+    }
+    Ok(job.settling)
+}
+
+fn every(flags: &RunFlags, job: Job, saved: Option<Header>) -> Result<NonZeroU64> {
+    let every = flags.every.or(saved.and_then(|saved| saved.every)).unwrap_or(NonZeroU64::MIN);
+    if job.format == Format::Gif {
+        ensure!(
+            flags.checkpoint.is_none(),
+            "a checkpoint cannot hold a gif's frames: leave out --checkpoint"
+        );
+        let first = saved.filter(|_| job.settling != Settling::Sought).map_or(0, |saved| saved.generation);
+        let least = (job.end() - first).div_ceil(MAX_FRAMES);
+        ensure!(
+            every.get() >= least,
+            "a gif may have {MAX_FRAMES} frames after the first: give --every {least} or more"
+        );
+    } else {
+        ensure!(
+            flags.every.is_none() || flags.series.is_some(),
+            "--every is for gif or --series, not {}",
+            job.format
+        );
+    }
+    Ok(every)
+}
+
+fn check_distinct(files: &[(&str, Option<&Destination>)]) -> Result<()> {
+    for (index, (name, file)) in files.iter().enumerate() {
+        for (other_name, other) in &files[index + 1..] {
+            if file.zip(*other).is_some_and(|(file, other)| file.is_same_file(other)) {
+                bail!("the {name} and the {other_name} are the same file");
+            }
+        }
+    }
+    Ok(())
+}
