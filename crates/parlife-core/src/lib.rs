@@ -48,6 +48,7 @@
 pub mod circuit;
 pub mod cluster;
 pub mod engine;
+pub mod ensemble;
 mod error;
 pub mod formats;
 mod geometry;

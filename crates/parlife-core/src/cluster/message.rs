@@ -17,13 +17,14 @@ pub(super) enum Tag {
     Halo,
     Shuffle,
     Merge,
+    Farm,
     Failure,
     Farewell,
 }
 
 impl Tag {
     /// The messages that a failure can leave unread.
-    pub(super) const WORK: [Self; 4] = [Self::Collective, Self::Halo, Self::Shuffle, Self::Merge];
+    pub(super) const WORK: [Self; 5] = [Self::Collective, Self::Halo, Self::Shuffle, Self::Merge, Self::Farm];
 }
 
 impl Cluster {

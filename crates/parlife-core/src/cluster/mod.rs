@@ -30,6 +30,7 @@
 mod balance;
 mod batch;
 mod collective;
+mod farm;
 mod halo;
 mod job;
 mod layout;
@@ -42,6 +43,7 @@ mod threads;
 
 use std::sync::{Arc, Mutex};
 
+pub(crate) use farm::Stop;
 pub use share::Workload;
 pub(crate) use share::{Share, Snapshot, Stretch};
 

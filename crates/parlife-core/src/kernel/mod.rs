@@ -37,6 +37,6 @@ pub use isa::Isa;
 pub(crate) use lookahead::Lookahead;
 pub(crate) use rim::{Neighbour, Rim};
 pub(crate) use scratch::Scratch;
-pub(crate) use shape::{Region, Shape, Size};
+pub(crate) use shape::{Line, Region, Shape, Size, clear_lines};
 pub(crate) use visit::{Errand, Kernel, Outcome, Surroundings, Tile};
 pub(crate) use word::{Task, Word};

@@ -33,10 +33,10 @@ pub(super) const PAGE: usize = 4096;
 /// One cache line, aligned like one.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Line(pub(super) [u8; LINE]);
+pub(crate) struct Line(pub(super) [u8; LINE]);
 
 /// `count` clear lines.
-pub(super) fn clear_lines(count: usize) -> Box<[Line]> {
+pub(crate) fn clear_lines(count: usize) -> Box<[Line]> {
     vec![Line::zeroed(); count].into()
 }
 

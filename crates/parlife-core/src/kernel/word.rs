@@ -26,6 +26,9 @@ pub(crate) unsafe trait Word: Gates {
     /// Shifts each lane towards its low end.
     fn shift_down(self, bits: usize) -> Self;
 
+    /// For each lane of `picks`, the lane of `self` with that number, which must exist.
+    fn pick_lanes(self, picks: Self) -> Self;
+
     /// Adds lane to lane.
     fn add(self, other: Self) -> Self;
 

@@ -42,6 +42,13 @@ unsafe impl Word for Portable {
     }
 
     #[inline(always)]
+    fn pick_lanes(self, picks: Self) -> Self {
+        let [low, high] = self.to_array();
+        let second = Self::ZERO - picks;
+        Gates::select(second, Self::splat(high), Self::splat(low))
+    }
+
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         self + other
     }

@@ -128,6 +128,13 @@ unsafe impl Word for Ymm {
     }
 
     #[inline(always)]
+    fn pick_lanes(self, picks: Self) -> Self {
+        // AVX2 picks only half lanes, so lane n is halves 2n and 2n + 1.
+        let halves = picks.shift_up(1) | picks.shift_up(33) | Self::splat(1 << 32);
+        Self(native!(_mm256_permutevar8x32_epi32(self.0, halves.0)))
+    }
+
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self(native!(_mm256_add_epi64(self.0, other.0)))
     }
@@ -205,6 +212,11 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
     #[inline(always)]
     fn shift_down(self, bits: usize) -> Self {
         Self(native!(_mm512_srlv_epi64(self.0, Self::splat(bits as u64).0)))
+    }
+
+    #[inline(always)]
+    fn pick_lanes(self, picks: Self) -> Self {
+        Self(native!(_mm512_permutexvar_epi64(picks.0, self.0)))
     }
 
     #[inline(always)]

@@ -1,0 +1,157 @@
+//! Many soups, each run until it settles.
+//!
+//! The runs are independent, so each thread of each rank takes whole runs and no cell ever
+//! crosses between them. A small grid has a stepper of its own, in `small`. A large one is an
+//! ordinary [`Simulation`](crate::Simulation).
+
+mod small;
+mod summary;
+mod worker;
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::summary::{Mean, Summary};
+use self::worker::Staffing;
+use crate::cluster::Cluster;
+use crate::error::refuse;
+use crate::{Cycle, Edges, Grid, MAX_GENERATIONS, Result, Rule, Settings, Soup};
+
+/// A run for every combination of a rule, a size, a density and a seed.
+///
+/// ```
+/// use parlife_core::cluster::Cluster;
+/// use parlife_core::ensemble::Ensemble;
+/// use parlife_core::{Edges, Rule, Settings};
+///
+/// let ensemble = Ensemble {
+///     rules: vec![Rule::LIFE],
+///     sizes: vec![(64, 64)],
+///     edges: Edges::Wrap,
+///     densities: vec![0.3, 0.5],
+///     seeds: 1..=10,
+///     cap: 100_000,
+/// };
+/// let mut settled = 0;
+/// ensemble.run(&Cluster::solo(), &Settings::default(), |outcomes| {
+///     settled += outcomes.iter().filter(|outcome| outcome.fate.cycle.is_some()).count();
+///     Ok(())
+/// })?;
+/// assert_eq!(settled, 20);
+/// # Ok::<(), parlife_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Ensemble {
+    /// The rules, which change slowest from run to run.
+    pub rules: Vec<Rule>,
+    /// The widths and heights.
+    pub sizes: Vec<(u64, u64)>,
+    /// The edges of every grid.
+    pub edges: Edges,
+    /// The soups' densities.
+    pub densities: Vec<f64>,
+    /// The soups' seeds, which change fastest.
+    pub seeds: RangeInclusive<u64>,
+    /// A run has settled if its transient and its period add up to no more than this.
+    pub cap: u64,
+}
+
+/// What the runs that differ only in their seeds have in common.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conditions {
+    /// The rule.
+    pub rule: Rule,
+    /// The width and the height.
+    pub size: (u64, u64),
+    /// The soup's density.
+    pub density: f64,
+}
+
+/// What became of a soup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fate {
+    /// `None` if it did not settle.
+    pub cycle: Option<Cycle>,
+    /// The live cells at the end of the transient, or else at the cap.
+    pub population: u64,
+}
+
+/// One run of an ensemble.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    /// The rule, the size and the density.
+    pub conditions: Conditions,
+    /// The soup's seed.
+    pub seed: u64,
+    /// What became of it.
+    pub fate: Fate,
+}
+
+impl Ensemble {
+    /// The number of runs, or why there can be none.
+    pub fn runs(&self) -> Result<u64> {
+        for &(width, height) in &self.sizes {
+            Grid::new(width, height, self.edges)?;
+        }
+        for &density in &self.densities {
+            Soup::new(density, 0)?;
+        }
+        if self.cap > MAX_GENERATIONS {
+            refuse!("the cap is above the limit of 2^63 - 1");
+        }
+        let seeds = if self.seeds.is_empty() { 0 } else { self.seed_count() };
+        let lists = [self.rules.len(), self.sizes.len(), self.densities.len()];
+        let runs = lists.into_iter().fold(seeds, |runs, choices| runs.saturating_mul(choices as u64));
+        if runs > i64::MAX as u64 {
+            refuse!("the number of runs is above the limit of 2^63 - 1");
+        }
+        Ok(runs)
+    }
+
+    /// Makes the runs on all threads of all ranks. Collective; the settings are this rank's.
+    ///
+    /// On rank 0, `sink` gets the outcomes in order, some at a time, as they become known. An
+    /// error from it stops every rank, and is returned on rank 0 alone.
+    pub fn run(
+        &self,
+        cluster: &Cluster,
+        settings: &Settings,
+        mut sink: impl FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<()> {
+        let runs = self.runs()?;
+        let staffing = Staffing::new(self, runs.div_ceil(cluster.ranks() as u64), settings)?;
+        let hire = || {
+            let mut worker = staffing.hire();
+            move |run, stop: &_| worker.fate(self.nth(run), stop)
+        };
+        cluster.farm(runs, staffing.workers, hire, |first, fates| {
+            let outcome = |(run, fate)| {
+                let (conditions, seed) = self.nth(run);
+                Outcome { conditions, seed, fate }
+            };
+            sink(&(first..).zip(fates).map(outcome).collect::<Vec<_>>())
+        })
+    }
+
+    fn seed_count(&self) -> u64 {
+        (self.seeds.end() - self.seeds.start()).saturating_add(1)
+    }
+
+    /// The conditions and the seed of a run.
+    fn nth(&self, run: u64) -> (Conditions, u64) {
+        let mut rest = run;
+        let mut digit = |base: u64| {
+            let digit = rest % base;
+            rest /= base;
+            digit
+        };
+        let seed = self.seeds.start() + digit(self.seed_count());
+        let [density, size, rule] = [self.densities.len(), self.sizes.len(), self.rules.len()]
+            .map(|choices| digit(choices as u64) as usize);
+        (
+            Conditions { rule: self.rules[rule], size: self.sizes[size], density: self.densities[density] },
+            seed,
+        )
+    }
+}
