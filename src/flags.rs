@@ -1,6 +1,7 @@
 //! The command line as it is typed. The doc comments here are the text of `--help`.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -44,6 +45,15 @@ Examples:
 
 The exit status is 0 if the output is right, 1 if it is wrong, and 2 on any error.";
 
+const ENSEMBLE_EXAMPLES: &str = "\
+There is a run for every combination of a rule, a size, a density and a seed. The columns are
+rule, width, height, density, seed, settled, transient, period and population. Means and their
+standard errors go to standard error.
+
+Examples:
+  parlife ensemble --size 256 --soup 0.5 --seeds 1..1000 -g 1e6 -o ash.csv
+  parlife ensemble --size 32,64 --soup 0.1,0.3,0.5 --rule B3/S23,B36/S23 --seeds 1..100 -g 1e6";
+
 const WATCH_KEYS: &str = "\
 Keys:
   space            run or pause
@@ -76,6 +86,9 @@ pub(crate) enum Command {
     /// Compare another program's output with the right one
     #[command(after_help = CHECK_EXAMPLES)]
     Check(CheckFlags),
+    /// Run many soups until they settle, and write a CSV row for each
+    #[command(after_help = ENSEMBLE_EXAMPLES)]
+    Ensemble(EnsembleFlags),
     /// Look at a run in the terminal
     #[command(after_help = WATCH_KEYS)]
     Watch(WatchFlags),
@@ -144,6 +157,39 @@ pub(crate) struct CheckFlags {
     pub(crate) format: Option<Format>,
     #[command(flatten)]
     pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct EnsembleFlags {
+    /// The cap: a run has settled if its transient and its period add up to no more
+    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    pub(crate) generations: u64,
+    /// A grid's size, or one number for a square; may be repeated or a list
+    #[arg(long, value_name = "WxH", value_parser = values::size, value_delimiter = ',', required = true)]
+    pub(crate) size: Vec<(u64, u64)>,
+    /// A soup's share of live cells, from 0 to 1; may be repeated or a list
+    #[arg(
+        long,
+        value_name = "DENSITY",
+        value_delimiter = ',',
+        required = true,
+        allow_negative_numbers = true
+    )]
+    pub(crate) soup: Vec<f64>,
+    /// A birth/survival rule; may be repeated or a list
+    #[arg(long, value_delimiter = ',', default_value = "B3/S23")]
+    pub(crate) rule: Vec<Rule>,
+    /// The seeds, with both ends included, or one seed
+    #[arg(long, alias = "seed", value_name = "FIRST..LAST", value_parser = values::seeds, default_value = "0")]
+    pub(crate) seeds: RangeInclusive<u64>,
+    /// A torus, or a border of dead cells
+    #[arg(long, value_parser = values::edges(), default_value = "wrap")]
+    pub(crate) edges: Edges,
+    /// Write the rows here; .gz compresses [default: standard output]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) machine: MachineFlags,
 }

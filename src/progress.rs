@@ -11,21 +11,36 @@ const DELAY: Duration = Duration::from_millis(500);
 
 /// Shows how far a run is, if standard error is a terminal. Dropping it clears the bar.
 pub(crate) struct Progress {
-    generations: u64,
-    grid: Grid,
+    total: u64,
+    unit: Unit,
     /// When the bar is due, until it appears.
     due: Option<Instant>,
     bar: Option<ProgressBar>,
 }
 
+/// What a bar counts.
+#[derive(Clone, Copy)]
+enum Unit {
+    Generations(Grid),
+    Runs,
+}
+
 impl Progress {
     pub(crate) fn new(generations: u64, grid: Grid) -> Self {
-        Self { generations, grid, due: io::stderr().is_terminal().then(|| Instant::now() + DELAY), bar: None }
+        Self::of(generations, Unit::Generations(grid))
+    }
+
+    pub(crate) fn of_runs(runs: u64) -> Self {
+        Self::of(runs, Unit::Runs)
+    }
+
+    fn of(total: u64, unit: Unit) -> Self {
+        Self { total, unit, due: io::stderr().is_terminal().then(|| Instant::now() + DELAY), bar: None }
     }
 
     pub(crate) fn set(&mut self, done: u64) {
-        if done < self.generations && self.due.take_if(|due| *due <= Instant::now()).is_some() {
-            let bar = ProgressBar::new(self.generations).with_style(style(self.grid)).with_position(done);
+        if done < self.total && self.due.take_if(|due| *due <= Instant::now()).is_some() {
+            let bar = ProgressBar::new(self.total).with_style(style(self.unit)).with_position(done);
             // The generations before the bar would otherwise count as having taken no time.
             bar.reset_eta();
             self.bar = Some(bar.with_finish(ProgressFinish::AndClear));
@@ -35,9 +50,12 @@ impl Progress {
     }
 }
 
-fn style(grid: Grid) -> ProgressStyle {
+fn style(unit: Unit) -> ProgressStyle {
     let rate = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-        let _ = out.write_str(&rate(state.per_sec(), grid));
+        let _ = out.write_str(&match unit {
+            Unit::Generations(grid) => rate(state.per_sec(), grid),
+            Unit::Runs => format!("{}run/s", with_prefix(state.per_sec())),
+        });
     };
     ProgressStyle::with_template("{wide_bar:.cyan/black.bright} {human_pos}/{human_len}  {rate}  {eta} left")
         .expect("the template is valid")

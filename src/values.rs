@@ -1,6 +1,7 @@
 //! Parsers for the values of options.
 
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -50,6 +51,15 @@ pub(crate) fn interval(text: &str) -> Result<NonZeroU64> {
 pub(crate) fn duration(text: &str) -> Result<Duration> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.or(humantime::parse_duration(text).ok()).context("expected a time, such as 90s, 10m or 1h30m")
+}
+
+/// `FIRST..LAST`, or one seed.
+pub(crate) fn seeds(text: &str) -> Result<RangeInclusive<u64>> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let ends = count(first).ok().zip(count(last).ok());
+    let (first, last) = ends.context("expected a first and a last seed below 2^64, such as 1..1000")?;
+    ensure!(first <= last, "the first seed is above the last");
+    Ok(first..=last)
 }
 
 /// `WxH`, or one number for a square.

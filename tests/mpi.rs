@@ -225,3 +225,14 @@ fn signals_reach_the_ranks_and_others_resume() {
         site.compare(3, "--soup 0.4 --size 90x70 -g 1e5 --until-settled --to listing");
     });
 }
+
+#[test]
+fn an_ensemble_gives_the_rows_of_one_process() {
+    under_each_launcher(|site| {
+        let job = "$parlife ensemble --size 8,64 --soup 0.3,0.5 --seeds 1..5000 -g 2000";
+        site.succeed(&format!("{job} -o alone"));
+        site.succeed(&format!("$mpirun -n 3 {job} -t 2 -o together"));
+        assert!(site.read("alone") == site.read("together"), "{}", site.launcher);
+        assert!(site.fail(&format!("$mpirun -n 3 {job} --size 1e9 -o alone")).contains("not enough memory"));
+    });
+}

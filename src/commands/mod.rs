@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod convert;
+mod ensemble;
 mod run;
 mod watch;
 
@@ -15,6 +16,7 @@ pub(crate) fn execute(command: &Command, cluster: &Cluster) -> anyhow::Result<()
         Command::Run(flags) => run::run(flags, cluster),
         Command::Convert(flags) => convert::convert(flags, cluster),
         Command::Check(flags) => check::check(flags, cluster),
+        Command::Ensemble(flags) => ensemble::ensemble(flags, cluster),
         Command::Watch(flags) => watch::watch(flags, cluster),
         Command::Completions { shell } => completions::completions(*shell, cluster),
     }

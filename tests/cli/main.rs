@@ -3,6 +3,7 @@
 mod check;
 #[cfg(unix)]
 mod checkpoints;
+mod ensemble;
 mod errors;
 #[cfg(unix)]
 mod files;

@@ -121,3 +121,8 @@ fn a_terminal_is_neither_waited_for_nor_sent_binary() {
 fn a_long_run_shows_its_progress() {
     Session::start("run gun.rle -g 1e12 -t 1").expect("", "gen/s");
 }
+
+#[test]
+fn a_long_ensemble_shows_its_progress() {
+    Session::start("ensemble --size 64 --soup 0.5 --seeds 1..1e12 -g 1e6 -t 1 -o rows").expect("", "run/s");
+}
