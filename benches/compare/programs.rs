@@ -67,10 +67,14 @@ pub(crate) fn report(
     let arguments = format!("{} --report report.json", arguments.into());
     Box::new(move || {
         let Some(_) = run(program, &arguments, None)? else { return Ok(None) };
-        let report = serde_json::from_slice(&fs::read("report.json")?)?;
+        let report = last_report()?;
         let value = figure(&report).context("the report lacks a figure")?;
         Ok(Some(Sample { value, result: Some(report["population"].to_string()) }))
     })
+}
+
+pub(crate) fn last_report() -> Result<Value> {
+    Ok(serde_json::from_slice(&fs::read("report.json")?)?)
 }
 
 /// Leaves a probe's result out of the comparison.

@@ -3,17 +3,25 @@
 use std::fs;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use serde_json::Value;
 
 use crate::programs::{
-    PARLIFE, after, bgolly_population, lifealg, lifelib, population, prepare, process, report, unchecked,
+    Finished, PARLIFE, after, bgolly_population, last_report, lifealg, lifelib, population, prepare, process,
+    report, run, unchecked,
 };
-use crate::table::{Probe, Row, Unit};
+use crate::table::{Probe, Row, Sample, Unit};
 
 type Group = (&'static str, fn() -> Vec<Row>);
 
-pub(crate) const GROUPS: &[Group] =
-    &[("dense", dense), ("jobs", jobs), ("patterns", patterns), ("files", files), ("memory", memory)];
+pub(crate) const GROUPS: &[Group] = &[
+    ("dense", dense),
+    ("jobs", jobs),
+    ("patterns", patterns),
+    ("long", long_runs),
+    ("files", files),
+    ("memory", memory),
+];
 
 const UPDATES: Unit = Unit::Rate(1e9, "G/s");
 const SECONDS: Unit = Unit::Cost(1.0, "s");
@@ -30,6 +38,10 @@ fn rate(arguments: String) -> Probe {
 
 fn updates_per_second(report: &Value) -> Option<f64> {
     report["cell_updates_per_second"].as_f64()
+}
+
+fn compute_seconds(report: &Value) -> Option<f64> {
+    report["seconds"]["compute"].as_f64()
 }
 
 /// Soups too young for any tile to sleep.
@@ -66,7 +78,7 @@ fn dense() -> Vec<Row> {
         Row::new("16384×16384 soup, B3568/S12467", UPDATES, other_rule)
             .against("Life", rate(large("-t 1 --to none"))),
         small(2048, 960),
-        small(256, 960),
+        small(256, 2400),
     ]);
     rows
 }
@@ -79,9 +91,7 @@ fn jobs() -> Vec<Row> {
     // By way of `cells`, which names no grid, so that the soup lies on the plane as lifelib's does.
     let on_plane =
         || prepare("soup.cells", &soup(4096, 4096)).and_then(|()| prepare("plane.rle", "soup.cells"));
-    let settling = report(PARLIFE, "run plane.rle -g 30000 -t 1 --to none", |report| {
-        report["seconds"]["compute"].as_f64()
-    });
+    let settling = report(PARLIFE, "run plane.rle -g 30000 -t 1 --to none", compute_seconds);
     vec![
         Row::new(
             "`matrix` job, N = 1990, M = 1000",
@@ -131,6 +141,47 @@ fn patterns() -> Vec<Row> {
             .against("bgolly QuickLife", process("bgolly", theirs, None, bgolly_population))
     });
     rows.collect()
+}
+
+/// The instruments for long runs, on one thread.
+fn long_runs() -> Vec<Row> {
+    let plain = format!("run {} -g 600 -t 1", soup(8192, 8192));
+    let series = [1, 100].map(|every| {
+        let ours = rate(format!("{plain} --series series.csv --every {every}"));
+        Row::new(format!("8192×8192 soup, `--series --every {every}`"), UPDATES, ours)
+            .against("no series", rate(plain.clone()))
+    });
+    let settling = [512, 4096].map(|side| {
+        let job = format!("run {} -t 1", soup(side, side));
+        let ours = report(PARLIFE, format!("{job} -g 1e9 --until-settled"), compute_seconds);
+        // It takes its length from the report that the run just before it left.
+        let plain: Probe = Box::new(move || {
+            let settled = last_report()?;
+            let length: Option<u64> =
+                [&settled["transient"], &settled["period"]].into_iter().map(Value::as_u64).sum();
+            report(PARLIFE, format!("{job} -g {}", length.context("it did not settle")?), compute_seconds)()
+        });
+        Row::new(format!("{side}×{side} soup, `--until-settled`"), MILLISECONDS, ours)
+            .against("a run to transient + period", plain)
+    });
+    let ensembles = [(64, 20_000), (256, 500)].map(|(side, runs)| {
+        Row::new(format!("Ensemble of {side}×{side} tori"), UPDATES, ensemble(side, runs))
+            .against("lifealg `avx23`, 256×256", lifealg(256, 256, 200_000, 1))
+    });
+    [series, settling, ensembles].into_iter().flatten().collect()
+}
+
+/// The whole process's cell updates a second, counting each run only up to its transient.
+fn ensemble(side: u64, runs: u64) -> Probe {
+    let first = u64::from(std::process::id());
+    let arguments =
+        format!("ensemble --size {side} --soup 0.37 --seeds {first}..{} -g 1e6 -t 1", first + runs - 1);
+    Box::new(move || {
+        Ok(run(PARLIFE, &arguments, None)?.map(|Finished { seconds, output }| {
+            let transients = output.lines().filter_map(|row| row.split(',').nth(6)?.parse::<u64>().ok());
+            Sample { value: (side * side * transients.sum::<u64>()) as f64 / seconds, result: None }
+        }))
+    })
 }
 
 /// Reading and writing on one thread, between the engine and files in the page cache.
