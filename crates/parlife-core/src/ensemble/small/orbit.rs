@@ -149,3 +149,20 @@ impl Search<'_> {
 fn same(one: &State, other: &State) -> bool {
     bytemuck::cast_slice::<_, u8>(one) == bytemuck::cast_slice::<_, u8>(other)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Edges, Isa, Rule, Soup};
+
+    #[test]
+    fn an_equal_fingerprint_is_no_match_without_equal_cells() {
+        let stepper = Stepper::new(9, 9, Edges::Wrap, Rule::LIFE, Isa::best());
+        let [first, second] = [1, 2].map(|seed| stepper.pack(Soup::new(0.5, seed).unwrap()));
+        let mut trail = Trail { spacing: STRIDE, ..Trail::default() };
+        trail.extend(0, &first, 7);
+        assert_eq!(trail.find(&second, 7), None);
+        trail.extend(STRIDE, &second, 7);
+        assert_eq!(trail.find(&second, 7), Some(1));
+    }
+}
