@@ -266,12 +266,13 @@ pub(crate) struct MachineFlags {
     /// The instruction set, such as portable or avx2 [default: $PARLIFE_ISA, or else the fastest]
     #[arg(long, value_name = "NAME", value_parser = values::isa)]
     pub(crate) isa: Option<Isa>,
-    /// What computes
+    /// What computes: the processor, or an NVIDIA GPU
     #[arg(long, default_value = "cpu")]
-    device: Device,
+    pub(crate) device: Device,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Device {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Device {
     Cpu,
+    Gpu,
 }

@@ -39,7 +39,9 @@ fn run_rank(communicator: Box<dyn Communicator>, job: impl FnOnce(&Cluster) -> R
     match Cluster::run(communicator, job) {
         Err(_) if !is_root => Ok(()),
         // The amounts in this message are one rank's.
-        Err(error) if matches!(error.downcast_ref(), Some(Error::Memory { .. })) => {
+        Err(error)
+            if matches!(error.downcast_ref(), Some(Error::Memory { .. } | Error::DeviceMemory { .. })) =>
+        {
             Err(error.context("rank 0"))
         }
         outcome => outcome,

@@ -1,15 +1,17 @@
 //! Turning flags into a plan. Whatever can be refused before a run is refused here.
 
 use std::env;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
 use parlife_core::picture::{Crop, Framing};
-use parlife_core::{Axis, Grid, MAX_GENERATIONS, Rect, Settings};
+use parlife_core::{Axis, Grid, MAX_GENERATIONS, Rect, Settings, engine};
+use parlife_cuda::Gpu;
 
 use crate::destination::Destination;
-use crate::flags::{ConvertFlags, MachineFlags, OutputFlags};
+use crate::flags::{ConvertFlags, Device, MachineFlags, OutputFlags};
 use crate::input::{Facts, Input};
 use crate::output::Output;
 use crate::values::{self, CropFlag};
@@ -58,8 +60,16 @@ pub(crate) fn settings(flags: &MachineFlags, cluster: &Cluster) -> Result<Settin
             .unwrap_or(default.threads),
         isa: or_variable(flags.isa, "PARLIFE_ISA", values::isa)?.unwrap_or(default.isa),
         max_memory: flags.max_memory.unwrap_or(default.max_memory),
+        device: device(flags.device, cluster)?,
         ..default
     })
+}
+
+fn device(flag: Device, cluster: &Cluster) -> Result<Option<Arc<dyn engine::Device>>> {
+    let wants_gpu = flag == Device::Gpu;
+    let on_gpus = cluster.all_reduce(usize::from(wants_gpu), |a, b| a + b);
+    ensure!(on_gpus == 0 || on_gpus == cluster.ranks(), "all ranks must be given the same --device");
+    Ok(if wants_gpu { Some(Arc::new(Gpu::open(cluster.local_rank())?)) } else { None })
 }
 
 /// A flag's value, or else that of an environment variable that is not blank.

@@ -91,7 +91,7 @@ impl Report {
             hash: simulation.hash().to_string(),
             transient: cycle.map(|cycle| cycle.transient),
             period: cycle.map(|cycle| cycle.period),
-            device: "cpu",
+            device: if settings.device.is_some() { "gpu" } else { "cpu" },
             isa: settings.isa.name(),
             threads: settings.threads.get(),
             cell_updates_per_second: cells.map(|cells| cells as f64 * rate),

@@ -42,6 +42,12 @@ fn bad_requests_name_their_cause() {
 }
 
 #[test]
+fn a_missing_gpu_is_an_error_and_no_run_on_the_cpu() {
+    let message = fail(Folder::new().parlife("run coords.txt --device gpu").env("CUDA_VISIBLE_DEVICES", ""));
+    assert!(message.contains("NVIDIA driver"), "{message}");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_limit_on_address_space_is_a_limit_on_memory() {
     let line = r#"ulimit -v 500000 && exec "$0" run --soup 0.5 --size 100000 -g 1"#;

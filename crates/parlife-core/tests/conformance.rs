@@ -1,31 +1,19 @@
 //! Holds the engine to the cell-by-cell reference: cells, births and deaths, on every instruction
 //! set of this machine and on several thread counts.
 
+mod harness;
+
 use std::num::NonZeroUsize;
 
-use parlife_core::engine::{self, Census, HALO, Tally};
-use parlife_core::reference::Reference;
-use parlife_core::{CellHash, Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Soup, Span};
+use harness::Action::{self, Advance, Fill, Set};
+use harness::{BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells};
+use parlife_core::engine::{self, HALO};
+use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-type Cell = (u64, u64);
-
-const GLIDER: [Cell; 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
-const R_PENTOMINO: [Cell; 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
 const BLINKER: [Cell; 3] = [(0, 1), (1, 1), (2, 1)];
 const BLOCK: [Cell; 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
-const BOTH_EDGES: [Edges; 2] = [Edges::Wrap, Edges::Dead];
-
-#[derive(Clone, Debug)]
-enum Action {
-    /// Starts on large tiles.
-    Fill(Soup),
-    /// Starts on small tiles.
-    Set(Vec<Cell>),
-    Advance(u64),
-}
-use Action::{Advance, Fill, Set};
 
 fn settings(isa: Isa, threads: usize, count_births: bool) -> Settings {
     Settings {
@@ -43,48 +31,10 @@ fn counting() -> Settings {
 
 /// Compares every instruction set, with and without counting, after each action.
 fn check(width: u64, height: u64, edges: Edges, rule: Rule, actions: &[Action]) {
-    let grid = Grid::new(width, height, edges).unwrap();
-    let mut reference = Reference::new(width, height, edges, rule);
     let modes = Isa::available().into_iter().flat_map(|isa| [(isa, true), (isa, false)]);
     let modes = modes.zip([1, 2, 3, 7].into_iter().cycle().skip((width + height) as usize % 4));
-    let mut runs: Vec<_> = modes
-        .map(|((isa, count), threads)| settings(isa, threads, count))
-        .map(|settings| (Simulation::new(grid, rule, &settings).unwrap(), settings))
-        .collect();
-    for (step, action) in actions.iter().enumerate() {
-        match action {
-            Fill(soup) => reference.fill(*soup),
-            Set(cells) => reference.set_cells(cells.iter().copied()),
-            Advance(generations) => reference.advance(*generations),
-        }
-        let cells = reference.cells();
-        let hash = cells.iter().map(|&(x, y)| CellHash::of(Span::cell(x, y), grid)).sum();
-        let bounds = cells.iter().map(|&(x, y)| Rect { x, y, width: 1, height: 1 }).reduce(Rect::union);
-        for (run, settings) in &mut runs {
-            match action {
-                Fill(soup) => run.fill(*soup),
-                Set(cells) => run.set_cells(cells.iter().copied()),
-                Advance(generations) => run.advance(*generations),
-            }
-            .unwrap();
-            let context = format!("{width}x{height} {edges:?} {rule}, action {step}, {settings:?}");
-            assert!(run.cells().unwrap() == cells, "cells differ: {context}");
-            assert_eq!(run.totals(), settings.count_births.then(|| reference.totals()), "{context}");
-            assert_eq!(
-                (run.population(), run.hash(), run.bounds()),
-                (cells.len() as u64, hash, bounds),
-                "{context}"
-            );
-        }
-    }
-}
-
-fn soup(density: f64, seed: u64) -> Soup {
-    Soup::new(density, seed).unwrap()
-}
-
-fn soup_cells(width: u64, height: u64, soup: Soup) -> Vec<Cell> {
-    (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).filter(|&(x, y)| soup.is_alive(x, y)).collect()
+    let runs: Vec<_> = modes.map(|((isa, count), threads)| (settings(isa, threads, count), 1)).collect();
+    harness::check((width, height), edges, rule, actions, &runs);
 }
 
 /// The same soup on small and on large tiles, through full and short passes.
@@ -137,17 +87,6 @@ fn a_soup_that_settles_and_a_seed_that_explodes_change_tile_size() {
     check(330, 250, Edges::Dead, seeds, &[Set(placed(&R_PENTOMINO, 160, 120, (330, 250))), Advance(900)]);
 }
 
-fn placed(pattern: &[Cell], left: u64, top: u64, (width, height): Cell) -> Vec<Cell> {
-    pattern.iter().map(|(x, y)| ((left + x) % width, (top + y) % height)).collect()
-}
-
-fn rules() -> impl Strategy<Value = Rule> {
-    prop_oneof![
-        Just(Rule::LIFE),
-        (0..512u16, 0..512u16).prop_map(|(birth, survival)| Rule::from_masks(birth, survival))
-    ]
-}
-
 /// A few small patterns, most of them on or near the seams between tiles of 100×100.
 fn scattered(size: Cell) -> impl Strategy<Value = Action> {
     let coordinate =
@@ -198,36 +137,8 @@ proptest! {
         (density, seed) in (prop_oneof![0.0..0.04, 0.0..1.0], any::<u64>()),
         calls in prop::collection::vec((1..100u64, prop_oneof![1..4u64, 1..60u64]), 1..4),
     ) {
-        let (grid, soup) = (Grid::new(width, height, edges)?, soup(density, seed));
-        let mut reference = Reference::new(width, height, edges, rule);
-        reference.fill(soup);
-        let mut history = vec![(reference.cells(), 0)];
-        for _ in 0..=calls.iter().map(|call| call.0).sum() {
-            reference.advance(1);
-            history.push((reference.cells(), reference.totals().births));
-        }
-        let expected = |start: u64, generation: u64| {
-            let (start, now) = (start as usize, (start + generation) as usize);
-            let (cells, earlier) = (&history[now].0, &history[if generation == 1 { now } else { now - 2 }].0);
-            let kept = cells.iter().filter(|(x, y)| earlier.binary_search_by_key(&(y, x), |(x, y)| (y, x)).is_ok());
-            let activity = (cells.len() + earlier.len() - 2 * kept.count()) as u64;
-            Census { population: cells.len() as u64, births: history[now].1 - history[start].1, activity }
-        };
-        for isa in Isa::available() {
-            let mut engine = engine::create(grid, grid.area(), rule, &settings(isa, 2, true))?;
-            if seed % 2 == 0 {
-                engine.fill(soup)?;
-            }
-            history[0].0.iter().try_for_each(|&(x, y)| engine.insert(Span::cell(x, y)))?;
-            let mut start = 0;
-            for &(generations, every) in &calls {
-                let at: Vec<u64> = (every..=generations + 1).step_by(every as usize).collect();
-                let censuses = at.iter().map(|&generation| expected(start, generation)).collect();
-                let births = expected(start, generations).births;
-                prop_assert_eq!(engine.advance(generations, &at, None)?, Tally { births, censuses });
-                start += generations;
-            }
-        }
+        let runs: Vec<_> = Isa::available().into_iter().map(|isa| settings(isa, 2, true)).collect();
+        check_censuses((width, height), edges, rule, (soup(density, seed), seed % 2 == 0), &calls, &runs);
     }
 
     #[test]

@@ -263,6 +263,10 @@ impl Share {
         })
     }
 
+    pub(crate) fn is_on_device(&self) -> bool {
+        self.settings.device.is_some()
+    }
+
     fn memory(&self) -> u64 {
         self.engine.as_ref().map_or(0, |engine| engine.memory())
     }

@@ -60,7 +60,10 @@ impl Lookout {
         let cost = start.elapsed().div_duration_f64(start - self.last_look.1);
         let since = generation - self.last_look.0;
         // A hash that the system held up must not put off the next one by much.
-        let gap = simulation.share.greatest((since as f64 * (THRIFT * cost).min(8.0)) as u64).min(end / 4);
+        let thrifty = (since as f64 * (THRIFT * cost).min(8.0)) as u64;
+        // A device hashes whenever it stops, which takes about a pass and does not show in `cost`.
+        let least = if simulation.share.is_on_device() { THRIFT as u64 * HALO } else { 0 };
+        let gap = simulation.share.greatest(thrifty.max(least)).min(end / 4);
         let lag = self.history.sightings(generation, hash).next().map(|earlier| generation - earlier);
         self.history.0.push((generation, hash));
         self.due = generation + self.history.next_gap(gap);

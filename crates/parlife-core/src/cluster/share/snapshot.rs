@@ -24,7 +24,8 @@ impl Share {
     /// A copy of the cells, if there is room for `copies` like it beside the engine and `held` other
     /// bytes. If not, every rank gets the same [`Error::Memory`], and the ranks may go on.
     pub(crate) fn snapshot(&self, copies: u64, held: u64) -> Result<Snapshot> {
-        let (used, available) = (self.memory() + held, self.settings.max_memory);
+        let engine = if self.is_on_device() { 0 } else { self.memory() };
+        let (used, available) = (engine + held, self.settings.max_memory);
         let mut kept = Kept { bytes: Vec::new(), room: available.saturating_sub(used) / copies, offered: 0 };
         pack(|sink| self.own_spans(self.grid.area(), sink), &mut kept)?;
         let lack = (kept.offered > kept.room).then_some((used + copies * kept.offered, available));

@@ -1,0 +1,256 @@
+//! The engine: one block of a grid, in a GPU's memory.
+//!
+//! The kernel knows nothing of tori or ranks. It advances a plain rectangle, which is the block and
+//! a *margin* around it, and the margin goes stale from the outside by a cell a generation. A
+//! *pass* renews the margin and then launches kernels for as long as it lasts. Only the bounding
+//! box of the live cells is stored, which is how the plane fits; within that box, nothing is skipped.
+
+mod counts;
+mod margin;
+mod site;
+mod store;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use parlife_core::engine::{Census, Engine, Exchange, Load, Parcel, Tally};
+use parlife_core::{CellHash, Edges, Grid, Rect, Result, Rule, Soup, Span, SpanSink};
+
+use self::counts::Counts;
+use self::site::{Site, rect, union};
+use self::store::Store;
+use crate::card::Card;
+use crate::frame::{PAD, padded, unpadded};
+use crate::kernels::{Cells, Step, Survey, Variant, depths};
+
+/// The most parts along each side that [`Engine::loads`] lists.
+const LOADS_A_SIDE: u64 = 32;
+
+pub(crate) struct GpuEngine {
+    site: Site,
+    rule: Rule,
+    counts_births: bool,
+    store: Store,
+    counts: Counts,
+    /// Inserted cells that are not on the card yet.
+    inserted: Cells,
+    /// The live cells that the last exchange brought.
+    halo: Cells,
+    /// Taken at the end of every change, because the methods that report it cannot fail.
+    survey: Survey,
+    /// A rectangle around the block's live cells. It grows at the speed of light between surveys.
+    live: Option<Rect>,
+    work: u128,
+}
+
+impl GpuEngine {
+    pub(crate) fn new(
+        card: &Arc<Card>,
+        grid: Grid,
+        block: Rect,
+        rule: Rule,
+        counts_births: bool,
+    ) -> Result<Self> {
+        let site = Site::new(grid, block);
+        let mut engine = Self {
+            site,
+            rule,
+            counts_births,
+            store: Store::new(card, site),
+            counts: Counts::new(card)?,
+            inserted: Cells::default(),
+            halo: Cells::default(),
+            survey: Survey::default(),
+            live: None,
+            work: 0,
+        };
+        if rule.fills_empty_space() {
+            engine.reserve_dense()?;
+        }
+        Ok(engine)
+    }
+
+    fn resurvey(&mut self) -> Result<()> {
+        self.survey = self.store.survey()?;
+        self.live = self.survey.bounds;
+        Ok(())
+    }
+
+    /// Gets the frames and their margin ready for a pass of `length` generations.
+    fn prepare(&mut self, length: u64, exchange: &mut Option<&mut dyn Exchange>) -> Result<()> {
+        if let Some(exchange) = exchange {
+            self.halo = self.site.trade(self.store.present(), *exchange)?;
+        }
+        let (site, halo) = (self.site, self.halo.bounds());
+        let spread = |live| union(live, halo).map(|live| site.spread(live, length));
+        if spread(self.live).is_some_and(|needed| !self.store.holds(needed)) {
+            self.resurvey()?;
+        }
+        if let Some(needed) = spread(self.live) {
+            self.store.make_room(needed)?;
+            self.live = needed.intersection(site.block);
+        }
+        self.store.present().map_or(Ok(()), |frame| site.renew_margin(frame, &self.halo))
+    }
+
+    /// Advances through one pass's generations, and takes the censuses `at` that fall among them.
+    ///
+    /// The last two generations before a census get a launch each. Then the second of them
+    /// overwrites the cells of two generations earlier, and so can count the activity.
+    fn pass(&mut self, Range { start: mut now, end }: Range<u64>, at: &[u64]) -> Result<()> {
+        while now < end {
+            let census = at.get(at.partition_point(|&census| census <= now));
+            let most = census.map_or(end, |census| end.min(census.saturating_sub(2))).saturating_sub(now);
+            let depth =
+                depths(self.rule, self.counts_births).into_iter().find(|&depth| depth <= most).unwrap_or(1);
+            now += depth;
+            self.launch(depth, census == Some(&now))?;
+        }
+        Ok(())
+    }
+
+    fn launch(&mut self, depth: u64, takes_census: bool) -> Result<()> {
+        let counters = self.counts.slot(takes_census)?;
+        let Some([from, to]) = &self.store.frames else { return Ok(()) };
+        let (rule, counts_births) = (self.rule, self.counts_births);
+        let clips = [self.site.grid.x, self.site.grid.y].iter().any(|axis| axis.edges() == Some(Edges::Dead));
+        let variant = Variant { rule, depth, clips, counts_births, takes_census };
+        let [habitat, counted] = [self.site.habitat(), self.site.block]
+            .map(|part| part.intersection(from.area).unwrap_or(Rect { width: 0, ..from.area }));
+        Step { variant, from, to, habitat, counted, counters }.launch()?;
+        self.work += u128::from(depth) * counted.cells();
+        self.store.swap();
+        Ok(())
+    }
+
+    /// The census of the next generation, counted from this one, which stays as it is.
+    fn look_ahead(&mut self, exchange: &mut Option<&mut dyn Exchange>) -> Result<Census> {
+        self.prepare(1, exchange)?;
+        self.launch(1, true)?;
+        self.store.swap();
+        Ok(self.counts.take()?.censuses[0])
+    }
+
+    fn stays_empty(&self) -> bool {
+        self.live.is_none() && !self.rule.fills_empty_space() && !self.site.has_neighbours()
+    }
+}
+
+impl Engine for GpuEngine {
+    fn reserve_dense(&mut self) -> Result<()> {
+        self.store.make_room(self.site.reach())
+    }
+
+    fn insert(&mut self, span: Span<'_>) -> Result<()> {
+        if let Some(part) = span.live_part().and_then(|part| padded(part).intersection(self.site.block)) {
+            self.inserted.add(Span { x: span.x.wrapping_add(PAD), y: part.y, ..span }, part);
+        }
+        if self.inserted.are_many() { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let cells = std::mem::take(&mut self.inserted);
+        let Some(bounds) = cells.bounds() else { return Ok(()) };
+        self.store.make_room(bounds)?;
+        self.store.present().map_or(Ok(()), |frame| frame.scatter(&cells))?;
+        self.resurvey()
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        if soup.is_empty() {
+            return Ok(());
+        }
+        self.reserve_dense()?;
+        self.store.present().map_or(Ok(()), |frame| frame.fill(self.site.block, soup))?;
+        self.resurvey()
+    }
+
+    fn advance(
+        &mut self,
+        generations: u64,
+        at: &[u64],
+        mut exchange: Option<&mut dyn Exchange>,
+    ) -> Result<Tally> {
+        self.flush()?;
+        if generations == 0 || self.stays_empty() {
+            let censuses = if generations == 0 { 0 } else { at.len() };
+            return Ok(Tally { births: 0, censuses: vec![Census::default(); censuses] });
+        }
+        let mut done = 0;
+        while done < generations {
+            let length = self.site.full_pass().min(generations - done);
+            self.prepare(length, &mut exchange)?;
+            self.pass(done..done + length, at)?;
+            done += length;
+        }
+        let mut tally = self.counts.take()?;
+        if at.last() == Some(&(generations + 1)) {
+            let next = self.look_ahead(&mut exchange)?;
+            tally.censuses.push(Census { births: tally.births + next.births, ..next });
+        }
+        if at.first() == Some(&1) {
+            tally.censuses[0].activity = 0;
+        }
+        self.resurvey()?;
+        Ok(tally)
+    }
+
+    fn is_settled(&self) -> bool {
+        false
+    }
+
+    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        let live = self.survey.bounds.and_then(|live| live.intersection(padded(area)));
+        let Some((frame, part)) = live.and_then(|live| self.store.own(live)) else { return Ok(()) };
+        frame.read(part, &mut |patch| {
+            let rows = margin::rows(&patch, (patch.area.x, patch.area.y));
+            rows.filter(|row| row.extent().is_some()).try_for_each(&mut *sink)
+        })
+    }
+
+    /// Frames cannot be freed in parts, so the memory stays in use until the engine is dropped.
+    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.for_each_span(part, sink)
+    }
+
+    /// There is one parcel: scattered ones would give each engine a bounding box as large as the whole.
+    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
+        let right = unpadded(self.site.block).right();
+        Box::new(move |_, _| Parcel { column: 0, row: 0, right })
+    }
+
+    fn population(&self) -> u64 {
+        self.survey.population
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        self.survey.bounds.map(unpadded)
+    }
+
+    fn hash(&self) -> CellHash {
+        self.survey.hash
+    }
+
+    /// Every cell of the bounding box costs the same, so its parts are given equal shares of the population.
+    fn loads(&self) -> Vec<Load> {
+        let Some(bounds) = self.bounds() else { return Vec::new() };
+        let cuts = |start: u64, length: u64| {
+            let step = length.div_ceil(LOADS_A_SIDE);
+            (start..start + length).step_by(step as usize).map(move |at| at..(at + step).min(start + length))
+        };
+        let rows = cuts(bounds.y, bounds.height);
+        let parts = rows
+            .flat_map(|rows| cuts(bounds.x, bounds.width).map(move |columns| rect(columns, rows.clone())));
+        let share =
+            |area: Rect| (u128::from(self.population()) * area.cells()).div_ceil(bounds.cells()) as u64;
+        parts.map(|area| Load { area, population: share(area), awake: true }).collect()
+    }
+
+    fn memory(&self) -> u64 {
+        self.store.bytes()
+    }
+
+    fn work(&self) -> u128 {
+        self.work
+    }
+}

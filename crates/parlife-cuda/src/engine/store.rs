@@ -1,0 +1,88 @@
+//! The two frames that hold a block's cells, and grow with them.
+
+use std::sync::Arc;
+
+use parlife_core::{Error, Rect, Result};
+
+use super::site::{Site, covers};
+use crate::card::Card;
+use crate::frame::Frame;
+use crate::kernels::Survey;
+
+/// Every cell of the block outside the frames is dead. What they hold outside the block goes stale.
+pub(super) struct Store {
+    card: Arc<Card>,
+    site: Site,
+    /// The present cells, and those before the last launch. There are none until a cell needs them.
+    pub(super) frames: Option<[Frame; 2]>,
+}
+
+impl Store {
+    pub(super) fn new(card: &Arc<Card>, site: Site) -> Self {
+        Self { card: card.clone(), site, frames: None }
+    }
+
+    pub(super) fn present(&self) -> Option<&Frame> {
+        self.frames.as_ref().map(|[present, _]| present)
+    }
+
+    /// The present frame, and the part of `area` that is in both it and the block.
+    pub(super) fn own(&self, area: Rect) -> Option<(&Frame, Rect)> {
+        let frame = self.present()?;
+        Some((frame, area.intersection(frame.area)?.intersection(self.site.block)?))
+    }
+
+    pub(super) fn swap(&mut self) {
+        self.frames.iter_mut().for_each(|frames| frames.reverse());
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.present().map_or(0, |frame| 2 * Frame::bytes(frame.area) as u64)
+    }
+
+    pub(super) fn holds(&self, area: Rect) -> bool {
+        self.present().is_some_and(|frame| covers(frame.area, area))
+    }
+
+    /// Surveys the block's present cells.
+    pub(super) fn survey(&self) -> Result<Survey> {
+        self.present().map_or(Ok(Survey::default()), |frame| self.survey_frame(frame))
+    }
+
+    fn survey_frame(&self, frame: &Frame) -> Result<Survey> {
+        let own = frame.area.intersection(self.site.block);
+        own.map_or(Ok(Survey::default()), |own| frame.survey(own, self.site.grid))
+    }
+
+    /// Makes the frames hold `needed`, a part of the site's reach. If that takes new ones, their
+    /// margin is empty, and they leave out what has no live cells.
+    pub(super) fn make_room(&mut self, mut needed: Rect) -> Result<()> {
+        if self.holds(needed) {
+            return Ok(());
+        }
+        let mut live = Vec::new();
+        for frame in self.frames.iter().flatten() {
+            live.push(self.survey_frame(frame)?.bounds);
+        }
+        needed = live.iter().flatten().copied().fold(needed, Rect::union);
+
+        // The frames are replaced one at a time.
+        let old = u128::from(self.bytes() / 2);
+        let peak = |area| Frame::bytes(area) + old + Frame::bytes(area).max(old);
+        let available = self.card.free_memory()? + self.bytes();
+        let fits = |&area: &Rect| peak(area) <= available.into();
+        let Some(area) = [self.site.with_slack(needed), needed].into_iter().find(fits) else {
+            return Err(Error::DeviceMemory { needed: peak(needed), available });
+        };
+        let mut old = self.frames.take().into_iter().flatten().zip(live);
+        let mut replace = || -> Result<Frame> {
+            let new = Frame::new(&self.card, area)?;
+            if let Some((old, Some(live))) = old.next() {
+                new.copy(live, &old, (live.x, live.y))?;
+            }
+            Ok(new)
+        };
+        self.frames = Some([replace()?, replace()?]);
+        Ok(())
+    }
+}

@@ -1,0 +1,300 @@
+//! The kernel that advances a frame by several generations.
+//!
+//! A thread owns one quad's columns and streams down a *strip* of rows, two at a time. It carries
+//! a *stage* in registers for each generation, and each stage runs one row behind the one that
+//! feeds it, so a cell is loaded and stored once however many generations it advances. There is no
+//! shared memory and no barrier. A row's horizontal neighbours are the quad's other words, but for
+//! two that take a shuffle and a shift each.
+//!
+//! Rows of the frame lie side by side in the threads, strip after strip, with one empty *spacer*
+//! quad before each. A warp's outermost columns lack a neighbour and go stale, so warps overlap by
+//! a lane, and each of the two stores the half of that quad that is further inside.
+
+use std::array;
+
+use parlife_core::circuit::{AnyRule, Circuit, Gates, Life, Sum, Window};
+use parlife_core::{Rect, Result, Rule};
+
+use super::Kernel;
+use super::quad::{Quad, columns};
+use crate::driver::{BLOCK, WARP};
+use crate::frame::{Frame, QUAD, QUAD_BYTES};
+use crate::ptx::{Code, Flag, Long, Reduction, Word};
+
+/// The generations that a launch may advance, in descending order. Each takes over twenty of a
+/// thread's 255 registers, so counting or a larger circuit leaves room for fewer.
+pub(crate) fn depths(rule: Rule, counts_births: bool) -> [u64; 3] {
+    [if rule == Rule::LIFE && !counts_births { 8 } else { 6 }, 4, 1]
+}
+
+/// The 64-bit counters that a launch adds to: births, population and activity.
+pub(crate) const COUNTERS: usize = 3;
+
+/// How many rows before its load a row is asked into the cache.
+const PREFETCH_ROWS: u64 = 8;
+
+/// The most rows in a strip, which keeps a thread's counts within 32 bits.
+const LONGEST_STRIP: u64 = 1 << 16;
+
+/// A strip computes `2 × depth` rows that it does not store. Where strips would have fewer rows
+/// than this many times the depth, a multiprocessor gets fewer and longer ones.
+const SHORT_STRIP: u64 = 16;
+
+/// The quads that a block stores.
+const QUADS_PER_BLOCK: u64 = BLOCK / WARP * (WARP - 1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub(crate) rule: Rule,
+    /// One of the [`depths`].
+    pub(crate) depth: u64,
+    /// Whether to kill the cells outside [`Step::habitat`] in every generation.
+    pub(crate) clips: bool,
+    pub(crate) counts_births: bool,
+    /// Whether to count the live cells that it stores, and those that differ from what they overwrite.
+    pub(crate) takes_census: bool,
+}
+
+/// A launch of the kernel. Cells beyond the frame start dead, so those near its sides may go stale.
+pub(crate) struct Step<'a> {
+    pub(crate) variant: Variant,
+    pub(crate) from: &'a Frame,
+    /// Another frame for the same area, all of which is overwritten.
+    pub(crate) to: &'a Frame,
+    /// The part of the frame where cells can live.
+    pub(crate) habitat: Rect,
+    /// The part of the frame whose cells are counted.
+    pub(crate) counted: Rect,
+    /// The address of the [`COUNTERS`].
+    pub(crate) counters: u64,
+}
+
+impl Step<'_> {
+    /// Cuts the frame into as many strips as the card runs at once, so that they all end together.
+    pub(crate) fn launch(self) -> Result<()> {
+        let (Frame { card, area, .. }, kernel) = (self.from, Kernel::Advance(self.variant));
+        let slots = area.width / QUAD + 1;
+        let strip_for = |occupancy: u64| {
+            let strips = (occupancy * card.multiprocessors() * QUADS_PER_BLOCK / slots).max(1);
+            area.height.div_ceil(strips).next_multiple_of(2).min(LONGEST_STRIP)
+        };
+        let mut strips = (1..=card.occupancy(kernel)?).rev().map(strip_for);
+        let strip = strips.find(|&rows| rows >= SHORT_STRIP * self.variant.depth).unwrap_or(strip_for(1));
+        let blocks = (area.height.div_ceil(strip) * slots).div_ceil(QUADS_PER_BLOCK);
+
+        let [from, to] = [self.from, self.to].map(|frame| frame.address(area.x, area.y));
+        let sides =
+            |part: Rect| [part.x - area.x, part.right() - area.x, part.y - area.y, part.bottom() - area.y];
+        let shape = [slots, self.from.pitch(), area.height, strip];
+        let arguments = [&[from, to, self.counters][..], &shape, &sides(self.habitat), &sides(self.counted)];
+        card.launch(kernel, blocks as u32, &arguments.concat())
+    }
+}
+
+/// A range of rows. Rows above the frame have wrapped round to huge numbers, and are in no range.
+#[derive(Clone, Copy)]
+struct Rows<'a> {
+    first: Word<'a>,
+    count: Word<'a>,
+}
+
+impl<'a> Rows<'a> {
+    fn between(first: Word<'a>, end: Word<'a>) -> Self {
+        Self { first, count: end.saturating_sub(first) }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self::between(self.first.max(other.first), (self.first + self.count).min(other.first + other.count))
+    }
+
+    fn only_if(self, flag: Flag<'a>) -> Self {
+        Self { count: self.count.only_if(flag), ..self }
+    }
+
+    /// Whether the range has the row that is `back` rows above `y`.
+    fn has(self, y: Word<'a>, back: u64) -> Flag<'a> {
+        (y - self.first - back).below(self.count)
+    }
+}
+
+/// A thread's part of a rectangle.
+struct Mask<'a> {
+    columns: Quad<'a>,
+    rows: Rows<'a>,
+}
+
+impl<'a> Mask<'a> {
+    /// Reads the rectangle from the next parameters.
+    fn new(code: &'a Code, x: Long<'a>) -> Self {
+        let [left, right, top, bottom] = code.parameters();
+        Self { columns: columns(code, x, [left, right]), rows: Rows::between(top.low(), bottom.low()) }
+    }
+
+    /// Kills what is outside the mask, in the row that is `back` rows above `y`.
+    fn clip(&self, code: &'a Code, row: Quad<'a>, y: Word<'a>, back: u64) -> Quad<'a> {
+        let inside = code.constant::<32>(u64::MAX).only_if(self.rows.has(y, back));
+        array::from_fn(|j| Word::table::<0x80>(row[j], self.columns[j], inside))
+    }
+
+    /// Adds to `total` the bits inside the mask, in the row that is `back` rows above `y`.
+    fn count(&self, total: Word<'a>, y: Word<'a>, back: u64, bits: impl Fn(usize) -> Word<'a>) {
+        let [a, b, c, d] = array::from_fn(|j| (bits(j) & self.columns[j]).count_ones());
+        total.set(total + (a + b + c + d).only_if(self.rows.has(y, back)));
+    }
+}
+
+/// Where a thread works.
+struct Strip<'a> {
+    lane: Word<'a>,
+    /// Its quad's place in a row of the frame.
+    column: Word<'a>,
+    pitch: Word<'a>,
+    top: Word<'a>,
+    /// The rows in every strip. Those past the frame's end are computed too, to keep a warp together.
+    length: Word<'a>,
+    /// The rows that it may load, and those that it stores. A spacer has none.
+    readable: Rows<'a>,
+    own: Rows<'a>,
+}
+
+impl<'a> Strip<'a> {
+    /// Reads the frame's shape from the next parameters.
+    fn new(code: &'a Code) -> Self {
+        let [slots, pitch, height, length] = code.parameters().map(Long::low);
+        let lane = code.lane();
+        let slot = code.thread() / WARP * (WARP - 1) + lane;
+        let strip = slot / slots;
+        let (place, top) = (slot - strip * slots, strip * length);
+        let readable = Rows::between(code.constant(0), height).only_if(place.differs(0));
+        let own = readable.and(Rows { first: top, count: length });
+        Self { lane, column: place - 1, pitch, top, length, readable, own }
+    }
+
+    fn address(&self, frame: Long<'a>, y: Word<'a>) -> Long<'a> {
+        frame + self.column.widen() * QUAD_BYTES + y.widening_mul(self.pitch)
+    }
+
+    fn load(&self, frame: Long<'a>, y: Word<'a>) -> Quad<'a> {
+        let row = self.address(frame, y).load(self.readable.has(y, 0));
+        let later = y + PREFETCH_ROWS;
+        self.address(frame, later).prefetch(self.readable.has(later, 0));
+        row
+    }
+
+    /// The bits of each word that this thread stores.
+    fn owned_bits(&self, code: &'a Code) -> Word<'a> {
+        let half = |bits, unless_lane| code.constant::<32>(bits).only_if(self.lane.differs(unless_lane));
+        half(0xFFFF, 0) | half(0xFFFF_0000, WARP - 1)
+    }
+
+    /// Stores the row that is `back` rows above `y`, if it is the thread's own.
+    fn store(&self, frame: Long<'a>, row: Quad<'a>, y: Word<'a>, back: u64) {
+        let address = self.address(frame, y - back);
+        let stores_if = |lanes| self.own.only_if(lanes).has(y, back);
+        address.store(stores_if((self.lane - 1).below(WARP - 2)), row);
+        let (first_lane, last_lane) = (stores_if(self.lane.equals(0)), stores_if(self.lane.equals(WARP - 1)));
+        for (word, offset) in row.into_iter().zip([0, 4, 8, 12]) {
+            (address + offset).store_half(last_lane, word);
+            (address + (offset + 2)).store_half(first_lane, word >> 16);
+        }
+    }
+}
+
+/// What one generation remembers of the last two rows that it was fed.
+#[derive(Clone, Copy)]
+struct Stage<'a> {
+    sums: [[Sum<Word<'a>>; 4]; 2],
+    last_row: Quad<'a>,
+}
+
+impl<'a> Stage<'a> {
+    fn new(code: &'a Code) -> Self {
+        let sum = |_| Sum { ones: code.constant(0), twos: code.constant(0) };
+        Self { sums: array::from_fn(|_| array::from_fn(sum)), last_row: array::from_fn(|_| code.constant(0)) }
+    }
+
+    fn words(self) -> impl Iterator<Item = Word<'a>> {
+        self.sums.into_iter().flatten().flat_map(|sum| [sum.ones, sum.twos]).chain(self.last_row)
+    }
+
+    fn snapshot(self) -> Self {
+        let sum = |sum: Sum<Word<'a>>| Sum { ones: sum.ones.snapshot(), twos: sum.twos.snapshot() };
+        Self { sums: self.sums.map(|row| row.map(sum)), last_row: self.last_row.map(Word::snapshot) }
+    }
+
+    /// Takes two more rows. Gives what it is to remember next, and the two rows that start a row
+    /// higher, before and after a generation.
+    fn feed(self, rule: Rule, [upper, lower]: [Quad<'a>; 2]) -> (Self, [Quad<'a>; 2], [Quad<'a>; 2]) {
+        let ([a, b], sums @ [c, d]) = (self.sums, [upper, lower].map(horizontal_sums));
+        let before = [self.last_row, upper];
+        let after: [_; 4] = array::from_fn(|j| {
+            let window = Window { sums: [a[j], b[j], c[j], d[j]], cells: before.map(|row| row[j]) };
+            if rule == Rule::LIFE { Life.next(window) } else { AnyRule::new(rule).next(window) }
+        });
+        (Self { sums, last_row: lower }, before, [0, 1].map(|row| after.map(|cells| cells[row])))
+    }
+}
+
+fn horizontal_sums([a, b, c, d]: Quad<'_>) -> [Sum<Word<'_>>; 4] {
+    let (left, right) = (d.in_previous_lane().funnel(d, 31), a.funnel(a.in_later_lane(1), 1));
+    [Sum::of(left, a, b), Sum::of(a, b, c), Sum::of(b, c, d), Sum::of(right, d, c)]
+}
+
+fn set<'a>(registers: Quad<'a>, row: Quad<'a>) {
+    registers.into_iter().zip(row).for_each(|(register, word)| register.set(word));
+}
+
+pub(super) fn advance(code: &Code, Variant { rule, depth, clips, counts_births, takes_census }: Variant) {
+    let [from, to, counters] = code.parameters();
+    let strip = Strip::new(code);
+    let x = strip.column.widen() * QUAD;
+    let (habitat, counted) = (Mask::new(code, x), Mask::new(code, x));
+    let owned = strip.owned_bits(code);
+    let counted =
+        Mask { columns: counted.columns.map(|bits| bits & owned), rows: counted.rows.and(strip.own) };
+
+    let totals @ [births, population, activity]: [_; COUNTERS] = array::from_fn(|_| code.constant::<32>(0));
+    let stages: Vec<_> = (0..depth).map(|_| Stage::new(code)).collect();
+    // The lower of the two rows that go into the first stage next. They are loaded a turn early.
+    let y = strip.top - (depth - 1);
+    let loaded = [strip.load(from, y - 1), strip.load(from, y)];
+    let rows_left = strip.length + 2 * depth;
+    code.repeat(|| {
+        let memories: Vec<_> = stages.iter().map(|stage| stage.snapshot()).collect();
+        let mut rows = loaded.map(|row| row.map(Word::snapshot));
+        set(loaded[0], strip.load(from, y + 1));
+        set(loaded[1], strip.load(from, y + 2));
+        for ((stage, memory), generation) in stages.iter().zip(memories).zip(1..) {
+            let (next, before);
+            (next, before, rows) = memory.feed(rule, rows);
+            stage.words().zip(next.words()).for_each(|(register, word)| register.set_at_source(word));
+            for ((row, before), back) in rows.iter_mut().zip(before).zip([generation + 1, generation]) {
+                if clips {
+                    *row = habitat.clip(code, *row, y, back);
+                }
+                if counts_births {
+                    counted.count(births, y, back, |j| row[j].and_not(before[j]));
+                }
+            }
+        }
+        for (row, back) in rows.into_iter().zip([depth + 1, depth]) {
+            if takes_census {
+                // Another warp may be storing half of this quad, but not the half that is counted here.
+                let old = strip.address(to, y - back).load(counted.rows.has(y, back));
+                counted.count(population, y, back, |j| row[j]);
+                counted.count(activity, y, back, |j| row[j] ^ old[j]);
+            }
+            strip.store(to, row, y, back);
+        }
+        y.set(y + 2);
+        rows_left.set(rows_left - 2);
+        rows_left.differs(0)
+    });
+    for ((total, wanted), index) in
+        totals.into_iter().zip([counts_births, takes_census, takes_census]).zip(0..)
+    {
+        if wanted {
+            (counters + 8 * index).reduce(Reduction::Sum, total.widen());
+        }
+    }
+}

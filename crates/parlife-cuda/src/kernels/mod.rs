@@ -1,0 +1,47 @@
+//! The code that runs on the GPU. Each kernel's generator stands beside the function that launches it.
+
+mod advance;
+mod quad;
+mod read;
+mod write;
+
+use parlife_core::engine::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
+
+pub(crate) use self::advance::{COUNTERS, Step, Variant, depths};
+pub(crate) use self::read::Survey;
+pub(crate) use self::write::Cells;
+use crate::ptx::{Code, Long};
+
+/// Everything that decides a kernel's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kernel {
+    Advance(Variant),
+    Clear,
+    Copy,
+    Fill,
+    Scatter,
+    Read,
+    Survey,
+}
+
+impl Kernel {
+    pub(crate) fn code(self) -> Code {
+        let code = Code::default();
+        match self {
+            Self::Advance(variant) => advance::advance(&code, variant),
+            Self::Clear => write::clear(&code),
+            Self::Copy => write::copy(&code),
+            Self::Fill => write::fill(&code),
+            Self::Scatter => write::scatter(&code),
+            Self::Read => read::read(&code),
+            Self::Survey => read::survey(&code),
+        }
+        code
+    }
+}
+
+/// Output `index` of SplitMix64 seeded with `seed`.
+fn splitmix<'a>(seed: Long<'a>, index: Long<'a>) -> Long<'a> {
+    let state = seed + (index + 1) * SPLITMIX_STEP;
+    SPLITMIX_ROUNDS.into_iter().fold(state, |z, (shift, factor)| (z ^ z >> u64::from(shift)) * factor)
+}

@@ -1,0 +1,98 @@
+//! A quad of cells in registers, and a loop over those of a rectangle.
+
+use std::array;
+
+use parlife_core::{Rect, Result};
+
+use super::Kernel;
+use crate::frame::{Frame, QUAD, QUAD_BYTES};
+use crate::ptx::{Code, Flag, Long, Word};
+
+/// 128 cells of a row, interleaved: bit `b` of word `j` is column `4b + j`.
+pub(super) type Quad<'a> = [Word<'a>; 4];
+
+/// The bits that a byte covers as it is spread, in three steps, to every fourth bit of a word.
+const SPREADS: [u64; 4] = [0xFF, 0x000F_000F, 0x0303_0303, 0x1111_1111];
+
+/// The quad of 128 cells that are packed in order.
+pub(super) fn interleave(cells: [Long<'_>; 2]) -> Quad<'_> {
+    let runs = cells.map(Long::halves);
+    array::from_fn(|j| {
+        let [a, b, c, d] = array::from_fn(|run| {
+            let spread = runs.as_flattened()[run] >> j as u64 & SPREADS[3];
+            let byte = (0..3).rev().fold(spread, |bits, step| (bits | bits >> (12 >> step)) & SPREADS[step]);
+            byte << (8 * run as u64)
+        });
+        a | b | c | d
+    })
+}
+
+/// The cells of a quad, packed in order.
+pub(super) fn deinterleave(quad: Quad<'_>) -> [Long<'_>; 2] {
+    let [first, second, third, fourth] = array::from_fn(|run| {
+        let [a, b, c, d] = array::from_fn(|j| {
+            let byte = quad[j] >> (8 * run as u64) & SPREADS[0];
+            (0..3).fold(byte, |bits, step| (bits | bits << (12 >> step)) & SPREADS[step + 1]) << j as u64
+        });
+        a | b | c | d
+    });
+    [first.join(second), third.join(fourth)]
+}
+
+/// The bits of the quad at column `x` that stand for the columns `left..right`.
+pub(super) fn columns<'a>(code: &'a Code, x: Long<'a>, [left, right]: [Long<'a>; 2]) -> Quad<'a> {
+    let [left, right] = [left, right].map(|column| column.saturating_sub(x).min(QUAD).low());
+    let from = |column: Word<'a>, j: u64| code.constant::<32>(u64::MAX) << ((column + (3 - j)) >> 2);
+    array::from_fn(|j| from(left, j as u64) & !from(right, j as u64))
+}
+
+/// One of the quads that a rectangle of a frame touches.
+pub(super) struct Visit<'a> {
+    /// Its number, in reading order.
+    pub(super) index: Long<'a>,
+    /// Its first column, counted from that of the first quad.
+    pub(super) x: Long<'a>,
+    /// Its row, counted from the rectangle's first.
+    pub(super) y: Long<'a>,
+    /// False in a thread that has run out of quads.
+    pub(super) guard: Flag<'a>,
+    address: Long<'a>,
+    /// The bits that lie in the rectangle.
+    inside: Quad<'a>,
+}
+
+impl<'a> Visit<'a> {
+    /// The live cells in the rectangle, packed in order.
+    pub(super) fn cells(&self) -> [Long<'a>; 2] {
+        let quad = self.address.load(self.guard);
+        deinterleave(array::from_fn(|j| quad[j] & self.inside[j]))
+    }
+
+    /// Replaces each word by `new(old word, its place in the quad)`, inside the rectangle only.
+    pub(super) fn update(&self, new: impl Fn(Word<'a>, usize) -> Word<'a>) {
+        let (old, inside) = (self.address.load(self.guard), self.inside);
+        self.address.store(self.guard, array::from_fn(|j| new(old[j], j) & inside[j] | old[j] & !inside[j]));
+    }
+}
+
+/// Visits the rectangle that [`Frame::launch_on`] was given. It is the last of a kernel's parameters.
+pub(super) fn for_each_quad<'a>(code: &'a Code, body: impl FnOnce(Visit<'a>)) {
+    let [first, pitch, across, count, left, right] = code.parameters();
+    code.for_each(count, |index, guard| {
+        let y = index / across;
+        let column = index - y * across;
+        let (x, address) = (column * QUAD, first + y * pitch + column * QUAD_BYTES);
+        body(Visit { index, x, y, guard, address, inside: columns(code, x, [left, right]) });
+    });
+}
+
+impl Frame {
+    /// Launches a kernel that calls [`for_each_quad`], on a rectangle that lies in the frame.
+    pub(super) fn launch_on(&self, kernel: Kernel, part: Rect, arguments: &[u64]) -> Result<()> {
+        let quads = Self::around(part);
+        let (across, left) = (quads.width / QUAD, part.x - quads.x);
+        let count = across * part.height;
+        let rectangle = [self.address(part.x, part.y), self.pitch(), across, count, left, left + part.width];
+        self.card.launch_over(kernel, count, &[arguments, &rectangle].concat())
+    }
+}

@@ -1,0 +1,115 @@
+//! The kernels that look at a frame's cells.
+
+use std::array;
+
+use parlife_core::engine::Patch;
+use parlife_core::{CellHash, Grid, Rect, Result, Span};
+
+use super::quad::for_each_quad;
+use super::{Kernel, splitmix};
+use crate::frame::{Frame, PAD, QUAD, QUAD_BYTES, unpadded};
+use crate::ptx::{Code, Reduction};
+
+impl Frame {
+    /// Gives the cells of a rectangle of the frame in reading order, in patches that fit the staging buffer.
+    pub(crate) fn read(&self, part: Rect, sink: &mut dyn FnMut(Patch) -> Result<()>) -> Result<()> {
+        let capacity = self.card.staging().bytes / QUAD_BYTES;
+        let width = part.width.min((capacity - 1) * QUAD);
+        // However it is aligned, a row touches no more quads than this. If it is cut up, that is all of them.
+        let height = capacity / (width.div_ceil(QUAD) + 1);
+        for y in (part.y..part.bottom()).step_by(height as usize) {
+            for x in (part.x..part.right()).step_by(width as usize) {
+                let (width, height) = (width.min(part.right() - x), height.min(part.bottom() - y));
+                sink(self.patch(Rect { x, y, width, height })?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn patch(&self, part: Rect) -> Result<Patch> {
+        let quads = Self::around(part);
+        let mut words = vec![0; (quads.cells() / 64) as usize];
+        {
+            let staging = self.card.staging();
+            self.launch_on(Kernel::Read, part, &[staging.address])?;
+            staging.download(&mut words)?;
+        }
+        let mut bits = Vec::with_capacity(words.len());
+        for row in words.chunks_exact((quads.width / 64) as usize) {
+            let row = Span { x: quads.x, y: 0, bits: row };
+            bits.extend((part.x..part.right()).step_by(64).map(|x| row.word_at(x)));
+        }
+        Ok(Patch { area: unpadded(part), bits })
+    }
+}
+
+pub(super) fn read(code: &Code) {
+    let [staging] = code.parameters();
+    for_each_quad(code, |quad| {
+        let [[a, b], [c, d]] = quad.cells().map(|cells| cells.halves());
+        (staging + quad.index * QUAD_BYTES).store(quad.guard, [a, b, c, d]);
+    });
+}
+
+/// What is alive in a rectangle.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Survey {
+    pub(crate) population: u64,
+    pub(crate) hash: CellHash,
+    pub(crate) bounds: Option<Rect>,
+}
+
+impl Frame {
+    /// Surveys a rectangle of the frame, which is part of `grid`.
+    pub(crate) fn survey(&self, part: Rect, grid: Grid) -> Result<Survey> {
+        let (x, y, staging) = (Self::around(part).x, part.y, self.card.staging());
+        let mut totals = [0; 8];
+        staging.zero(size_of_val(&totals) as u64)?;
+        self.launch_on(
+            Kernel::Survey,
+            part,
+            &[staging.address, x, y, PAD + grid.x.zero(), PAD + grid.y.zero()],
+        )?;
+        staging.download(&mut totals)?;
+        let [population, low, middle, high, not_left, not_top, right, bottom] = totals;
+        let hash = (u128::from(low) + (u128::from(middle) << 32)).wrapping_add(u128::from(high) << 64);
+        let (x, y) = (!not_left, !not_top);
+        let bounds = (population > 0).then(|| Rect { x, y, width: right - x, height: bottom - y });
+        Ok(Survey { population, hash: CellHash::from_sum(hash), bounds })
+    }
+}
+
+/// Adds up the terms of [`CellHash::of`]. A least coordinate is found as the greatest complement,
+/// so that every total can start from 0.
+pub(super) fn survey(code: &Code) {
+    let [totals, first_x, first_y, zero_x, zero_y] = code.parameters();
+    let [population, hash_low, hash_high] = array::from_fn(|_| code.constant::<64>(0));
+    let extremes: [_; 4] = array::from_fn(|_| code.constant::<64>(0));
+    for_each_quad(code, |quad| {
+        let y = first_y + quad.y;
+        let row = splitmix(code.constant(0), y - zero_y);
+        for (cells, offset) in quad.cells().into_iter().zip([0, 64]) {
+            let x = first_x + quad.x + offset;
+            population.set(population + cells.count_ones().widen());
+
+            let key = splitmix(row, (x - zero_x) / 64) | 1;
+            let low = hash_low + cells * key;
+            hash_high
+                .set(hash_high + cells.mul_high(key) + code.constant::<64>(1).only_if(low.below(hash_low)));
+            hash_low.set(low);
+
+            let left = x + ((cells - 1) & !cells).count_ones().widen();
+            let right = x + 64 - cells.leading_zeros().widen();
+            for (extreme, value) in extremes.into_iter().zip([!left, !y, right, y + 1]) {
+                extreme.set(extreme.max(value.only_if(cells.differs(0))));
+            }
+        }
+    });
+    // The hash's low half is added in two pieces, which leaves room for the carries.
+    let [low, middle] = hash_low.halves().map(|piece| piece.widen());
+    let sums = [population, low, middle, hash_high].map(|value| (Reduction::Sum, value));
+    let maxima = extremes.map(|value| (Reduction::Max, value));
+    for ((reduction, value), index) in sums.into_iter().chain(maxima).zip(0..) {
+        (totals + 8 * index).reduce(reduction, value);
+    }
+}

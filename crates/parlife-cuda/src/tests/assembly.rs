@@ -1,0 +1,50 @@
+//! Has NVIDIA's assembler compile the kernels. It needs no GPU.
+
+use std::process::Command;
+use std::{env, fs, io};
+
+use parlife_core::Rule;
+
+use super::skip;
+use crate::kernels::{Kernel, Variant, depths};
+
+/// Ampere, Hopper and Blackwell.
+const ARCHITECTURES: [&str; 3] = ["sm_80", "sm_90", "sm_120"];
+
+fn kernels() -> Vec<Kernel> {
+    let mut kernels =
+        vec![Kernel::Clear, Kernel::Copy, Kernel::Fill, Kernel::Scatter, Kernel::Read, Kernel::Survey];
+    // The second rule stands for all others, which share one circuit.
+    for rule in [Rule::LIFE, "B0356/S12578".parse().unwrap()] {
+        for (clips, counts_births) in [(false, false), (false, true), (true, false), (true, true)] {
+            let launches =
+                depths(rule, counts_births).map(|depth| (depth, false)).into_iter().chain([(1, true)]);
+            let variant = |(depth, takes_census)| Variant { rule, depth, clips, counts_births, takes_census };
+            kernels.extend(launches.map(variant).map(Kernel::Advance));
+        }
+    }
+    kernels
+}
+
+#[test]
+fn every_kernel_assembles_without_spills() {
+    let ptxas = env::var_os("PTXAS").unwrap_or("ptxas".into());
+    let folder = tempfile::tempdir().unwrap();
+    let (source, object) = (folder.path().join("kernel.ptx"), folder.path().join("kernel.cubin"));
+    for kernel in kernels() {
+        fs::write(&source, kernel.code().to_string()).unwrap();
+        for architecture in ARCHITECTURES {
+            let mut command = Command::new(&ptxas);
+            command.args(["--verbose", "--warning-as-error", "--gpu-name", architecture, "--output-file"]);
+            let output = match command.args([&object, &source]).output() {
+                Err(error) if error.kind() == io::ErrorKind::NotFound && env::var_os("CI").is_none() => {
+                    return skip("there is no ptxas in PTXAS or on PATH");
+                }
+                output => output.expect("CI needs ptxas"),
+            };
+            let report = String::from_utf8_lossy(&output.stderr);
+            let fits = report.contains(" 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
+            assert!(output.status.success() && fits, "{kernel:?} on {architecture}:\n{report}");
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! What happens when the GPU is too small, broken or wrong, and that the interpreter would notice a bad kernel.
+
+use std::sync::Arc;
+
+use parlife_core::{Edges, Error, Grid, Result, Rule, Simulation};
+
+use super::harness::{R_PENTOMINO, placed, soup};
+use super::host::Model;
+use super::settings;
+use crate::Gpu;
+use crate::card::Card;
+use crate::driver::Driver;
+
+fn simulation(model: Model, grid: Grid, rule: Rule) -> Result<Simulation> {
+    Simulation::new(grid, rule, &settings(Some(&model.gpu()?)))
+}
+
+fn torus(width: u64, height: u64) -> Grid {
+    Grid::new(width, height, Edges::Wrap).unwrap()
+}
+
+#[test]
+fn what_cannot_fit_is_refused() {
+    let small = Model { memory: 200_000, ..Model::default() };
+    let fill = |side| simulation(small, torus(side, side), Rule::LIFE)?.fill(soup(0.5, 0));
+    assert!(fill(600).is_ok());
+    assert!(matches!(fill(800), Err(Error::DeviceMemory { needed: 237_568, available: 180_000..200_000 })));
+    assert!(matches!(fill(1 << 60), Err(Error::DeviceMemory { needed, .. }) if needed > 1 << 118));
+    let filling = simulation(small, torus(1 << 60, 1 << 60), Rule::from_masks(1, 0));
+    assert!(matches!(filling, Err(Error::DeviceMemory { .. })));
+
+    let mut explosion = simulation(small, Grid::PLANE, Rule::from_masks(1 << 1, 0x1FF)).unwrap();
+    explosion.set_cells([(1 << 61, 1 << 61)]).unwrap();
+    assert!(matches!(explosion.advance(1_000_000), Err(Error::DeviceMemory { .. })));
+}
+
+#[test]
+fn a_frame_too_tall_for_the_kernel_is_refused() {
+    let vast = Model { memory: 1 << 50, ..Model::default() };
+    let refusal = simulation(vast, torus(1, 1 << 31), Rule::LIFE).unwrap().reserve_dense();
+    assert!(refusal.unwrap_err().to_string().contains("2^31 rows"));
+}
+
+fn grow(mut life: Simulation) -> Result<impl PartialEq> {
+    life.set_cells(placed(&R_PENTOMINO, 1 << 61, 1 << 61, (u64::MAX, u64::MAX)))?;
+    life.set_cells(placed(&R_PENTOMINO, (1 << 61) + 300, 1 << 61, (u64::MAX, u64::MAX)))?;
+    life.advance(5)?;
+    Ok((life.cells()?, life.hash(), life.totals()))
+}
+
+#[test]
+fn a_breakdown_at_any_call_is_an_error_and_never_a_wrong_result() {
+    let expected = grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(None)).unwrap()).unwrap();
+    for lifetime in 0.. {
+        match simulation(Model { lifetime, ..Model::default() }, Grid::PLANE, Rule::LIFE).and_then(grow) {
+            Ok(outcome) => return assert!(outcome == expected && lifetime > 50),
+            Err(error) => assert_eq!(error.to_string(), "broken"),
+        }
+    }
+}
+
+#[test]
+fn all_memory_is_given_back() {
+    let (model, driver) = (Model::default(), Model::default().driver());
+    let gpu = Arc::new(Gpu::on(Card::new(driver.clone(), model.staging_bytes).unwrap()));
+    grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(Some(&gpu))).unwrap()).map(drop).unwrap();
+    assert_eq!(driver.free_memory().unwrap(), model.memory - model.staging_bytes);
+}
+
+#[test]
+fn cards_of_any_size_pass_the_checkup() {
+    for multiprocessors in [2, 7, 132] {
+        simulation(Model { multiprocessors, ..Model::default() }, torus(9, 9), Rule::LIFE).unwrap();
+    }
+}
+
+#[test]
+fn a_gpu_that_misreads_its_kernels_is_caught_before_the_run() {
+    let defects = [
+        ("0xb6;", "0xb7;", "disagree"),
+        ("shfl.sync.up", "shfl.sync.down", "disagree"),
+        ("mul.hi.u64", "mul.lo.u64", "disagree"),
+        ("red.global.or.b32", "prefetch.global.L2", "disagree"),
+        ("setp.lo.u32", "setp.ne.u32", "out of bounds"),
+        (", 0x1f;", ", 0xf;", "stored twice"),
+        ("mul.wide.u32", "max.u32", "misaligned"),
+        ("%nctaid.x", "%nctaid.y", "undefined"),
+        ("clz.b64", "brev.b64", "unknown instruction"),
+    ];
+    for (right, wrong, complaint) in defects {
+        let model = Model { defect: Some((right, wrong)), ..Model::default() };
+        let error = simulation(model, torus(9, 9), Rule::LIFE).map(drop).expect_err(wrong).to_string();
+        assert!(error.contains(complaint), "{wrong}: {error}");
+    }
+}
+
+#[test]
+fn the_interpreter_notices_uninitialised_and_freed_memory() {
+    let driver = Model::default().driver();
+    let address = driver.allocate(16).unwrap().unwrap();
+    let complaint = || driver.download(address, &mut [0; 2]).unwrap_err().to_string();
+    driver.zero(address, 8).unwrap();
+    assert!(complaint().contains("uninitialised"));
+    driver.free(address);
+    assert!(complaint().contains("out of bounds"));
+}

@@ -1,0 +1,94 @@
+//! The memory of an interpreted GPU, which refuses what a real one might let pass.
+
+use std::ops::Range;
+
+/// What a kernel or the host did wrong.
+pub(super) type Fault = String;
+
+/// Each allocation has this many bits of address to itself, and they are never used again.
+const SPACE_BITS: u32 = 40;
+
+/// Allocations start just below a multiple of 2^32, so that addresses computed in 32 bits go wrong.
+const START: u64 = (1 << 32) - 256;
+
+/// The smallest access that the kernels make.
+const UNIT_BYTES: u64 = 2;
+
+#[derive(Default)]
+struct Allocation {
+    units: Vec<u16>,
+    /// For each unit, the epoch of its last write, or 0 if it has never been written.
+    written: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// Freed ones are empty.
+    allocations: Vec<Allocation>,
+    /// Counts the operations that a GPU keeps in order. Within one, it keeps none.
+    epoch: u32,
+}
+
+impl Memory {
+    pub(super) fn next_epoch(&mut self) {
+        self.epoch += 1;
+    }
+
+    pub(super) fn bytes_in_use(&self) -> u64 {
+        self.allocations.iter().map(|allocation| allocation.units.len() as u64 * UNIT_BYTES).sum()
+    }
+
+    pub(super) fn allocate(&mut self, bytes: u64) -> u64 {
+        let units = (bytes / UNIT_BYTES) as usize;
+        self.allocations.push(Allocation { units: vec![0; units], written: vec![0; units] });
+        ((self.allocations.len() as u64 - 1) << SPACE_BITS) + START
+    }
+
+    pub(super) fn free(&mut self, address: u64) {
+        assert!(address % (1 << SPACE_BITS) == START && self.find(address, UNIT_BYTES).is_ok(), "a bad free");
+        self.allocations[(address >> SPACE_BITS) as usize] = Allocation::default();
+    }
+
+    /// The allocation and the units of an access.
+    pub(super) fn find(&mut self, address: u64, bytes: u64) -> Result<(usize, Range<usize>), Fault> {
+        if !address.is_multiple_of(bytes) {
+            return Err(format!("{bytes} bytes at {address:#x} are misaligned"));
+        }
+        let (index, offset) =
+            ((address >> SPACE_BITS) as usize, (address % (1 << SPACE_BITS)).checked_sub(START));
+        let units =
+            offset.map(|offset| (offset / UNIT_BYTES) as usize..((offset + bytes) / UNIT_BYTES) as usize);
+        match (self.allocations.get(index), units) {
+            (Some(allocation), Some(units)) if units.end <= allocation.units.len() => Ok((index, units)),
+            _ => Err(format!("{bytes} bytes at {address:#x} are out of bounds")),
+        }
+    }
+
+    pub(super) fn load(&mut self, address: u64, bytes: u64) -> Result<u128, Fault> {
+        let (index, units) = self.find(address, bytes)?;
+        let allocation = &self.allocations[index];
+        if allocation.written[units.clone()].contains(&0) {
+            return Err(format!("{bytes} bytes at {address:#x} are uninitialised"));
+        }
+        Ok(allocation.units[units].iter().rev().fold(0, |value, &unit| value << 16 | u128::from(unit)))
+    }
+
+    /// Two stores to one place in one epoch are a race, unless they are atomic.
+    pub(super) fn store(
+        &mut self,
+        address: u64,
+        bytes: u64,
+        mut value: u128,
+        atomic: bool,
+    ) -> Result<(), Fault> {
+        let (index, units) = self.find(address, bytes)?;
+        let allocation = &mut self.allocations[index];
+        for unit in units {
+            if std::mem::replace(&mut allocation.written[unit], self.epoch) == self.epoch && !atomic {
+                return Err(format!("{bytes} bytes at {address:#x} are stored twice"));
+            }
+            (allocation.units[unit], value) = (value as u16, value >> 16);
+        }
+        Ok(())
+    }
+}
