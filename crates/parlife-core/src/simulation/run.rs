@@ -165,12 +165,18 @@ impl Simulation {
         self.births = self.births.map(|births| births + u128::from(laps) * lap.births);
     }
 
+    /// Advances in one go, with a census at each of the generations `at`, which count from now.
+    pub(super) fn step(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
+        let stretch = self.share.advance(generations, at)?;
+        self.births = self.births.map(|births| births + stretch.births);
+        self.generation += generations;
+        Ok(stretch)
+    }
+
     fn run_slice(&mut self, stop: u64, end: u64) -> Result<(Vec<Row>, Stretch)> {
         let (start, births, seeded) = (self.generation, self.births.unwrap_or(0), self.seeded);
         let moments = self.active_series().map(|series| series.moments(start, stop, end)).unwrap_or_default();
-        let stretch = self.share.advance(stop - start, &moments)?;
-        self.births = self.births.map(|births| births + stretch.births);
-        self.generation = stop;
+        let stretch = self.step(stop - start, &moments)?;
 
         let censuses = moments.into_iter().zip(stretch.censuses.iter().copied());
         let totals = |census: Census| Totals::new(seeded, births + census.births, census.population);

@@ -16,15 +16,15 @@ use serde::{Deserialize, Serialize};
 
 use super::repeat::{Bookmark, History, Suspect};
 use super::{Row, Simulation};
-use crate::engine::HALO;
+use crate::engine::{Census, HALO};
 use crate::{Error, Result};
 
-/// The least mean distance between hashes, one of which costs about as much as a pass.
-const SAMPLE_GAP: u64 = 8 * HALO;
+/// The least mean distance between hashes, one of which costs as much as a few passes.
+const SAMPLE_GAP: u64 = 20 * HALO;
 /// The generations before the first copy on the way. Each later one is three times as far.
 const FIRST_COPY: u64 = 1000;
 /// Making a copy takes less time than running this many generations again.
-const WORTH_A_COPY: u64 = 8 * HALO;
+const WORTH_A_COPY: u64 = 20 * HALO;
 
 /// How a run ends up repeating itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +39,8 @@ pub struct Cycle {
 pub(super) struct Search {
     pub(super) start: Arc<Bookmark>,
     pub(super) history: History,
+    /// Those of the generations in the history.
+    pub(super) populations: BTreeSet<u64>,
 }
 
 impl Simulation {
@@ -91,16 +93,19 @@ impl Simulation {
             return Err(Error::Invalid(format!("the run is at generation {first}, which is past the cap")));
         }
         self.end_of(cap.saturating_sub(self.generation))?;
-        let Search { start, mut history } = match self.search.take() {
+        let mut search = match self.search.take() {
             Some(search) => search,
-            None => Search { start: self.bookmark(3, 0)?.into(), history: History::default() },
+            None => Search {
+                start: self.bookmark(3, 0)?.into(),
+                history: History::default(),
+                populations: BTreeSet::new(),
+            },
         };
         if self.generation > cap {
-            self.go_back_to(&start)?;
+            self.go_back_to(&search.start)?;
         }
-        history.0.retain(|&(generation, _)| generation < self.generation);
-        self.search = Some(Search { start: start.clone(), history });
-        Ok(start)
+        search.history.0.retain(|&(generation, _)| generation < self.generation);
+        Ok(self.search.insert(search).start.clone())
     }
 }
 
@@ -116,8 +121,8 @@ struct Seeker<'a, F> {
 }
 
 impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, F> {
-    fn history(&mut self) -> &mut History {
-        &mut self.simulation.search.as_mut().expect("a search is open").history
+    fn search(&mut self) -> &mut Search {
+        self.simulation.search.as_mut().expect("a search is open")
     }
 
     fn bookmark(&self) -> Result<Bookmark> {
@@ -169,7 +174,9 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         let mut copy_due = generation.max(first + FIRST_COPY);
         loop {
             let hash = self.hash_at(generation)?;
-            self.history().0.push((generation, hash));
+            let population = self.simulation.population();
+            self.search().history.0.push((generation, hash));
+            self.search().populations.insert(population);
             if let Some(found) = self.test(hash)? {
                 return Ok(Some(found));
             }
@@ -181,25 +188,36 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
                 self.keep_copy(2)?;
                 copy_due = (generation - first).saturating_mul(3).saturating_add(first);
             }
-            generation = cap.min(generation + self.history().next_gap(SAMPLE_GAP));
+            generation = cap.min(generation + self.search().history.next_gap(SAMPLE_GAP));
         }
     }
 
     /// Catches a cycle that closed by `cap` and has not been noticed.
     ///
     /// No two samples are more than some `gap` apart. So if the run has settled, one of the `gap`
-    /// generations after the cap is a whole period after a sample. They are visited a pass apart,
-    /// in twelve rounds, so that tiles can sleep.
+    /// generations after the cap is a whole period after a sample. Only those with the population
+    /// of a sample are hashed.
     fn look_past(&mut self, cap: u64) -> Result<Option<(u64, u64)>, E> {
-        let gap = self.history().0.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or(0);
+        let gap = self.search().history.0.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or(0);
         self.go_to(cap)?;
         self.keep_copy(2)?;
-        for round in 1..=gap.min(HALO) {
-            for generation in (cap + round..=cap + gap).step_by(HALO as usize) {
-                let hash = self.hash_at(generation)?;
-                if let Some(found) = self.test(hash)? {
-                    return Ok(Some(found));
-                }
+        let mut candidates = Vec::new();
+        while self.simulation.generation < cap + gap {
+            let start = self.simulation.generation;
+            let moments: Vec<_> = (1..=HALO.min(cap + gap - start)).collect();
+            let censuses = self.simulation.step(moments.len() as u64, &moments)?.censuses;
+            let seen = &self.search().populations;
+            let is_seen =
+                |(generation, census): (u64, Census)| seen.contains(&census.population).then_some(generation);
+            candidates.extend((start + 1..).zip(censuses).filter_map(is_seen));
+            (self.observe)(self.simulation, &[])?;
+        }
+        // Going through them in rounds, a pass apart, lets tiles sleep and keep their hashes.
+        candidates.sort_by_key(|generation| (generation - cap - 1) % HALO);
+        for generation in candidates {
+            let hash = self.hash_at(generation)?;
+            if let Some(found) = self.test(hash)? {
+                return Ok(Some(found));
             }
         }
         Ok(None)
@@ -208,7 +226,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     /// Tries each period that the present generation's hash suggests.
     fn test(&mut self, hash: u64) -> Result<Option<(u64, u64)>, E> {
         let generation = self.simulation.generation;
-        for earlier in self.history().sightings(generation, hash).collect::<Vec<_>>() {
+        for earlier in self.search().history.sightings(generation, hash).collect::<Vec<_>>() {
             self.go_to(generation)?;
             self.keep_last_copy_by(earlier);
             let mut suspect = Suspect::new(self.essential_bookmark()?, hash, generation - earlier, 1);
@@ -237,7 +255,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     /// A generation is in the cycle exactly when it equals the cycle's state of the same phase, and
     /// then so are all later ones.
     fn find_transient(&mut self, period: u64, sighted: u64) -> Result<Cycle, E> {
-        let mut doubt = self.history().bracket(period, sighted);
+        let mut doubt = self.search().history.bracket(period, sighted);
         self.keep_last_copy_by(doubt.start);
         let twin = self.twin(doubt.start, period);
         if twin > self.known_in_cycle() + WORTH_A_COPY {

@@ -203,7 +203,8 @@ impl Simulation {
             simulation.share.load(&mut next_cells)?;
             let cells = simulation.share.snapshot(3, 0)?;
             let start = Bookmark { generation: search.generation, births: search.births, cells }.into();
-            simulation.search = Some(Search { start, history: search.hashes });
+            simulation.search =
+                Some(Search { start, history: search.hashes, populations: search.populations });
             simulation.share.clear()?;
         }
         simulation.share.load(&mut next_cells)?;

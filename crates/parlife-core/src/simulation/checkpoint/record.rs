@@ -1,5 +1,7 @@
 //! All that a checkpoint holds besides cells. Its JSON is part of the format, field for field.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
@@ -34,6 +36,7 @@ pub(super) struct SearchRecord {
     pub(super) generation: u64,
     pub(super) births: Option<u128>,
     pub(super) hashes: History,
+    pub(super) populations: BTreeSet<u64>,
 }
 
 impl Record {
@@ -52,6 +55,7 @@ impl Record {
                 generation: search.start.generation,
                 births: search.start.births,
                 hashes: search.history.clone(),
+                populations: search.populations.clone(),
             }),
         }
     }
