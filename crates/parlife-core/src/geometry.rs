@@ -32,7 +32,7 @@ impl Axis {
     /// The longest bounded side, and the furthest a cell may start from the origin.
     pub const LIMIT: u64 = 1 << 60;
 
-    /// An axis with no ends. Cells start at least 2^60 from its internal border and move one
+    /// An axis with no ends. Cells start at least 2^59 from its internal border and move one
     /// cell a generation at most, so no run that finishes can reach it.
     pub const UNBOUNDED: Self = Self { length: 4 * Self::LIMIT, edges: None };
 
@@ -63,6 +63,14 @@ impl Axis {
     pub fn locate(self, centred: i64) -> Option<u64> {
         let position = self.origin().checked_add_signed(centred)?;
         (position < self.length && centred.unsigned_abs() <= Self::LIMIT).then_some(position)
+    }
+
+    /// Whether a simulation takes a cell at this grid coordinate. An unbounded axis leaves room for
+    /// cells that have moved since they were located, and keeps them clear of its internal border.
+    #[inline]
+    pub(crate) fn admits(self, position: u64) -> bool {
+        let margin = self.edges.map_or(Self::LIMIT / 2, |_| 0);
+        (margin..self.length - margin).contains(&position)
     }
 
     /// A grid coordinate, counted from the origin.

@@ -18,6 +18,22 @@
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 //!
+//! # Load a file
+//!
+//! ```
+//! use parlife_core::formats::Reader;
+//! use parlife_core::{Rule, Settings, Simulation};
+//!
+//! let reader = Reader::open("x = 3, y = 3\nb2o$2o$bo!".as_bytes(), None)?;
+//! let header = reader.header();
+//! let grid = header.resolve_grid(None, None)?;
+//! let mut life = Simulation::new(grid, header.rule.unwrap_or(Rule::LIFE), &Settings::default())?;
+//! life.load(|sink| reader.read_cells(grid, sink))?;
+//! life.advance(1103)?;
+//! assert_eq!(life.population(), 116);
+//! # Ok::<(), parlife_core::Error>(())
+//! ```
+//!
 //! # Fill a grid at random and count
 //!
 //! ```

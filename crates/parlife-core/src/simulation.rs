@@ -65,7 +65,7 @@ pub struct Totals {
 impl Totals {
     /// Every cell that was put in or born, and is not alive, has died.
     fn new(seeded: u128, births: u128, population: u64) -> Self {
-        Self { births, deaths: births + seeded - u128::from(population) }
+        Self { births, deaths: (births + seeded).saturating_sub(population.into()) }
     }
 }
 
@@ -74,6 +74,9 @@ impl Totals {
 /// On a [`Cluster`], every rank must call the methods that look at cells or change them, in the
 /// same order and with the same arguments. Cells come in and go out on rank 0 alone, and all
 /// other results are the same on every rank.
+///
+/// A load that fails keeps the cells given before the fault. An advance that runs out of memory
+/// leaves the cells and totals meaningless, and any further advance is refused.
 pub struct Simulation {
     grid: Grid,
     rule: Rule,
@@ -133,6 +136,28 @@ impl Simulation {
     /// Brings cells to life, given as `(x, y)` in grid coordinates.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (u64, u64)>) -> Result<()> {
         self.load(|sink| cells.into_iter().try_for_each(|(x, y)| sink(Span::cell(x, y))))
+    }
+
+    /// Brings cells to life, given as `(x, y)` from the origin in the middle of the grid, as Golly
+    /// counts. This is the way to put cells on the plane.
+    ///
+    /// ```
+    /// use parlife_core::{Grid, Rule, Settings, Simulation};
+    ///
+    /// let mut blinker = Simulation::new(Grid::PLANE, Rule::LIFE, &Settings::default())?;
+    /// blinker.set_centred([(-1, 0), (0, 0), (1, 0)])?;
+    /// blinker.advance(1)?;
+    /// assert_eq!(blinker.centred_cells()?, [(0, -1), (0, 0), (0, 1)]);
+    /// # Ok::<(), parlife_core::Error>(())
+    /// ```
+    pub fn set_centred(&mut self, cells: impl IntoIterator<Item = (i64, i64)>) -> Result<()> {
+        let grid = self.grid;
+        self.load(|sink| {
+            cells.into_iter().try_for_each(|(x, y)| match grid.x.locate(x).zip(grid.y.locate(y)) {
+                Some((x, y)) => sink(Span::cell(x, y)),
+                None => Err(Error::Invalid(format!("cell {x}, {y} is outside {grid}"))),
+            })
+        })
     }
 
     /// Adds a soup's live cells to a bounded grid.
@@ -225,5 +250,10 @@ impl Simulation {
             Ok(())
         })?;
         Ok(cells)
+    }
+
+    /// Like [`Simulation::cells`], but counted from the origin.
+    pub fn centred_cells(&self) -> Result<Vec<(i64, i64)>> {
+        Ok(self.cells()?.into_iter().map(|(x, y)| (self.grid.x.centred(x), self.grid.y.centred(y))).collect())
     }
 }

@@ -266,6 +266,27 @@ fn the_cuts_follow_the_work_by_themselves() {
 }
 
 #[test]
+fn tiles_change_size_while_cells_lie_in_the_halo() {
+    for grid in [torus(1500, 1100), Grid::new(900, 1700, Edges::Dead).unwrap()] {
+        compare(grid, Rule::LIFE, &[2, 5], |life| {
+            life.fill(Soup::new(0.04, 3)?)?;
+            life.advance(2400)
+        });
+    }
+}
+
+#[test]
+fn cells_that_repeat_over_a_short_pass_have_not_settled() {
+    // The octagon has period 5, and lies across the cut.
+    let quarter = [(3, 0), (2, 1), (1, 2), (0, 3)].into_iter();
+    let octagon = quarter.flat_map(|(x, y)| [(x, y), (7 - x, y), (x, 7 - y), (7 - x, 7 - y)]);
+    compare(torus(200, 60), Rule::LIFE, &[2], |life| {
+        life.set_cells(octagon.clone().map(|(x, y)| (x + 96, y + 20)))?;
+        [5, 5, 5, 121].into_iter().try_for_each(|generations| life.advance(generations))
+    });
+}
+
+#[test]
 fn halo_traffic_follows_activity() {
     let runs = compare(torus(1 << 40, 1 << 40), Rule::LIFE, &[4], |life| {
         life.set_cells(GLIDER)?;

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 
 use harness::Action::{self, Advance, Fill, Set};
 use harness::{BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells};
-use parlife_core::engine::{self, HALO};
+use parlife_core::engine::{self, Engine, HALO};
 use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -81,10 +81,54 @@ fn many_tiles_on_many_threads() {
 }
 
 #[test]
-fn a_soup_that_settles_and_a_seed_that_explodes_change_tile_size() {
-    check(715, 480, Edges::Wrap, Rule::LIFE, &[Fill(soup(0.03, 2)), Advance(1300)]);
-    let seeds = Rule::from_masks(1 << 2, 0);
-    check(330, 250, Edges::Dead, seeds, &[Set(placed(&R_PENTOMINO, 160, 120, (330, 250))), Advance(900)]);
+fn a_lone_glider_and_a_seed_that_explodes_change_tile_size() {
+    let (grid, size) = (Grid::new(350, 300, Edges::Wrap).unwrap(), (350, 300));
+    let scattered = (Rule::LIFE, [&GLIDER[..], &placed(&BLINKER, 86, 2, size)].concat(), true, 3600);
+    let exploding = (Rule::from_masks(1 << 1, 0), placed(&R_PENTOMINO, 170, 150, size), false, 1200);
+    for (rule, cells, starts_large, generations) in [scattered, exploding] {
+        let mut engine = engine_with(grid, rule, cells.iter().copied());
+        let mut actions = vec![Set(cells), Advance(generations)];
+        if starts_large {
+            let next_to_nothing = soup(1e-9, 0);
+            engine.fill(next_to_nothing).unwrap();
+            actions.insert(0, Fill(next_to_nothing));
+        }
+        assert_eq!(has_large_tiles(&*engine), starts_large);
+        engine.advance(generations, &[], None).unwrap();
+        assert_eq!(has_large_tiles(&*engine), !starts_large);
+        check(size.0, size.1, Edges::Wrap, rule, &actions);
+    }
+}
+
+#[test]
+fn memory_does_not_depend_on_the_order_of_the_cells() {
+    let (grid, size) = (Grid::new(1 << 30, 1 << 30, Edges::Wrap).unwrap(), (1 << 30, 1 << 30));
+    let crowd = (0..1600).flat_map(|y| (0..1600).step_by(50).map(move |x| (x, y)));
+    let strays = (1..2000).flat_map(|index| placed(&GLIDER, index * 5003, index * 7001, size));
+    let crowd_first = engine_with(grid, Rule::LIFE, crowd.clone().chain(strays.clone()));
+    let strays_first = engine_with(grid, Rule::LIFE, strays.chain(crowd.clone()));
+    assert_eq!(crowd_first.memory(), strays_first.memory());
+    assert!(has_large_tiles(&*engine_with(grid, Rule::LIFE, crowd)) && !has_large_tiles(&*crowd_first));
+}
+
+fn engine_with(grid: Grid, rule: Rule, cells: impl Iterator<Item = Cell>) -> Box<dyn Engine> {
+    let mut engine = engine::create(grid, grid.area(), rule, &counting()).unwrap();
+    cells.for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+    engine.flush().unwrap();
+    engine
+}
+
+fn has_large_tiles(engine: &dyn Engine) -> bool {
+    engine.loads()[0].area.width > 104
+}
+
+/// Under B1 a cell grows into a square at the speed of light, so its corner reaches the tile
+/// diagonally beyond in the first pass.
+#[test]
+fn a_cell_near_a_corner_wakes_the_tile_beyond_it() {
+    for cell in [(95, 95), (104, 95), (95, 104), (104, 104)] {
+        check(300, 300, Edges::Dead, Rule::from_masks(1 << 1, 0), &[Set(vec![cell]), Advance(HALO)]);
+    }
 }
 
 /// A few small patterns, most of them on or near the seams between tiles of 100×100.
@@ -159,12 +203,9 @@ proptest! {
 #[test]
 fn settled_tiles_are_not_recomputed() {
     let (grid, size) = (Grid::new(5000, 5000, Edges::Wrap).unwrap(), (5000, 5000));
-    let mut engine = engine::create(grid, grid.area(), Rule::LIFE, &counting()).unwrap();
     let blinkers =
         (0..400).flat_map(|index| placed(&BLINKER, index % 20 * 200, 1000 + index / 20 * 200, size));
-    for (x, y) in blinkers.chain(GLIDER) {
-        engine.insert(Span::cell(x, y)).unwrap();
-    }
+    let mut engine = engine_with(grid, Rule::LIFE, blinkers.chain(GLIDER));
     engine.advance(2 * HALO, &[], None).unwrap();
     let before = engine.work();
     assert_eq!(engine.advance(100 * HALO, &[], None).unwrap().births, u128::from(100 * HALO) * (400 * 2 + 2));
@@ -208,4 +249,16 @@ fn what_cannot_fit_is_refused() {
     let mut explosion = Simulation::new(vast, Rule::from_masks(1 << 1, 0x1FF), &small).unwrap();
     explosion.set_cells([(0, 0)]).unwrap();
     assert!(matches!(explosion.advance(1_000_000), Err(Error::Memory { .. })));
+    assert!(matches!(explosion.advance(1), Err(Error::Invalid(_))));
+}
+
+#[test]
+fn a_cell_out_of_bounds_is_refused_and_those_before_it_are_kept() {
+    let mut run = Simulation::new(Grid::new(9, 9, Edges::Wrap).unwrap(), Rule::LIFE, &counting()).unwrap();
+    assert!(run.set_cells(BLOCK.into_iter().chain([(9, 0)])).is_err());
+    run.advance(1).unwrap();
+    assert_eq!((run.cells().unwrap(), run.totals()), (BLOCK.into(), Some(Default::default())));
+
+    // These are 2^61 from the origin, where the plane's own coordinates end.
+    assert!(Simulation::new(Grid::PLANE, Rule::LIFE, &counting()).unwrap().set_cells(BLINKER).is_err());
 }

@@ -32,7 +32,7 @@ impl<G: Gates> Sum<G> {
         Self { ones: a ^ odd, twos: b & c | a & odd }
     }
 
-    /// The sums of the first three and of the last three, which share their gates on `b` and `c`.
+    /// The sums of the first three and of the last three, whose gates on `b` and `c` are the same, for the compiler to share.
     #[inline(always)]
     pub fn overlapping(a: G, b: G, c: G, d: G) -> [Self; 2] {
         [Self::of(a, b, c), Self::of(d, b, c)]

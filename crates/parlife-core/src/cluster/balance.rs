@@ -20,7 +20,7 @@ const MOVE_COST: u128 = 1024;
 ///
 /// Nobody knows how long an imbalance will last, so this plays it like renting skis: look for
 /// better cuts once the loss so far equals the price. That never costs more than twice what
-/// hindsight would. Time is counted in cell updates, so noise on the machine cannot cause a move.
+/// hindsight would. Time is counted in cell updates, so a slow core is not taken for imbalance.
 #[derive(Default)]
 pub(super) struct Imbalance {
     lost: u128,

@@ -12,6 +12,7 @@ use super::balance::Imbalance;
 use super::halo::Halo;
 use super::layout::Layout;
 use crate::engine::{self, Census, Engine, Parcel, Tally};
+use crate::error::refuse;
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// A grid this small is cut evenly without a look at its cells.
@@ -89,6 +90,8 @@ pub(crate) struct Share {
     placed: bool,
     /// Whether the last pass changed no cell on any rank.
     settled: bool,
+    /// Whether the engine failed in the middle of a pass, which leaves its cells at no one generation.
+    interrupted: bool,
     imbalance: Imbalance,
     /// The running totals of [`Share::workload`].
     done: Workload,
@@ -106,6 +109,7 @@ impl Share {
             halo: Halo::new(cluster, grid),
             placed: grid.area().cells() <= SMALL_GRID || rule.fills_empty_space(),
             settled: false,
+            interrupted: false,
             imbalance: Imbalance::default(),
             done: Workload::default(),
         };
@@ -121,7 +125,7 @@ impl Share {
     fn start_engine(&mut self) -> Result<()> {
         self.engine = self.layout.block(self.cluster.rank).map(|block| self.create(block)).transpose()?;
         self.halo.find_neighbours(&self.layout);
-        self.settled = false;
+        (self.settled, self.interrupted) = (false, false);
         Ok(())
     }
 
@@ -155,8 +159,8 @@ impl Share {
         let (grid, is_root, ranks) = (self.grid, self.cluster.is_root(), self.cluster.ranks);
         self.settled = false;
         if let (1, Some(engine)) = (ranks, &mut self.engine) {
-            source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)))?;
-            return engine.flush();
+            let read = source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)));
+            return read.and(engine.flush());
         }
         let source = |sink: &mut SpanSink<'_>| match is_root {
             true => source(&mut |span| check(grid, span).and_then(|()| sink(span))),
@@ -194,7 +198,8 @@ impl Share {
     }
 
     pub(crate) fn rebalance(&mut self) -> Result<()> {
-        let Some(layout) = self.plan() else { return Ok(()) };
+        // Under B0 a new engine is full from the start, so a move would need the memory twice.
+        let Some(layout) = self.plan().filter(|_| !self.rule.fills_empty_space()) else { return Ok(()) };
         self.done.moves += 1;
         self.redistribute(layout)
     }
@@ -220,7 +225,11 @@ impl Share {
     /// Advances as [`Engine::advance`] does, and then moves the cuts if that has become worth its cost.
     pub(crate) fn advance(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
         let (start, exchange_before) = (Instant::now(), self.halo.time);
+        if std::mem::replace(&mut self.interrupted, true) {
+            refuse!("the simulation cannot go on, because an earlier advance failed partway");
+        }
         let own = self.advance_block(generations, at)?;
+        self.interrupted = false;
         let compute_time = own.time.saturating_sub(self.halo.time - exchange_before);
         self.done.compute_time += compute_time;
         self.done.work += own.work;
@@ -319,10 +328,12 @@ fn dealt_to(parcel: Parcel, ranks: usize) -> usize {
 
 #[inline]
 fn check(grid: Grid, span: Span<'_>) -> Result<()> {
-    match span.extent() {
-        Some(columns) if !grid.area().contains(columns.end - 1, span.y) => {
-            Err(crate::Error::Invalid(format!("cell {}, {} is outside {grid}", columns.end - 1, span.y)))
-        }
-        _ => Ok(()),
+    let (Some(columns), y) = (span.extent(), span.y) else { return Ok(()) };
+    match [columns.start, columns.end - 1].into_iter().find(|&x| !(grid.x.admits(x) && grid.y.admits(y))) {
+        None => Ok(()),
+        Some(x) if grid.size().is_some() => refuse!("cell {x}, {y} is outside {grid}"),
+        Some(x) => refuse!(
+            "cell {x}, {y} is outside {grid}, or too far from its origin: see `Simulation::set_centred`"
+        ),
     }
 }

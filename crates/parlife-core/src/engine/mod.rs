@@ -105,7 +105,7 @@ pub trait Engine: Send + Sync {
     /// Advances in passes whose lengths depend on the arguments alone. With no `exchange`, the halo stays as it is.
     ///
     /// It takes a census at each of the generations `at`, which count from now and ascend from 1 to
-    /// `generations + 1` at most. The one past the end is there because only this call can know
+    /// `generations + 1` at most, if `generations` is above 0. The one past the end is there because only this call can know
     /// its activity: the next has no state from two generations before its first.
     fn advance(&mut self, generations: u64, at: &[u64], exchange: Option<&mut dyn Exchange>)
     -> Result<Tally>;

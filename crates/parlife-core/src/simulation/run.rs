@@ -52,7 +52,7 @@ impl Simulation {
     ///
     /// let settings = Settings { count_births: true, ..Settings::default() };
     /// let mut blinker = Simulation::new(Grid::PLANE, Rule::LIFE, &settings)?;
-    /// blinker.set_cells([(10, 10), (11, 10), (12, 10)])?;
+    /// blinker.set_centred([(0, 0), (1, 0), (2, 0)])?;
     /// blinker.set_series(2.try_into().ok())?;
     /// let mut lines = Vec::new();
     /// blinker.advance_observed(5, |_, rows| {

@@ -52,7 +52,7 @@ impl Simulation {
     /// use parlife_core::{Cycle, Grid, Rule, Settings, Simulation};
     ///
     /// let mut diehard = Simulation::new(Grid::PLANE, Rule::LIFE, &Settings::default())?;
-    /// diehard.set_cells([(6, 0), (0, 1), (1, 1), (1, 2), (5, 2), (6, 2), (7, 2)].map(|(x, y)| (x + 999, y + 999)))?;
+    /// diehard.set_centred([(6, 0), (0, 1), (1, 1), (1, 2), (5, 2), (6, 2), (7, 2)])?;
     /// assert_eq!(diehard.advance_until_settled(1000)?, Some(Cycle { transient: 130, period: 1 }));
     /// assert_eq!((diehard.generation(), diehard.population()), (130, 0));
     /// # Ok::<(), parlife_core::Error>(())

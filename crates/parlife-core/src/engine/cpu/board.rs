@@ -146,7 +146,11 @@ impl Board {
 
     fn grow(&mut self, position: Position) -> Result<Slot> {
         let (slot, shape) = (self.faces.len() as Slot, self.tiling.shape);
-        Self::check_room(&self.tiling, u128::from(slot) + 1, self.max_memory)?;
+        // How far the cells would have grown is not known, only that it is past the limit.
+        Self::check_room(&self.tiling, u128::from(slot) + 1, self.max_memory).map_err(|_| Error::Memory {
+            needed: u128::from(self.max_memory) + 1,
+            available: self.max_memory,
+        })?;
         let tile = Tile { cells: Cells::new(shape), next_rim: Rim::new(shape), counts: None };
         self.bodies.push(Body { tile, outcome: Outcome::default(), births: 0, hash: OnceLock::new() });
         let (size, rim, links) = (Size::default(), Rim::new(shape), [MISSING; 8]);

@@ -4,7 +4,7 @@ use super::board::{Board, Body, Face, Slot};
 use super::pass::Crew;
 use super::rows::{clip, row_of};
 use super::tiling::Tiling;
-use super::workers::{Job, Share};
+use super::workers::{Job, Portion};
 use crate::kernel::{Cells, Shape, Task, Word};
 use crate::{Isa, Rect, Result, Soup, Span};
 
@@ -22,7 +22,7 @@ impl Board {
     pub(super) fn fill(&mut self, crew: &Crew, soup: Soup) {
         let slots: Vec<Slot> = self.own_slots().collect();
         let job = Fill { soup, isa: crew.kernel.isa(), tiling: self.tiling, faces: &self.faces };
-        crew.workers.run(&job, Share::new(&slots, &mut self.bodies), self.tiling.cost());
+        crew.workers.run(&job, Portion::new(&slots, &mut self.bodies), self.tiling.cost());
     }
 }
 
@@ -38,10 +38,10 @@ impl Job for Fill<'_> {
 
     fn preview(&self, _: Slot, _: &Body) {}
 
-    fn run(&self, mut share: Share<'_>, (): (), _: usize) {
-        for &slot in share.slots {
+    fn run(&self, mut portion: Portion<'_>, (): (), _: usize) {
+        for &slot in portion.slots {
             let area = self.tiling.to_grid(self.tiling.area(self.faces[slot as usize].position));
-            let cells = &mut share.body(slot).tile.cells;
+            let cells = &mut portion.body(slot).tile.cells;
             self.isa.run(FillTile { soup: self.soup, shape: self.tiling.shape, area, cells });
         }
     }

@@ -43,11 +43,11 @@ pub(super) struct CpuEngine {
 impl CpuEngine {
     pub(super) fn new(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Self> {
         let workers = Workers::new(settings.threads.get());
-        let tiling = Tiling::new(grid, block, Scale::Fine);
+        let tiling = Tiling::new(grid, block, Scale::Small);
         let mut engine = Self {
             grid,
             block,
-            scale: Scale::Fine,
+            scale: Scale::Small,
             board: Board::new(tiling, workers.threads(), settings.max_memory, rule.fills_empty_space()),
             crew: Crew { kernel: Kernel::new(settings.isa, rule, settings.count_births), workers }.into(),
             reviews: Reviews::new(),
@@ -127,12 +127,7 @@ impl CpuEngine {
 
     /// Calls `look` with the live cells of one tile, in grid coordinates.
     fn inspect_tile(&self, slot: Slot, mut look: impl FnMut(Span<'_>)) {
-        let tiling = self.board.tiling;
-        let read = self.board.read_tile(slot, &mut |span| {
-            look(to_grid(tiling, span));
-            Ok(())
-        });
-        read.expect("only the sink can fail");
+        self.board.inspect_tile(slot, |span| look(to_grid(self.board.tiling, span)));
     }
 }
 
@@ -143,9 +138,10 @@ fn to_grid(tiling: Tiling, span: Span<'_>) -> Span<'_> {
 
 impl Engine for CpuEngine {
     fn reserve_dense(&mut self) -> Result<()> {
-        let tiling = self.tiling(Scale::Coarse);
+        let tiling = self.tiling(Scale::Large);
         Board::check_room(&tiling, tiling.count(), self.board.max_memory)?;
-        if self.scale == Scale::Coarse { Ok(()) } else { self.rescale(Scale::Coarse) }
+        self.reviews.skip_loading();
+        if self.scale == Scale::Large { Ok(()) } else { self.rescale(Scale::Large) }
     }
 
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
@@ -163,6 +159,9 @@ impl Engine for CpuEngine {
     }
 
     fn flush(&mut self) -> Result<()> {
+        if self.loose.is_empty() {
+            return Ok(());
+        }
         let stored = self.board.set(&self.loose);
         self.loose.clear();
         stored.and_then(|()| self.review_while_loading())
@@ -211,7 +210,7 @@ impl Engine for CpuEngine {
         // Enough large tiles that a review sees a crowd in them, even with no neighbours.
         const SIDE: u64 = 4;
 
-        let (tiling, block) = (self.tiling(Scale::Coarse), self.block);
+        let (tiling, block) = (self.tiling(Scale::Large), self.block);
         let position = move |x, y| tiling.position(x - block.x + super::HALO, y - block.y + super::HALO);
         let end = position(block.right() - 1, block.bottom() - 1);
         Box::new(move |x, y| {

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::board::{Board, Body, Face, Slot};
 use super::census::Sums;
-use super::workers::{Job, Share, Workers};
+use super::workers::{Job, Portion, Workers};
 use crate::Result;
 use crate::engine::Exchange;
 use crate::kernel::{Errand, Kernel, Lookahead, Moments, Neighbour, Scratch, Shape, Surroundings};
@@ -71,7 +71,7 @@ impl Board {
             faces: &self.faces,
             scratch: &self.scratch,
         };
-        crew.workers.run(&job, Share::new(slots, &mut self.bodies), self.tiling.cost());
+        crew.workers.run(&job, Portion::new(slots, &mut self.bodies), self.tiling.cost());
     }
 }
 
@@ -100,15 +100,15 @@ impl Job for Visits<'_> {
         Lookahead::of(self.shape, &body.tile, &self.surroundings(slot))
     }
 
-    fn run(&self, mut share: Share<'_>, after: Lookahead, thread: usize) {
+    fn run(&self, mut portion: Portion<'_>, after: Lookahead, thread: usize) {
         let mut scratch = self.scratch[thread].lock().unwrap_or_else(PoisonError::into_inner);
         let scratch = scratch.get_or_insert_with(|| Scratch::new(self.shape));
-        for (index, &slot) in share.slots.iter().enumerate() {
-            let lookahead = match share.slots.get(index + 1) {
-                Some(&next) => self.preview(next, share.body(next)),
+        for (index, &slot) in portion.slots.iter().enumerate() {
+            let lookahead = match portion.slots.get(index + 1) {
+                Some(&next) => self.preview(next, portion.body(next)),
                 None => after.clone(),
             };
-            let body = share.body(slot);
+            let body = portion.body(slot);
             let mut errand = self.errand;
             if !errand.census.is_empty() && !body.outcome.changed {
                 // It is likely to sleep, and a full census then lasts for as long as it does.

@@ -19,32 +19,41 @@ const SPARE_MEMORY: u128 = 64 << 20;
 /// The passes over all stored tiles between reviews. A change of scale costs about six.
 const PASSES_BETWEEN_REVIEWS: u64 = 32;
 
+/// The large tiles that are looked at to tell how full they all are.
+const SAMPLES: usize = 32;
+
 /// When the scale is next reviewed.
 pub(super) struct Reviews {
-    /// While loading: once this many tiles are stored.
-    at_tiles: usize,
+    /// While loading: once the tiles take this many bytes.
+    at_bytes: u128,
     /// While advancing: the visits since the last one.
     visits: u64,
 }
 
 impl Reviews {
     pub(super) fn new() -> Self {
-        Self { at_tiles: 64, visits: 0 }
+        Self { at_bytes: 256 << 10, visits: 0 }
+    }
+
+    /// For a block that is known to be full, though the tiles loaded so far may not look it.
+    pub(super) fn skip_loading(&mut self) {
+        self.at_bytes = u128::MAX;
     }
 }
 
 impl CpuEngine {
-    /// Changes to large tiles if the cells loaded so far take less memory in them.
+    /// Changes scale if the cells loaded so far take less memory at the other.
     #[inline]
     pub(super) fn review_while_loading(&mut self) -> Result<()> {
-        let stored = self.board.slots.len();
-        if self.scale == Scale::Coarse || stored < self.reviews.at_tiles {
+        let bytes = self.bytes();
+        if bytes < self.reviews.at_bytes {
             return Ok(());
         }
-        self.reviews.at_tiles = stored + stored / 4;
-        let coarse = self.tiling(Scale::Coarse);
-        if Board::bytes(&coarse, self.covering(&coarse, self.board.own_slots())) < self.bytes() {
-            self.rescale(Scale::Coarse)?;
+        self.reviews.at_bytes = bytes + bytes / 4;
+        // Large tiles get the benefit of the doubt: the last row of them is still being filled.
+        let (other, margin) = if self.scale == Scale::Small { (Scale::Large, 1) } else { (Scale::Small, 2) };
+        if margin * self.bytes_at(other) < bytes {
+            self.rescale(other)?;
         }
         Ok(())
     }
@@ -57,21 +66,15 @@ impl CpuEngine {
             return Ok(());
         }
         self.reviews.visits = 0;
-        let other = if self.scale == Scale::Fine { Scale::Coarse } else { Scale::Fine };
+        let other = if self.scale == Scale::Small { Scale::Large } else { Scale::Small };
         let tiling = self.tiling(other);
-        let (awake_after, stored_after) = match other {
-            Scale::Coarse => (
-                self.covering(&tiling, self.board.awake.iter().copied()),
-                self.covering(&tiling, self.board.own_slots()),
-            ),
-            Scale::Fine => {
-                let pieces = tiling.count().div_ceil(self.board.tiling.count());
-                (self.active_pieces(pieces), (u128::from(stored) * pieces).min(tiling.count()))
-            }
+        let awake_after = match other {
+            Scale::Large => self.covering(&tiling, self.board.awake.iter().copied()),
+            Scale::Small => self.active_pieces(tiling.count().div_ceil(self.board.tiling.count())),
         };
         let (cost, cost_after) = (awake * self.board.tiling.cost(), awake_after * u128::from(tiling.cost()));
         let room = self.bytes().max(SPARE_MEMORY).min(u128::from(self.board.max_memory / 2));
-        if 5 * cost_after < 4 * u128::from(cost) && Board::bytes(&tiling, stored_after) <= room {
+        if 5 * cost_after < 4 * u128::from(cost) && self.bytes_at(other) <= room {
             self.rescale(other)?;
         }
         Ok(())
@@ -81,11 +84,34 @@ impl CpuEngine {
         Board::bytes(&self.board.tiling, self.board.faces.len() as u128)
     }
 
-    /// About how many tiles of `coarse` it takes to cover some small tiles.
-    fn covering(&self, coarse: &Tiling, slots: impl Iterator<Item = Slot>) -> u128 {
+    /// About how much memory the cells would take at the other scale.
+    fn bytes_at(&self, other: Scale) -> u128 {
+        let tiling = self.tiling(other);
+        let tiles = match other {
+            Scale::Large => self.covering(&tiling, self.board.own_slots()),
+            Scale::Small => self.occupied_pieces(&tiling),
+        };
+        Board::bytes(&tiling, tiles)
+    }
+
+    /// About how many tiles of `large` it takes to cover some small tiles.
+    fn covering(&self, large: &Tiling, slots: impl Iterator<Item = Slot>) -> u128 {
         let areas = slots.map(|slot| self.board.area(slot));
-        let centres = areas.map(|area| coarse.position(area.x + area.width / 2, area.y + area.height / 2));
+        let centres = areas.map(|area| large.position(area.x + area.width / 2, area.y + area.height / 2));
         centres.collect::<FxHashSet<_>>().len() as u128
+    }
+
+    /// About how many tiles of `small` the live cells take, going by a sample of the large tiles.
+    fn occupied_pieces(&self, small: &Tiling) -> u128 {
+        let stored = self.board.own_slots().count();
+        let sample: Vec<Slot> = self.board.own_slots().step_by(stored.div_ceil(SAMPLES).max(1)).collect();
+        let mut pieces = FxHashSet::default();
+        for &slot in &sample {
+            self.board.inspect_tile(slot, |span| {
+                pieces.extend(span.live_part().into_iter().flat_map(|part| small.positions(part)));
+            });
+        }
+        ((pieces.len() * stored / sample.len().max(1)) as u128).min(small.count())
     }
 
     /// About how many small tiles would be awake, if each large tile made `pieces` of them. The

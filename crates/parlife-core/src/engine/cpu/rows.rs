@@ -134,10 +134,19 @@ impl Board {
     }
 
     /// Gives the live cells of one tile, from top to bottom.
-    pub(super) fn read_tile(&self, slot: Slot, sink: &mut SpanSink<'_>) -> Result<()> {
+    fn read_tile(&self, slot: Slot, sink: &mut SpanSink<'_>) -> Result<()> {
         let tile = self.area(slot);
         (tile.y..tile.bottom())
             .try_for_each(|y| read_row(self.cells(slot), self.tiling.shape, tile, tile, y, sink))
+    }
+
+    /// Calls `look` with the live cells of one tile.
+    pub(super) fn inspect_tile(&self, slot: Slot, mut look: impl FnMut(Span<'_>)) {
+        let read = self.read_tile(slot, &mut |span| {
+            look(span);
+            Ok(())
+        });
+        read.expect("only the sink can fail");
     }
 
     /// Gives the live cells inside `area`, which must be whole tiles, and frees each tile after its cells.

@@ -14,24 +14,24 @@ use crate::{Axis, Edges, Grid, Rect};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scale {
     /// Small tiles, which skip more empty and settled space.
-    Fine,
+    Small,
     /// Large tiles, which spend less time and memory on their rings.
-    Coarse,
+    Large,
 }
 
 impl Scale {
     /// The most lines in a tile. Dense speed is flat from 250 to 500 lines, and memory favours more.
     fn lines(self) -> usize {
         match self {
-            Self::Fine => 32,
-            Self::Coarse => 384,
+            Self::Small => 32,
+            Self::Large => 384,
         }
     }
 
     fn planes(self) -> &'static [usize] {
         match self {
-            Self::Fine => &Shape::PLANES[..1],
-            Self::Coarse => &Shape::PLANES,
+            Self::Small => &Shape::PLANES[..1],
+            Self::Large => &Shape::PLANES,
         }
     }
 }

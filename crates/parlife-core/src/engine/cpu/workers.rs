@@ -8,7 +8,7 @@ use super::board::{Body, Slot};
 
 /// Less work than this, in [`Tiling::cost`](super::tiling::Tiling::cost)s, takes a few
 /// microseconds: too little to hand to another thread.
-const LEAST_SHARE: usize = 512;
+const LEAST_PORTION: usize = 512;
 
 /// More threads than this would only fill memory with stacks.
 const MOST_THREADS: usize = 4096;
@@ -21,7 +21,7 @@ pub(super) struct Workers {
 }
 
 /// Some tiles, and the part of the board's bodies that holds them.
-pub(super) struct Share<'a> {
+pub(super) struct Portion<'a> {
     /// In ascending order.
     pub(super) slots: &'a [Slot],
     bodies: &'a mut [Body],
@@ -29,7 +29,7 @@ pub(super) struct Share<'a> {
     first: Slot,
 }
 
-impl<'a> Share<'a> {
+impl<'a> Portion<'a> {
     pub(super) fn new(slots: &'a [Slot], bodies: &'a mut [Body]) -> Self {
         Self { slots, bodies, first: 0 }
     }
@@ -50,13 +50,13 @@ impl<'a> Share<'a> {
 
 /// Work on tiles that any thread can do.
 pub(super) trait Job: Sync {
-    /// What a share needs to know of the tile after its last.
+    /// What a portion needs to know of the tile after its last.
     type Preview: Default + Send;
 
     fn preview(&self, slot: Slot, body: &Body) -> Self::Preview;
 
     /// `thread` is below the number of threads, and no two threads have the same.
-    fn run(&self, share: Share<'_>, after: Self::Preview, thread: usize);
+    fn run(&self, portion: Portion<'_>, after: Self::Preview, thread: usize);
 }
 
 impl Workers {
@@ -70,7 +70,7 @@ impl Workers {
 
     /// The pool, if `tiles` tiles of this cost are worth sharing.
     fn pool_for(&self, tiles: usize, cost: u64) -> Option<&ThreadPool> {
-        if self.threads == 1 || tiles * (cost as usize) < 4 * LEAST_SHARE {
+        if self.threads == 1 || tiles * (cost as usize) < 4 * LEAST_PORTION {
             return None;
         }
         self.pool.get_or_init(|| ThreadPoolBuilder::new().num_threads(self.threads).build().ok()).as_ref()
@@ -86,11 +86,12 @@ impl Workers {
     }
 
     /// Does `job` on every tile of `all`.
-    pub(super) fn run(&self, job: &impl Job, all: Share<'_>, cost: u64) {
+    pub(super) fn run(&self, job: &impl Job, all: Portion<'_>, cost: u64) {
         match self.pool_for(all.slots.len(), cost) {
             Some(pool) => {
-                // Many shares a thread, so that one that is held up leaves little for the rest to wait on.
-                let size = (all.slots.len() / (128 * self.threads)).max(LEAST_SHARE.div_ceil(cost as usize));
+                // Many portions a thread, so that one that is held up leaves little for the rest to wait on.
+                let size =
+                    (all.slots.len() / (128 * self.threads)).max(LEAST_PORTION.div_ceil(cost as usize));
                 pool.install(|| split(job, all, Default::default(), size));
             }
             None => job.run(all, Default::default(), 0),
@@ -111,11 +112,11 @@ impl Workers {
 }
 
 /// Halving gives each thread the same neighbouring tiles pass after pass, so they stay in its cache.
-fn split<J: Job>(job: &J, share: Share<'_>, after: J::Preview, size: usize) {
-    if share.slots.len() <= size {
-        return job.run(share, after, rayon::current_thread_index().unwrap_or(0));
+fn split<J: Job>(job: &J, portion: Portion<'_>, after: J::Preview, size: usize) {
+    if portion.slots.len() <= size {
+        return job.run(portion, after, rayon::current_thread_index().unwrap_or(0));
     }
-    let (early, mut late) = share.halve();
+    let (early, mut late) = portion.halve();
     let between = job.preview(late.slots[0], late.body(late.slots[0]));
     rayon::join(|| split(job, early, between, size), || split(job, late, after, size));
 }
