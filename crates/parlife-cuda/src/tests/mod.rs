@@ -74,6 +74,7 @@ run_suite! {
         ranks_share_one_card,
         a_glider_goes_round_a_torus,
         the_plane_and_tubes_grow,
+        growth_at_the_speed_of_light,
         the_cuts_move,
         series_on_ranks,
         settling_and_jumping;

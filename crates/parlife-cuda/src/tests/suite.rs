@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parlife_core::cluster::Cluster;
-use parlife_core::{Edges, Grid, Rect, Result, Row, Rule, Settings, Simulation};
+use parlife_core::{Edges, Grid, Rect, Result, Row, Rule, Settings, Simulation, Span, engine};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
@@ -144,6 +144,9 @@ pub(super) fn ranks_share_one_card(gpu: &Arc<Gpu>) {
     for edges in BOTH_EDGES {
         check(gpu, (700, 150), edges, Rule::LIFE, &[Fill(soup(0.4, 1)), Advance(37)], &[2, 4]);
         check(gpu, (17, 19), edges, REPLICATOR, &[Fill(soup(0.4, 1)), Advance(25)], &[2, 9]);
+        for size in [(5, 3), (2, 7)] {
+            check(gpu, size, edges, REPLICATOR, &[Set(vec![(1, 1)]), Advance(11), Advance(23)], &[2, 4]);
+        }
     }
     for_all(16, (history(30), edges(), rules(), 2..7usize), |((size, actions), edges, rule, ranks)| {
         check(gpu, size, edges, rule, &actions, &[ranks]);
@@ -171,6 +174,22 @@ pub(super) fn the_plane_and_tubes_grow(gpu: &Arc<Gpu>) {
             life.advance(100)?;
             life.cells()
         });
+    }
+}
+
+/// One cell grows in all directions at a cell a generation: across each seam from a frame that
+/// holds no other, and out of a frame just before a census.
+pub(super) fn growth_at_the_speed_of_light(gpu: &Arc<Gpu>) {
+    let torus = Grid::new(1000, 1000, Edges::Wrap).unwrap();
+    let near_seams = [(20, 500), (979, 500), (500, 20), (500, 979)].map(|cell| (torus, cell, 22));
+    for (grid, (x, y), generations) in near_seams.into_iter().chain([(Grid::PLANE, (1 << 61, 1 << 61), 129)])
+    {
+        let [found, expected] = [Some(gpu), None].map(|gpu| {
+            let mut engine = engine::create(grid, grid.area(), REPLICATOR, &settings(gpu)).unwrap();
+            engine.insert(Span::cell(x, y)).unwrap();
+            (engine.advance(generations, &[generations], None).unwrap(), engine.hash())
+        });
+        assert_eq!(found, expected, "from {x}, {y}");
     }
 }
 
