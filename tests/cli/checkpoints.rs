@@ -117,6 +117,11 @@ fn a_series_is_cut_back_to_its_checkpoint_or_begun_anew() {
     folder.output("run c -g 90 --series new");
     assert_eq!(half.clone() + folder.read("new").split_once('\n').unwrap().1, whole);
 
+    let rest = folder.read("new");
+    folder.write("new", rest.split_inclusive('\n').next().unwrap());
+    folder.output("run c -g 90 --series new");
+    assert_eq!(folder.read("new"), rest);
+
     folder.write("s", half.trim_end());
     assert!(folder.refusal("run c --series s").contains("it lacks the line 50,"));
     assert_eq!(folder.read("s"), half.trim_end());

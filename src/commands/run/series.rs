@@ -62,7 +62,8 @@ fn length_at_checkpoint(path: &Path, saved: Header) -> Result<u64> {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
         file => BufReader::new(file?),
     };
-    if file.fill_buf()?.is_empty() {
+    // A file that was new to a resumed run may have got no row yet, and so lack the checkpoint's.
+    if file.fill_buf()?.is_empty() || file.buffer() == format!("{}\n", Row::HEADER).as_bytes() {
         return Ok(0);
     }
     ensure!(saved.every.is_some(), "the checkpoint has no series to continue here: name a new file");
