@@ -116,7 +116,8 @@ impl Run<'_> {
         // The other ranks go on until they hear that rank 0 has stopped, so the file is whole by then.
         if let Some(signal) = order.stop.filter(|_| self.cluster.is_root()) {
             self.progress = None;
-            tell(self.cluster, &format!("stopped and saved at generation {}", simulation.generation()));
+            let generation = simulation.generation().min(self.job.generations);
+            tell(self.cluster, &format!("stopped and saved at generation {generation}"));
             return Err(Exit(128 + signal).into());
         }
         Ok(())

@@ -51,6 +51,7 @@ impl History {
 /// A generation that a simulation can be compared with, or put back to.
 pub(super) struct Bookmark {
     pub(super) generation: u64,
+    pub(super) population: u64,
     pub(super) births: Option<u128>,
     pub(super) cells: Snapshot,
 }
@@ -59,7 +60,12 @@ impl Simulation {
     /// Fails as [`Share::snapshot`](crate::cluster::Share::snapshot) does.
     pub(super) fn bookmark(&self, copies: u64, held: u64) -> Result<Bookmark> {
         let cells = self.share.snapshot(copies, held)?;
-        Ok(Bookmark { generation: self.generation, births: self.births, cells })
+        Ok(Bookmark {
+            generation: self.generation,
+            population: self.population(),
+            births: self.births,
+            cells,
+        })
     }
 
     pub(super) fn go_back_to(&mut self, bookmark: &Bookmark) -> Result<()> {

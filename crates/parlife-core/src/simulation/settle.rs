@@ -10,7 +10,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,9 @@ pub(super) struct Search {
     pub(super) history: History,
     /// Those of the generations in the history.
     pub(super) populations: BTreeSet<u64>,
+    /// The copy of the cap, while the search has one. It is saved in place of any later generation,
+    /// from which the only way back to the cap would be from the start.
+    pub(super) at_cap: Weak<Bookmark>,
 }
 
 impl Simulation {
@@ -99,6 +102,7 @@ impl Simulation {
                 start: self.bookmark(3, 0)?.into(),
                 history: History::default(),
                 populations: BTreeSet::new(),
+                at_cap: Weak::new(),
             },
         };
         if self.generation > cap {
@@ -115,9 +119,9 @@ struct Seeker<'a, F> {
     observe: F,
     start: Arc<Bookmark>,
     /// Later copies, in order, which save going back to the start.
-    copies: Vec<Bookmark>,
+    copies: Vec<Arc<Bookmark>>,
     /// A still later one that is proved to recur.
-    in_cycle: Option<Bookmark>,
+    in_cycle: Option<Arc<Bookmark>>,
 }
 
 impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, F> {
@@ -130,7 +134,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
             .copies
             .iter()
             .chain(&self.in_cycle)
-            .chain([&*self.start])
+            .chain([&self.start])
             .map(|copy| copy.cells.bytes())
             .sum();
         self.simulation.bookmark(1, held)
@@ -141,7 +145,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         self.copies.drain(..(self.copies.len() + 1).saturating_sub(most));
         match self.bookmark() {
             Err(Error::Memory { .. }) => (),
-            copy => self.copies.push(copy?),
+            copy => self.copies.push(copy?.into()),
         }
         Ok(())
     }
@@ -201,6 +205,9 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         let gap = self.search().history.0.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or(0);
         self.go_to(cap)?;
         self.keep_copy(2)?;
+        if let Some(copy) = self.copies.last().filter(|copy| copy.generation == cap) {
+            self.search().at_cap = Arc::downgrade(copy);
+        }
         let mut candidates = Vec::new();
         while self.simulation.generation < cap + gap {
             let start = self.simulation.generation;
@@ -233,7 +240,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
             while let Some(due) = suspect.due() {
                 self.simulation.run_to(due, &mut self.observe)?;
                 if let Some(period) = suspect.compare(self.simulation)? {
-                    self.in_cycle = Some(suspect.state);
+                    self.in_cycle = Some(suspect.state.into());
                     return Ok(Some((period, earlier)));
                 }
             }
@@ -262,7 +269,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
             // Go round to that phase once, and not in every round.
             self.go_to(twin)?;
             self.in_cycle = None;
-            self.in_cycle = Some(self.essential_bookmark()?);
+            self.in_cycle = Some(self.essential_bookmark()?.into());
         }
         loop {
             while !doubt.is_empty() {
@@ -274,7 +281,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
             let state = self.bookmark()?;
             self.go_to(self.twin(transient, period))?;
             let recurs = self.simulation.share.matches(&state.cells)?;
-            self.copies.push(state);
+            self.copies.push(state.into());
             if recurs {
                 return Ok(Cycle { transient, period });
             }

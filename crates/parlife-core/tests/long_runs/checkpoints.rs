@@ -71,6 +71,30 @@ proptest! {
 }
 
 #[test]
+fn a_search_that_is_saved_past_its_cap_does_not_begin_again() {
+    let (start, cap) = (Start::soup((30, 30), Edges::Wrap, "B34/S34".parse().unwrap(), 1), 1500);
+    let expected = start.story(cap).at(cap);
+    for ranks in [1, 3] {
+        let saves = on_ranks(ranks, |cluster| {
+            let mut saves = Vec::new();
+            start.simulation(cluster, &settings())?.find_cycle(cap, false, |life| -> Result<()> {
+                saves.extend((life.generation() > cap).then(|| save(life)).transpose()?);
+                Ok(())
+            })?;
+            Ok(saves)
+        });
+        for file in [&saves[0], &saves[saves.len() - 1]] {
+            let mut life = resume(&Cluster::solo(), file).unwrap();
+            let cycle = life.find_cycle(cap, false, |life| -> Result<()> {
+                assert!(life.generation() >= cap);
+                Ok(())
+            });
+            assert_eq!((cycle.unwrap(), state(&life).unwrap()), (None, expected.clone()));
+        }
+    }
+}
+
+#[test]
 fn the_bytes_are_compact_and_the_same_on_any_number_of_ranks() {
     let file = |ranks, grid, is_soup| {
         on_ranks(ranks, |cluster| {

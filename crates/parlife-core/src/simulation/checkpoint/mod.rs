@@ -29,6 +29,7 @@ mod record;
 
 use std::io::{self, BufRead, Read, Write};
 use std::num::NonZeroU64;
+use std::sync::Weak;
 
 use serde::{Deserialize, Serialize};
 
@@ -172,7 +173,8 @@ impl Simulation {
     /// Writes a checkpoint, with the state of any series or unfinished search. On a cluster, only
     /// rank 0's `out` gets one, and the others should pass [`io::sink`].
     pub fn save(&self, job: Job, mut out: impl Write) -> Result<()> {
-        let record = Record::new(self, job);
+        let at_cap = self.search.as_ref().and_then(|search| search.at_cap.upgrade());
+        let record = Record::new(self, at_cap.as_deref(), job);
         writeln!(out, "{SIGNATURE}{VERSION}")?;
         let mut blocks = BlockWriter::new(out);
         serde_json::to_writer(&mut blocks, &record).map_err(io::Error::from)?;
@@ -180,7 +182,10 @@ impl Simulation {
         if let Some(search) = &self.search {
             pack(|sink| self.share.for_each_span_of(&search.start.cells, sink), &mut blocks)?;
         }
-        pack(|sink| self.for_each_span(self.grid.area(), sink), &mut blocks)?;
+        match at_cap {
+            Some(copy) => pack(|sink| self.share.for_each_span_of(&copy.cells, sink), &mut blocks)?,
+            None => pack(|sink| self.for_each_span(self.grid.area(), sink), &mut blocks)?,
+        }
         Ok(blocks.finish()?)
     }
 
@@ -201,10 +206,18 @@ impl Simulation {
 
         if let Some(search) = record.search {
             simulation.share.load(&mut next_cells)?;
-            let cells = simulation.share.snapshot(3, 0)?;
-            let start = Bookmark { generation: search.generation, births: search.births, cells }.into();
-            simulation.search =
-                Some(Search { start, history: search.hashes, populations: search.populations });
+            let start = Bookmark {
+                generation: search.generation,
+                births: search.births,
+                ..simulation.bookmark(3, 0)?
+            }
+            .into();
+            simulation.search = Some(Search {
+                start,
+                history: search.hashes,
+                populations: search.populations,
+                at_cap: Weak::new(),
+            });
             simulation.share.clear()?;
         }
         simulation.share.load(&mut next_cells)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
 use super::{Header, Job, Settling};
-use crate::simulation::repeat::History;
+use crate::simulation::repeat::{Bookmark, History};
 use crate::simulation::series::Series;
 use crate::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Simulation, Totals};
 
@@ -40,15 +40,20 @@ pub(super) struct SearchRecord {
 }
 
 impl Record {
-    pub(super) fn new(simulation: &Simulation, job: Job) -> Self {
+    /// The record of the present generation, or else of `copy`.
+    pub(super) fn new(simulation: &Simulation, copy: Option<&Bookmark>, job: Job) -> Self {
+        let (generation, population, births) = match copy {
+            Some(copy) => (copy.generation, copy.population, copy.births),
+            None => (simulation.generation, simulation.population(), simulation.births),
+        };
         let side = |axis: Axis| axis.size().zip(axis.edges()).map(|(cells, edges)| Side { cells, edges });
         Self {
             x: side(simulation.grid.x),
             y: side(simulation.grid.y),
             rule: simulation.rule.to_string(),
-            generation: simulation.generation,
-            population: simulation.population(),
-            totals: simulation.totals(),
+            generation,
+            population,
+            totals: births.map(|births| Totals::new(simulation.seeded(population), births, population)),
             job,
             series: simulation.series,
             search: simulation.search.as_ref().map(|search| SearchRecord {
