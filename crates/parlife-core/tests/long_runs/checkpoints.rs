@@ -96,19 +96,20 @@ fn a_search_that_is_saved_past_its_cap_does_not_begin_again() {
 
 #[test]
 fn the_bytes_are_compact_and_the_same_on_any_number_of_ranks() {
-    let file = |ranks, grid, is_soup| {
-        on_ranks(ranks, |cluster| {
-            let mut life = Simulation::on(cluster, grid, Rule::LIFE, &settings())?;
-            match is_soup {
-                true => life.fill(Soup::new(0.5, 1)?)?,
-                false => life.set_cells(
-                    (1..9).flat_map(|far| GLIDER.map(|(x, y)| (x + (far << 57), y + (far << 58)))),
-                )?,
-            }
-            life.advance(13)?;
-            Ok((save(&life)?, life.hash()))
-        })
-    };
+    let file =
+        |ranks, grid, is_soup| {
+            on_ranks(ranks, |cluster| {
+                let mut life = Simulation::on(cluster, grid, Rule::LIFE, &settings())?;
+                match is_soup {
+                    true => life.fill(Soup::new(0.5, 1)?)?,
+                    false => life.set_centred((-4..4).flat_map(|far| {
+                        GLIDER.map(|(x, y)| (x as i64 + (far << 56), y as i64 + (far << 57)))
+                    }))?,
+                }
+                life.advance(13)?;
+                Ok((save(&life)?, life.hash()))
+            })
+        };
     let torus = Grid::new(1280, 1000, Edges::Wrap).unwrap();
     for (grid, is_soup, most_bytes) in
         [(torus, true, 1280 * 1000 / 8 * 103 / 100), (Grid::PLANE, false, 1000)]
