@@ -36,14 +36,15 @@ impl CellHash {
     /// The hash of the live cells of one span.
     pub fn of(span: Span<'_>, grid: Grid) -> Self {
         let row = splitmix(0, span.y.wrapping_sub(grid.y.zero()));
-        let first = span.x & !63;
-        let words = (first..).step_by(64).take(span.bits.len() + 1);
-        words
-            .map(|x| {
-                let key = splitmix(row, x.wrapping_sub(grid.x.zero()) / 64) | 1;
-                Self(u128::from(span.word_at(x)) * u128::from(key))
-            })
-            .sum()
+        let (first, shift) = (span.x.wrapping_sub(grid.x.zero()) & !63, span.x % 64);
+        let (mut sum, mut carried) = (0u128, 0);
+        for (index, &word) in (0u64..).zip(span.bits.iter().chain(&[0])) {
+            let key = splitmix(row, first.wrapping_add(64 * index) / 64) | 1;
+            let shifted = u128::from(word) << shift;
+            sum = sum.wrapping_add(u128::from(shifted as u64 | carried) * u128::from(key));
+            carried = (shifted >> 64) as u64;
+        }
+        Self(sum)
     }
 
     /// The 64 bits that are displayed.

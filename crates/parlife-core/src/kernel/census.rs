@@ -1,7 +1,7 @@
 //! Counting a tile's cells in the middle of a visit.
 
 use super::counter::{Counter, Pending};
-use super::shape::{Line, Mask, RING};
+use super::shape::{LINE, Line, Mask, RING};
 use super::word::{Task, Word};
 
 /// A tile's population, births so far in the visit, and activity, in each generation of a visit.
@@ -32,34 +32,40 @@ impl FromIterator<usize> for Moments {
     }
 }
 
-/// Counts the cells inside `mask` that differ from `other`, or that are alive if there is none.
-pub(super) struct Differences<'a> {
+/// Counts the cells inside `mask` that are alive, and those that differ from `earlier`.
+pub(super) struct Headcount<'a> {
     pub(super) mask: &'a Mask,
     pub(super) tile: &'a [Line],
-    pub(super) other: Option<&'a [Line]>,
-    pub(super) pending: &'a mut Pending,
+    pub(super) earlier: &'a [Line],
+    pub(super) pending: &'a mut [Pending; 2],
 }
 
-impl Task for Differences<'_> {
-    type Output = u32;
+impl Task for Headcount<'_> {
+    type Output = [u32; 2];
 
     #[inline(always)]
-    fn run<W: Word>(self) -> u32 {
-        let Self { mask, tile, other, pending } = self;
-        let (rows, mut total) = (mask.rows.len(), W::zero());
-        let compared = W::splat(if other.is_some() { u64::MAX } else { 0 });
-        let planes = tile.chunks_exact(rows).zip(other.unwrap_or(tile).chunks_exact(rows));
-        for ((plane, other), columns) in planes.zip(&mask.planes) {
-            for at in (0..columns.0.len()).step_by(W::BYTES) {
-                let mut counter = Counter::new(pending, rows, W::load(&columns.0, at));
-                for (row, ((line, other), &inside)) in plane.iter().zip(other).zip(&mask.rows).enumerate() {
-                    let different = W::load(&line.0, at) ^ W::load(&other.0, at) & compared;
+    fn run<W: Word>(self) -> [u32; 2] {
+        let Self { mask, tile, earlier, pending: [first, second] } = self;
+        let (rows, mut population, mut activity) = (mask.rows.len(), W::zero(), W::zero());
+        for ((plane, earlier), columns) in
+            tile.chunks_exact(rows).zip(earlier.chunks_exact(rows)).zip(&mask.planes)
+        {
+            for at in (0..LINE).step_by(W::BYTES) {
+                let columns = W::load(&columns.0, at);
+                let (mut alive, mut changed) =
+                    (Counter::new(first, rows, columns), Counter::new(second, rows, columns));
+                for (row, ((line, earlier), &inside)) in plane.iter().zip(earlier).zip(&mask.rows).enumerate()
+                {
+                    let (cells, inside) = (W::load(&line.0, at), W::splat(inside));
                     // SAFETY: a plane has `rows` lines.
-                    unsafe { counter.add(row, different & W::splat(inside)) };
+                    unsafe {
+                        alive.add(row, cells & inside);
+                        changed.add(row, (cells ^ W::load(&earlier.0, at)) & inside);
+                    }
                 }
-                total = total.add(counter.total());
+                (population, activity) = (population.add(alive.total()), activity.add(changed.total()));
             }
         }
-        total.sum() as u32
+        [population.sum() as u32, activity.sum() as u32]
     }
 }

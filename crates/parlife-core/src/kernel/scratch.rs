@@ -1,7 +1,7 @@
 //! One thread's working memory, and how a visit's generations move through it.
 
 use super::cells::Cells;
-use super::census::Differences;
+use super::census::Headcount;
 use super::counter::Pending;
 use super::lookahead::Lookahead;
 use super::rim::Corners;
@@ -18,7 +18,7 @@ pub(crate) struct Scratch {
     turns: Box<[Line]>,
     /// Receives the last generation, and then trades places with the visited tile's cells.
     pub(super) result: Cells,
-    pending: Pending,
+    pending: [Pending; 2],
     pub(super) own: Mask,
     inside: Mask,
     pub(super) corners: Corners,
@@ -30,7 +30,7 @@ impl Scratch {
             shape,
             turns: clear_lines(3 * shape.lines().next_multiple_of(PAGE / LINE)),
             result: Cells::new(shape),
-            pending: Pending::new(shape),
+            pending: [Pending::new(shape), Pending::new(shape)],
             own: Mask::new(shape),
             inside: Mask::new(shape),
             corners: Corners::new(),
@@ -65,7 +65,16 @@ impl Scratch {
             if last && generation < end {
                 // The result has no ring, so looking past it needs this generation once more.
                 let (target, keep) = (&mut *result.0, Some(own));
-                isa.run(Step { circuit, shape, source, target, keep, count: None, pending, lookahead });
+                isa.run(Step {
+                    circuit,
+                    shape,
+                    source,
+                    target,
+                    keep,
+                    count: None,
+                    pending: &mut pending[0],
+                    lookahead,
+                });
             }
             let in_place = !last && !census.contains(generation);
             let (target, two_back) = match generation {
@@ -83,15 +92,23 @@ impl Scratch {
             };
             let count = earlier.filter(|_| kernel.count_births).map(|earlier| (own, earlier));
             let keep = if generation == end { Some(own) } else { inside };
-            births +=
-                isa.run(Step { circuit, shape, source, target, keep, count, pending, lookahead }) as u32;
+            births += isa.run(Step {
+                circuit,
+                shape,
+                source,
+                target,
+                keep,
+                count,
+                pending: &mut pending[0],
+                lookahead,
+            }) as u32;
             counted = if earlier.is_some() { generation } else { counted };
             own_births = if last { births } else { own_births };
 
             if let (true, Earlier::In(two_back)) = (census.contains(generation), two_back) {
-                let mut count = |other| isa.run(Differences { mask: own, tile: target, other, pending });
-                let activity = if generation == 1 { 0 } else { count(Some(two_back)) };
-                counts.get_or_insert_default()[generation - 1] = [count(None), births, activity];
+                let earlier = if generation == 1 { &*target } else { two_back };
+                let [population, activity] = isa.run(Headcount { mask: own, tile: target, earlier, pending });
+                counts.get_or_insert_default()[generation - 1] = [population, births, activity];
             }
             if !in_place {
                 std::mem::swap(&mut stale, &mut spare);
