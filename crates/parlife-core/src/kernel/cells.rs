@@ -71,16 +71,8 @@ impl Cells {
 
     /// The cells of one row, or `None` if all are dead.
     #[inline]
-    pub(crate) fn row(&self, shape: Shape, y: usize) -> Option<Row> {
-        let (bit, row) = shape.locate_row(RING + y);
-        let mut spread = [0; 8];
-        for plane in 0..shape.planes() {
-            let (lanes, _) = self.0[shape.line(plane, row)].0.as_chunks();
-            for (cells, lane) in spread.iter_mut().zip(lanes) {
-                *cells |= (u64::from_le_bytes(*lane) >> bit & LOW_BITS) << plane;
-            }
-        }
-        (spread.iter().fold(0, |any, cells| any | cells) != 0).then(|| for_planes!(shape, pack(&spread)))
+    pub(crate) fn row(&self, isa: Isa, shape: Shape, y: usize) -> Option<Row> {
+        isa.run(ReadRow { tile: &self.0, shape, y })
     }
 
     pub(crate) fn population(&self, isa: Isa) -> u64 {
@@ -93,6 +85,7 @@ impl Cells {
 }
 
 /// The masks of the low `bits` bits of every field of `width` bits.
+#[inline(always)]
 fn fields(bits: usize, width: usize) -> u64 {
     low_bits(bits as u64) * (u64::MAX / low_bits(width as u64))
 }
@@ -110,22 +103,53 @@ fn spread<const PLANES: usize>(row: &Row) -> [u64; 8] {
     })
 }
 
-/// Undoes [`spread`].
-#[inline]
-fn pack<const PLANES: usize>(spread: &[u64; 8]) -> Row {
-    let mut row = Row::default();
-    for (lane, &cells) in spread.iter().enumerate() {
-        let cells = [1, 2, 4].into_iter().fold(cells, |cells, bytes| {
-            let half = fields(bytes * PLANES, bytes * 16);
-            cells & half | (cells >> (bytes * 8) & half) << (bytes * PLANES)
-        });
-        let (word, shift) = (lane * PLANES / 8, lane * PLANES % 8 * 8);
-        row[word] |= cells << shift;
-        if shift + 8 * PLANES > 64 {
-            row[word + 1] |= cells >> (64 - shift);
-        }
+struct ReadRow<'a> {
+    tile: &'a [Line],
+    shape: Shape,
+    y: usize,
+}
+
+impl Task for ReadRow<'_> {
+    type Output = Option<Row>;
+
+    #[inline(always)]
+    fn run<W: Word>(self) -> Option<Row> {
+        for_planes!(self.shape, self.pack::<W>())
     }
-    row
+}
+
+impl ReadRow<'_> {
+    /// Gathers the row's cells from the planes, and undoes [`spread`].
+    #[inline(always)]
+    fn pack<const PLANES: usize, W: Word>(self) -> Option<Row> {
+        let (bit, line) = self.shape.locate_row(RING + self.y);
+        let (mut lanes, mut any) = ([0u64; 8], W::zero());
+        for at in (0..LINE).step_by(W::BYTES) {
+            let mut cells = W::zero();
+            for plane in 0..PLANES {
+                let bits = W::load(&self.tile[self.shape.line(plane, line)].0, at).shift_down(bit);
+                cells = cells | (bits & W::splat(LOW_BITS)).shift_up(plane);
+            }
+            for bytes in [1, 2, 4] {
+                let half = W::splat(fields(bytes * PLANES, bytes * 16));
+                cells = cells & half | (cells.shift_down(bytes * 8) & half).shift_up(bytes * PLANES);
+            }
+            cells.store(bytemuck::bytes_of_mut(&mut lanes), at);
+            any = any | cells;
+        }
+        if !any.any() {
+            return None;
+        }
+        let mut row = Row::default();
+        for (lane, cells) in lanes.into_iter().enumerate() {
+            let (word, shift) = (lane * PLANES / 8, lane * PLANES % 8 * 8);
+            row[word] |= cells << shift;
+            if shift + 8 * PLANES > 64 {
+                row[word + 1] |= cells >> (64 - shift);
+            }
+        }
+        Some(row)
+    }
 }
 
 struct Population<'a>(&'a [Line]);

@@ -14,10 +14,11 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::census::Sums;
+use super::pass::Crew;
 use super::tiling::{Position, Tiling};
 use crate::engine::HALO;
 use crate::kernel::{Cells, Direction, Outcome, Region, Rim, Scratch, Size, Tile};
-use crate::{CellHash, Error, Rect, Result};
+use crate::{CellHash, Error, Isa, Rect, Result};
 
 pub(super) type Slot = u32;
 
@@ -60,6 +61,7 @@ enum State {
 
 pub(super) struct Board {
     pub(super) tiling: Tiling,
+    pub(super) isa: Isa,
     pub(super) faces: Vec<Face>,
     pub(super) bodies: Vec<Body>,
     states: Vec<State>,
@@ -82,9 +84,10 @@ pub(super) struct Board {
 }
 
 impl Board {
-    pub(super) fn new(tiling: Tiling, threads: usize, max_memory: u64, keeps_empty_tiles: bool) -> Self {
+    pub(super) fn new(tiling: Tiling, crew: &Crew, max_memory: u64, keeps_empty_tiles: bool) -> Self {
         Self {
             tiling,
+            isa: crew.kernel.isa(),
             faces: Vec::new(),
             bodies: Vec::new(),
             states: Vec::new(),
@@ -96,7 +99,7 @@ impl Board {
             unsent: Vec::new(),
             keeps_empty_tiles,
             max_memory,
-            scratch: (0..threads).map(|_| Mutex::new(None)).collect(),
+            scratch: (0..crew.workers.threads()).map(|_| Mutex::new(None)).collect(),
         }
     }
 

@@ -21,7 +21,7 @@ impl Board {
     /// Brings to life a soup's cells in every stored tile of the block.
     pub(super) fn fill(&mut self, crew: &Crew, soup: Soup) {
         let slots: Vec<Slot> = self.own_slots().collect();
-        let job = Fill { soup, isa: crew.kernel.isa(), tiling: self.tiling, faces: &self.faces };
+        let job = Fill { soup, isa: self.isa, tiling: self.tiling, faces: &self.faces };
         crew.workers.run(&job, Portion::new(&slots, &mut self.bodies), self.tiling.cost());
     }
 }

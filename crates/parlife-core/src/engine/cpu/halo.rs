@@ -82,7 +82,7 @@ impl Board {
             } else {
                 for row in region.rows.clone() {
                     let (mut flips, old) =
-                        (row_of(span(row), area), cells.row(tiling.shape, row).unwrap_or_default());
+                        (row_of(span(row), area), cells.row(self.isa, tiling.shape, row).unwrap_or_default());
                     flips.iter_mut().zip(old).for_each(|(new, old)| *new ^= old);
                     if let Some(flips) = clip(flips, area, part) {
                         cells.flip_row(tiling.shape, row, &flips);

@@ -42,14 +42,15 @@ pub(super) struct CpuEngine {
 
 impl CpuEngine {
     pub(super) fn new(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Self> {
-        let workers = Workers::new(settings.threads.get());
+        let kernel = Kernel::new(settings.isa, rule, settings.count_births);
+        let crew = Crew { kernel, workers: Workers::new(settings.threads.get()) };
         let tiling = Tiling::new(grid, block, Scale::Small);
         let mut engine = Self {
             grid,
             block,
             scale: Scale::Small,
-            board: Board::new(tiling, workers.threads(), settings.max_memory, rule.fills_empty_space()),
-            crew: Crew { kernel: Kernel::new(settings.isa, rule, settings.count_births), workers }.into(),
+            board: Board::new(tiling, &crew, settings.max_memory, rule.fills_empty_space()),
+            crew: crew.into(),
             reviews: Reviews::new(),
             loose: Vec::new(),
             edited: false,
@@ -116,7 +117,7 @@ impl CpuEngine {
     }
 
     fn tile_population(&self, slot: Slot) -> u64 {
-        self.board.cells(slot).population(self.crew.kernel.isa())
+        self.board.cells(slot).population(self.board.isa)
     }
 
     fn tile_hash(&self, slot: Slot) -> CellHash {

@@ -128,8 +128,8 @@ impl CpuEngine {
 
     /// Moves all cells, the halo's too, to tiles of another scale.
     pub(super) fn rescale(&mut self, scale: Scale) -> Result<()> {
-        let (threads, old) = (self.crew.workers.threads(), &self.board);
-        let new = Board::new(self.tiling(scale), threads, old.max_memory, old.keeps_empty_tiles);
+        let old = &self.board;
+        let new = Board::new(self.tiling(scale), &self.crew, old.max_memory, old.keeps_empty_tiles);
         let mut old = std::mem::replace(&mut self.board, new);
         let board = &mut self.board;
         board.unsent = std::mem::take(&mut old.unsent);

@@ -3,7 +3,7 @@
 use super::board::{Board, Slot};
 use super::tiling::Position;
 use crate::engine::HALO;
-use crate::kernel::{Bit, Cells, Row, Shape};
+use crate::kernel::{Bit, Cells, Row};
 use crate::span::low_bits;
 use crate::{Rect, Result, Span, SpanSink};
 
@@ -24,26 +24,6 @@ pub(super) fn clip(mut row: Row, tile: Rect, part: Rect) -> Option<Row> {
         *word &= low_bits(end.saturating_sub(x)) & !low_bits(start.saturating_sub(x));
     }
     row.iter().any(|&word| word != 0).then_some(row)
-}
-
-/// Gives the live cells of row `y` of a tile, within the columns of `part`.
-fn read_row(
-    cells: &Cells,
-    shape: Shape,
-    tile: Rect,
-    part: Rect,
-    y: u64,
-    sink: &mut SpanSink<'_>,
-) -> Result<()> {
-    let Some(row) = cells.row(shape, (y - tile.y) as usize) else { return Ok(()) };
-    let (whole, start) = (Span { x: 0, y, bits: &row }, part.x - tile.x + HALO);
-    let (mut bits, mut any) = (Row::default(), 0);
-    let bits = &mut bits[..part.width.div_ceil(64) as usize];
-    for (word, x) in bits.iter_mut().zip((0..).step_by(64)) {
-        *word = whole.word_at(start + x) & low_bits(part.width - x);
-        any |= *word;
-    }
-    if any == 0 { Ok(()) } else { sink(Span { x: part.x, y, bits }) }
 }
 
 impl Board {
@@ -126,18 +106,32 @@ impl Board {
             let Some(&(.., first)) = parts.first() else { continue };
             for y in first.y..first.bottom() {
                 for &(cells, tile, part) in &parts {
-                    read_row(cells, self.tiling.shape, tile, part, y, sink)?;
+                    self.read_row(cells, tile, part, y, sink)?;
                 }
             }
         }
         Ok(())
     }
 
+    /// Gives the live cells of row `y` of a tile, within the columns of `part`.
+    #[inline]
+    fn read_row(&self, cells: &Cells, tile: Rect, part: Rect, y: u64, sink: &mut SpanSink<'_>) -> Result<()> {
+        let Some(row) = cells.row(self.isa, self.tiling.shape, (y - tile.y) as usize) else { return Ok(()) };
+        let (whole, start) = (Span { x: 0, y, bits: &row }, part.x - tile.x + HALO);
+        let (mut bits, mut any) = (Row::default(), 0);
+        let bits = &mut bits[..part.width.div_ceil(64) as usize];
+        for (index, word) in bits.iter_mut().enumerate() {
+            let x = 64 * index as u64;
+            *word = whole.word_at(start + x) & low_bits(part.width - x);
+            any |= *word;
+        }
+        if any == 0 { Ok(()) } else { sink(Span { x: part.x, y, bits }) }
+    }
+
     /// Gives the live cells of one tile, from top to bottom.
     fn read_tile(&self, slot: Slot, sink: &mut SpanSink<'_>) -> Result<()> {
         let tile = self.area(slot);
-        (tile.y..tile.bottom())
-            .try_for_each(|y| read_row(self.cells(slot), self.tiling.shape, tile, tile, y, sink))
+        (tile.y..tile.bottom()).try_for_each(|y| self.read_row(self.cells(slot), tile, tile, y, sink))
     }
 
     /// Calls `look` with the live cells of one tile.
