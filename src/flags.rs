@@ -173,6 +173,7 @@ pub(crate) struct EnsembleFlags {
     #[arg(
         long,
         value_name = "DENSITY",
+        value_parser = values::density,
         value_delimiter = ',',
         required = true,
         allow_negative_numbers = true
@@ -219,7 +220,7 @@ pub(crate) struct InputFlags {
     pub(crate) from: Option<Format>,
     /// Start from a random grid with this share of live cells, from 0 to 1
     #[arg(long, value_name = "DENSITY", conflicts_with_all = ["path", "from"], requires = "size")]
-    #[arg(allow_negative_numbers = true)]
+    #[arg(value_parser = values::density, allow_negative_numbers = true)]
     pub(crate) soup: Option<f64>,
     /// Which random grid [default: 0]
     #[arg(long, value_name = "S", value_parser = values::count, requires = "soup", conflicts_with = "path")]

@@ -37,6 +37,14 @@ pub(crate) fn count(text: &str) -> Result<u64> {
     digits.and_then(|digits| digits.checked_mul(10u64.checked_pow(zeros)?)).context("too large")
 }
 
+/// A share of cells, such as `0.3` or `30%`. The soup checks its range.
+pub(crate) fn density(text: &str) -> Result<f64> {
+    // By way of the exponent, so that 37% is the very number that 0.37 is.
+    let number =
+        text.trim().strip_suffix('%').map_or(text.trim().into(), |percent| format!("{}e-2", percent.trim()));
+    number.parse().ok().context("expected a share from 0 to 1, such as 0.3 or 30%")
+}
+
 pub(crate) fn generations(text: &str) -> Result<u64> {
     let generations = count(text)?;
     ensure!(generations <= MAX_GENERATIONS, "above the limit of 2^63 - 1");
@@ -119,6 +127,14 @@ pub(crate) fn isa(text: &str) -> Result<Isa> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_percentage_is_the_same_density_as_its_fraction() {
+        assert_eq!(
+            [density("37%").ok(), density(" 0.37").ok(), density("0,37").ok()],
+            [Some(0.37), Some(0.37), None]
+        );
+    }
 
     #[test]
     fn counts_are_exact() {

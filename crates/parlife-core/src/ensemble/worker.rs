@@ -24,8 +24,7 @@ impl Staffing {
     pub(super) fn new(ensemble: &Ensemble, runs: u64, whole: &Settings) -> Result<Self> {
         let Ensemble { ref sizes, edges, cap, .. } = *ensemble;
         let need = |&size| SmallGrid::memory(size).unwrap_or_else(|| ample_for_tiles(size));
-        let uses_device =
-            whole.device.is_some() && sizes.iter().any(|&size| SmallGrid::memory(size).is_none());
+        let uses_device = whole.device.is_some();
         let room = if uses_device { 1 } else { whole.max_memory / sizes.iter().map(need).max().unwrap_or(1) };
         let workers = (whole.threads.get() as u64).min(runs).min(room).max(1) as usize;
         let settings = Settings {
@@ -46,7 +45,8 @@ impl Staffing {
     }
 
     fn is_small(&self, size: (u64, u64)) -> bool {
-        SmallGrid::memory(size).is_some_and(|bytes| bytes <= self.settings.max_memory)
+        self.settings.device.is_none()
+            && SmallGrid::memory(size).is_some_and(|bytes| bytes <= self.settings.max_memory)
     }
 
     fn simulation(&self, (width, height): (u64, u64), rule: Rule) -> Result<Simulation> {
