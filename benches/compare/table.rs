@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 /// How often each side of a row runs. The sides take turns, so that both see the same noise.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 
 /// One run of one program.
 pub(crate) struct Sample {

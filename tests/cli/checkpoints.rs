@@ -52,6 +52,14 @@ fn generation(folder: &Folder, checkpoint: &str) -> u64 {
 }
 
 #[test]
+fn a_series_is_not_dropped_by_oversight() {
+    let folder = Folder::new();
+    folder.text(&format!("run {BOILING} -g 10 --series s --checkpoint c"));
+    assert!(folder.refusal("run c -g 20 --checkpoint c").contains("give --series again"));
+    assert_eq!(folder.text("run c -g 20"), folder.text(&format!("run {BOILING} -g 20")));
+}
+
+#[test]
 fn signals_save_and_the_run_goes_on_from_there() {
     for (signal, status) in [(Signal::SIGTERM, 143), (Signal::SIGINT, 130)] {
         let folder = Folder::new();

@@ -50,6 +50,13 @@ impl RunPlan {
         let job = Job { first_generation: facts.generation, generations, format: output.format, settling };
         let every = every(flags, job, saved)?;
 
+        ensure!(
+            flags.series.is_some()
+                || flags.checkpoint.is_none()
+                || saved.is_none_or(|saved| saved.every.is_none()),
+            "the checkpoint's run has a series, which new checkpoints would lose: give --series again"
+        );
+
         let open = |path: &Option<PathBuf>| {
             path.as_deref().map(|path| Destination::open(Some(path), cluster)).transpose()
         };

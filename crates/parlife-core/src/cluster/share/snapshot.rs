@@ -1,6 +1,6 @@
 //! Keeping a copy of the cells, to compare with or to go back to.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 
 use super::Share;
 use crate::cluster::layout::Layout;
@@ -75,8 +75,10 @@ struct Kept {
 impl Write for Kept {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.offered += bytes.len() as u64;
+        if self.offered <= self.room && self.bytes.try_reserve(bytes.len()).is_err() {
+            self.room = self.bytes.len() as u64;
+        }
         if self.offered <= self.room {
-            self.bytes.try_reserve(bytes.len()).map_err(|_| ErrorKind::OutOfMemory)?;
             self.bytes.extend_from_slice(bytes);
         }
         Ok(bytes.len())
