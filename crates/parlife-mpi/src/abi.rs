@@ -6,11 +6,17 @@
 
 use std::error::Error as _;
 use std::ffi::{c_char, c_int, c_void};
+use std::time::Duration;
 
 use libloading::Library;
 
 /// `MPI_THREAD_SERIALIZED` in both interfaces: any thread may call, one at a time.
 pub(crate) const THREAD_SERIALIZED: c_int = 2;
+
+/// Over UCX's TCP, `MPI_Finalize` in MPICH 4.0 can hang: a rank whose peers have answered its
+/// goodbyes stops listening, and never answers theirs (pmodels/mpich pull request 6596). If all ranks
+/// have stopped polling before any says goodbye, each says its own before it answers another's.
+const MPICH_FAREWELL: Duration = Duration::from_millis(100);
 
 /// Room for an `MPI_Status`, which has 24 bytes in Open MPI and 20 in MPICH. Only MPI reads it.
 #[derive(Default)]
@@ -22,6 +28,8 @@ pub(crate) struct Functions<H> {
     pub(crate) world: H,
     pub(crate) byte: H,
     pub(crate) any_source: c_int,
+    /// How long a rank must keep out of MPI before it shuts it down.
+    pub(crate) farewell: Duration,
     pub(crate) init_thread:
         unsafe extern "C" fn(*mut c_int, *mut *mut *mut c_char, c_int, *mut c_int) -> c_int,
     pub(crate) comm_rank: unsafe extern "C" fn(H, *mut c_int) -> c_int,
@@ -55,10 +63,10 @@ impl Abi {
         if let Ok(world) = address("ompi_mpi_comm_world") {
             let byte = address("ompi_mpi_byte")?;
             // SAFETY: this is Open MPI, and these are its handle type and constants.
-            unsafe { Functions::find(library, world, byte, -1) }.map(Self::OpenMpi)
+            unsafe { Functions::find(library, world, byte, -1, Duration::ZERO) }.map(Self::OpenMpi)
         } else if address("MPIR_Dup_fn").is_ok() {
             // SAFETY: this has MPICH's interface, and these are its handle type and constants.
-            unsafe { Functions::find(library, 0x4400_0000, 0x4c00_010d, -2) }.map(Self::Mpich)
+            unsafe { Functions::find(library, 0x4400_0000, 0x4c00_010d, -2, MPICH_FAREWELL) }.map(Self::Mpich)
         } else {
             Err("it is neither Open MPI nor of the MPICH family".into())
         }
@@ -68,15 +76,22 @@ impl Abi {
 impl<H> Functions<H> {
     /// # Safety
     ///
-    /// `H` must be the library's handle type, and the other arguments its `MPI_COMM_WORLD`,
+    /// `H` must be the library's handle type, and the next arguments its `MPI_COMM_WORLD`,
     /// `MPI_BYTE` and `MPI_ANY_SOURCE`.
-    unsafe fn find(library: &'static Library, world: H, byte: H, any_source: c_int) -> Result<Self, String> {
+    unsafe fn find(
+        library: &'static Library,
+        world: H,
+        byte: H,
+        any_source: c_int,
+        farewell: Duration,
+    ) -> Result<Self, String> {
         // SAFETY: given `H`, each field's type is the one that the MPI standard gives the function.
         unsafe {
             Ok(Self {
                 world,
                 byte,
                 any_source,
+                farewell,
                 init_thread: symbol(library, "MPI_Init_thread")?,
                 comm_rank: symbol(library, "MPI_Comm_rank")?,
                 comm_size: symbol(library, "MPI_Comm_size")?,

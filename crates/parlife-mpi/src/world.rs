@@ -100,6 +100,7 @@ impl<H: Copy + Send> Communicator for World<H> {
 impl<H> Drop for World<H> {
     fn drop(&mut self) {
         if self.sends.is_empty() && thread::current().id() == self.starter {
+            thread::sleep(self.mpi.farewell);
             // SAFETY: no request is active, this is the right thread, and no call can follow.
             unsafe { (self.mpi.finalize)() };
         } else {
