@@ -74,6 +74,7 @@ pub mod machine;
 mod packed;
 pub mod picture;
 pub mod reference;
+mod ringless;
 mod rule;
 mod simulation;
 mod soup;

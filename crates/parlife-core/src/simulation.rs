@@ -2,6 +2,7 @@
 
 pub mod checkpoint;
 mod lookout;
+pub(crate) mod orbit;
 mod repeat;
 mod run;
 mod series;

@@ -51,22 +51,27 @@ impl Soup {
         self.threshold == 0
     }
 
-    /// The cells of row `y` from column `64 × first_word` on. Written so that it vectorises across the words.
+    /// The cells of row `y` from column `64 × first_word` on.
     #[inline(always)]
     pub(crate) fn words<const N: usize>(self, first_word: u64, y: u64) -> [u64; N] {
-        let Ok(mut rest) = u64::try_from(self.threshold) else { return [u64::MAX; N] };
-        let row = splitmix(self.key, y);
-        let (mut keys, mut less, mut tied, mut digit) = ([0; N], [0; N], [u64::MAX; N], 0);
-        for (index, key) in keys.iter_mut().enumerate() {
-            *key = splitmix(row, first_word + index as u64);
+        self.cells(std::array::from_fn(|index| first_word + index as u64), [y; N], [u64::MAX; N])
+    }
+
+    /// The `wanted` cells of some words of some rows. Written so that it vectorises across the words.
+    #[inline(always)]
+    pub(crate) fn cells<const N: usize>(self, words: [u64; N], rows: [u64; N], wanted: [u64; N]) -> [u64; N] {
+        let Ok(mut rest) = u64::try_from(self.threshold) else { return wanted };
+        let (mut keys, mut less, mut tied, mut digit) = ([0; N], [0; N], wanted, 0);
+        for index in 0..N {
+            keys[index] = splitmix(splitmix(self.key, rows[index]), words[index]);
         }
         // The cells are compared with the density a digit at a time, until none still ties with it.
         while rest != 0 && tied.iter().fold(0, |any, word| any | word) != 0 {
-            let wanted = (rest as i64 >> 63) as u64;
+            let bound = (rest as i64 >> 63) as u64;
             for index in 0..N {
                 let drawn = splitmix(keys[index], digit);
-                less[index] |= tied[index] & wanted & !drawn;
-                tied[index] &= !(wanted ^ drawn);
+                less[index] |= tied[index] & bound & !drawn;
+                tied[index] &= !(bound ^ drawn);
             }
             (rest, digit) = (rest << 1, digit + 1);
         }

@@ -1,9 +1,11 @@
 //! A grid shared among ranks, here threads, behaves exactly as it does on one process.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parlife_core::cluster::{Cluster, Workload};
+use parlife_core::engine::Processor;
 use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -22,7 +24,8 @@ struct State {
 }
 
 fn settings() -> Settings {
-    Settings { threads: NonZeroUsize::MIN, count_births: true, ..Settings::default() }
+    let device = Some(Arc::new(Processor::Tiled) as _);
+    Settings { threads: NonZeroUsize::MIN, count_births: true, device, ..Settings::default() }
 }
 
 fn torus(width: u64, height: u64) -> Grid {

@@ -4,10 +4,11 @@
 mod harness;
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use harness::Action::{self, Advance, Fill, Set};
 use harness::{BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells};
-use parlife_core::engine::{self, Engine, HALO};
+use parlife_core::engine::{self, Engine, HALO, Processor};
 use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -21,7 +22,7 @@ fn settings(isa: Isa, threads: usize, count_births: bool) -> Settings {
         threads: NonZeroUsize::new(threads).unwrap(),
         count_births,
         max_memory: 1 << 30,
-        device: None,
+        device: Some(Arc::new(Processor::Tiled)),
     }
 }
 
@@ -29,11 +30,20 @@ fn counting() -> Settings {
     settings(Isa::best(), 2, true)
 }
 
-/// Compares every instruction set, with and without counting, after each action.
+/// The same settings in tiles, in one piece, and as a user gets them.
+fn on_each_engine(tiled: Settings) -> [Settings; 3] {
+    let whole = Settings { device: Some(Arc::new(Processor::Whole)), ..tiled.clone() };
+    [Settings { device: None, ..tiled.clone() }, whole, tiled]
+}
+
+/// Compares every engine and instruction set, with and without counting, after each action.
 fn check(width: u64, height: u64, edges: Edges, rule: Rule, actions: &[Action]) {
     let modes = Isa::available().into_iter().flat_map(|isa| [(isa, true), (isa, false)]);
     let modes = modes.zip([1, 2, 3, 7].into_iter().cycle().skip((width + height) as usize % 4));
-    let runs: Vec<_> = modes.map(|((isa, count), threads)| (settings(isa, threads, count), 1)).collect();
+    let runs: Vec<_> = modes
+        .flat_map(|((isa, count), threads)| on_each_engine(settings(isa, threads, count)))
+        .zip(std::iter::repeat(1))
+        .collect();
     harness::check((width, height), edges, rule, actions, &runs);
 }
 
@@ -176,27 +186,29 @@ proptest! {
 
     #[test]
     fn censuses_see_every_generation(
-        (width, height) in prop_oneof![(1..15u64, 1..15u64), Just((300, 200)), Just((500, 60))],
+        (width, height) in prop_oneof![(1..15u64, 1..15u64), Just((300, 200)), Just((500, 60)), Just((3, 700)), Just((128, 16))],
         (edges, rule) in (prop::sample::select(&BOTH_EDGES), prop_oneof![Just(Rule::LIFE), rules()]),
         (density, seed) in (prop_oneof![0.0..0.04, 0.0..1.0], any::<u64>()),
         calls in prop::collection::vec((1..100u64, prop_oneof![1..4u64, 1..60u64]), 1..4),
     ) {
-        let runs: Vec<_> = Isa::available().into_iter().map(|isa| settings(isa, 2, true)).collect();
+        let runs: Vec<_> = Isa::available().into_iter().flat_map(|isa| on_each_engine(settings(isa, 2, true))).collect();
         check_censuses((width, height), edges, rule, (soup(density, seed), seed % 2 == 0), &calls, &runs);
     }
 
     #[test]
     fn any_part_can_be_read(x in 0..900u64, y in 0..700u64, width in 0..500u64, height in 0..400u64) {
         let (area, soup) = (Rect { x, y, width, height }, soup(0.1, x));
-        let mut run = Simulation::new(Grid::new(800, 600, Edges::Wrap)?, Rule::LIFE, &counting())?;
-        run.fill(soup)?;
-        let (mut read, mut expected) = (Vec::new(), run.cells()?);
-        run.for_each_span(area, &mut |span| {
-            read.extend(span.columns().map(|x| (x, span.y)));
-            Ok(())
-        })?;
-        expected.retain(|&(x, y)| area.contains(x, y));
-        prop_assert!(read == expected);
+        for settings in on_each_engine(counting()) {
+            let mut run = Simulation::new(Grid::new(800, 600, Edges::Wrap)?, Rule::LIFE, &settings)?;
+            run.fill(soup)?;
+            let (mut read, mut expected) = (Vec::new(), run.cells()?);
+            run.for_each_span(area, &mut |span| {
+                read.extend(span.columns().map(|x| (x, span.y)));
+                Ok(())
+            })?;
+            expected.retain(|&(x, y)| area.contains(x, y));
+            prop_assert!(read == expected);
+        }
     }
 }
 
@@ -217,12 +229,15 @@ fn settled_tiles_are_not_recomputed() {
 
 #[test]
 fn a_settled_grid_jumps_to_the_end_with_exact_totals() {
-    let mut run = Simulation::new(Grid::new(16, 12, Edges::Wrap).unwrap(), Rule::LIFE, &counting()).unwrap();
-    run.set_cells(BLINKER).unwrap();
-    run.advance(parlife_core::MAX_GENERATIONS).unwrap();
-    assert_eq!(run.cells().unwrap(), [(1, 0), (1, 1), (1, 2)]);
-    assert_eq!(run.totals().unwrap().births, 2 * u128::from(parlife_core::MAX_GENERATIONS));
-    assert!(run.advance(1).is_err());
+    for settings in on_each_engine(counting()) {
+        let mut run =
+            Simulation::new(Grid::new(16, 12, Edges::Wrap).unwrap(), Rule::LIFE, &settings).unwrap();
+        run.set_cells(BLINKER).unwrap();
+        run.advance(parlife_core::MAX_GENERATIONS).unwrap();
+        assert_eq!(run.cells().unwrap(), [(1, 0), (1, 1), (1, 2)]);
+        assert_eq!(run.totals().unwrap().births, 2 * u128::from(parlife_core::MAX_GENERATIONS));
+        assert!(run.advance(1).is_err());
+    }
 }
 
 #[test]
@@ -261,4 +276,78 @@ fn a_cell_out_of_bounds_is_refused_and_those_before_it_are_kept() {
 
     // These are 2^61 from the origin, where the plane's own coordinates end.
     assert!(Simulation::new(Grid::PLANE, Rule::LIFE, &counting()).unwrap().set_cells(BLINKER).is_err());
+}
+
+#[test]
+fn sizes_around_every_boundary_of_a_grid_in_one_piece() {
+    // A plane holds 64 columns, and a word 2, 4 or 8 bands, or 64 times as many in a slim layout.
+    for long in [63, 64, 65, 127, 128, 129, 130, 192, 255, 256, 257, 511, 512, 513, 1536, 4100] {
+        for short in [1, 2, 7, 16, 33] {
+            check_soup(long, short);
+            check_soup(short, long);
+        }
+    }
+}
+
+#[test]
+fn the_two_axes_may_have_different_edges() {
+    for (width, height) in [(64, 64), (70, 9), (9, 70), (3, 2000), (2000, 3)] {
+        let [torus, boxed] = BOTH_EDGES.map(|edges| Grid::new(width, height, edges).unwrap());
+        for grid in [Grid { y: boxed.y, ..torus }, Grid { x: boxed.x, ..torus }] {
+            let [usual, whole, tiled] = on_each_engine(counting()).map(|settings| {
+                let mut run = Simulation::new(grid, Rule::LIFE, &settings).unwrap();
+                run.fill(soup(0.4, 1)).and_then(|()| run.advance(9)).unwrap();
+                (run.cells().unwrap(), run.totals())
+            });
+            assert!(usual == tiled && whole == tiled, "{grid:?}");
+        }
+    }
+}
+
+fn usual_engine(grid: Grid, rule: Rule, max_memory: u64) -> Box<dyn Engine> {
+    engine::create(grid, grid.area(), rule, &Settings { device: None, max_memory, ..counting() }).unwrap()
+}
+
+fn is_in_one_piece(engine: &dyn Engine, grid: Grid) -> bool {
+    engine.loads().iter().any(|load| load.area == grid.area())
+}
+
+#[test]
+fn a_lone_glider_moves_to_tiles_and_a_seed_that_explodes_to_one_piece() {
+    let (grid, size) = (Grid::new(384, 360, Edges::Wrap).unwrap(), (384, 360));
+    for (rule, starts_whole) in [(Rule::LIFE, true), (Rule::from_masks(1 << 1, 0), false)] {
+        let mut engine = usual_engine(grid, rule, 1 << 30);
+        let mut actions =
+            vec![Set(GLIDER.into()), Advance(1500), Set(placed(&BLOCK, 9, 99, size)), Advance(5)];
+        if starts_whole {
+            let next_to_nothing = soup(1e-9, 0);
+            engine.fill(next_to_nothing).unwrap();
+            actions.insert(0, Fill(next_to_nothing));
+        }
+        GLIDER.into_iter().for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+        assert_eq!(is_in_one_piece(&*engine, grid), starts_whole);
+        engine.advance(1500, &[], None).unwrap();
+        assert_eq!(is_in_one_piece(&*engine, grid), !starts_whole);
+        harness::check(size, Edges::Wrap, rule, &actions, &[(Settings { device: None, ..counting() }, 1)]);
+    }
+}
+
+#[test]
+fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
+    for (size, edges) in
+        [(1, 400_000), (400_000, 1), (3, 100_000), (100_000, 8)].into_iter().zip(BOTH_EDGES.repeat(2))
+    {
+        let soup = soup(0.4, 0);
+        let byte_a_cell = Settings { device: None, max_memory: size.0 * size.1, ..counting() };
+        for start in [Fill(soup), Set(soup_cells(size.0, size.1, soup))] {
+            harness::check(size, edges, Rule::LIFE, &[start, Advance(3)], &[(byte_a_cell.clone(), 1)]);
+        }
+    }
+    for (width, height) in [(1, 1 << 60), (1 << 60, 8), (3, 100_000_000)] {
+        let mut engine = usual_engine(Grid::new(width, height, Edges::Wrap).unwrap(), Rule::LIFE, 1 << 30);
+        engine.insert(Span::cell(0, 0)).unwrap();
+        engine.advance(1000, &[], None).unwrap();
+        assert!(engine.memory() < 1 << 20);
+        assert_eq!(engine.fill(soup(0.5, 0)).is_ok(), width == 3);
+    }
 }

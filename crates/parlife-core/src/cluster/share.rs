@@ -118,7 +118,8 @@ impl Share {
     }
 
     fn create(&self, block: Rect) -> Result<Box<dyn Engine>> {
-        engine::create(self.grid, block, self.rule, &self.settings)
+        let create = if self.cluster.ranks == 1 { engine::create } else { engine::create_shared };
+        create(self.grid, block, self.rule, &self.settings)
     }
 
     /// Makes an empty engine for the layout. Engines remember their halos, so all ranks do at once.
@@ -273,7 +274,12 @@ impl Share {
     }
 
     pub(crate) fn is_on_device(&self) -> bool {
-        self.settings.device.is_some()
+        self.settings.device.as_ref().is_some_and(|device| device.is_separate())
+    }
+
+    /// The settings, if this is the only rank.
+    pub(crate) fn solo_settings(&self) -> Option<&Settings> {
+        (self.cluster.ranks == 1).then_some(&self.settings)
     }
 
     fn memory(&self) -> u64 {

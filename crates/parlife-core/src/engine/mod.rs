@@ -4,14 +4,24 @@
 //! [`HALO`] generations. A pass needs the cells within that distance of the block, its *halo*.
 //! On an axis that the block spans from end to end, the engine supplies the halo itself. On any
 //! other axis an [`Exchange`] brings it from the blocks around.
+//!
+//! The processor has two engines. `cpu` cuts any block into tiles, and `whole` holds a small or
+//! thin grid in one piece. For such a grid, `adaptive` keeps the cells in whichever is cheaper.
 
+mod adaptive;
 mod cpu;
+mod whole;
 
 use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
+use self::adaptive::Adaptive;
+use self::cpu::CpuEngine;
+use self::whole::WholeEngine;
+use crate::error::refuse;
 pub use crate::hash::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
+use crate::ringless::Layout;
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// The depth of a halo in cells, and so the most generations in a pass. Twelve is a multiple of
@@ -144,16 +154,54 @@ pub trait Engine: Send + Sync {
     fn work(&self) -> u128;
 }
 
-/// Hardware other than the processor, which brings engines of its own.
+/// What brings engines in place of the usual choice: other hardware, or a [`Processor`] engine.
 pub trait Device: Debug + Send + Sync {
     /// Does the work of [`create`].
     fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>>;
+
+    /// Whether it is hardware apart from the processor, with a memory of its own.
+    fn is_separate(&self) -> bool {
+        true
+    }
+}
+
+/// One of the processor's engines, whatever the grid and the cells. This is for tests and timings.
+#[derive(Clone, Copy, Debug)]
+pub enum Processor {
+    /// Tiles, which sleep and are shared among threads and ranks.
+    Tiled,
+    /// A bounded grid in one piece, on one thread of one process.
+    Whole,
+}
+
+impl Device for Processor {
+    fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
+        Ok(match (self, Layout::of(grid, settings.isa).filter(|_| block == grid.area())) {
+            (Self::Tiled, _) => Box::new(CpuEngine::new(grid, block, rule, settings)?),
+            (Self::Whole, Some(layout)) => Box::new(WholeEngine::new(grid, layout, rule, settings)?),
+            (Self::Whole, None) => refuse!("only all of a bounded grid can be held in one piece"),
+        })
+    }
+
+    fn is_separate(&self) -> bool {
+        false
+    }
 }
 
 /// An empty engine for `block`, a rectangle of `grid` with at least one cell.
 pub fn create(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-    match &settings.device {
-        Some(device) => device.create(grid, block, rule, settings),
-        None => Ok(Box::new(cpu::CpuEngine::new(grid, block, rule, settings)?)),
+    match Adaptive::layout(grid, settings).filter(|_| block == grid.area() && settings.device.is_none()) {
+        Some(layout) => Ok(Box::new(Adaptive::new(grid, layout, rule, settings)?)),
+        None => create_shared(grid, block, rule, settings),
     }
+}
+
+/// The same for one of several ranks, which need an engine of many parts to share work by.
+pub(crate) fn create_shared(
+    grid: Grid,
+    block: Rect,
+    rule: Rule,
+    settings: &Settings,
+) -> Result<Box<dyn Engine>> {
+    settings.device.as_deref().unwrap_or(&Processor::Tiled).create(grid, block, rule, settings)
 }

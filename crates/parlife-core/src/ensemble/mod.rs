@@ -1,10 +1,9 @@
 //! Many soups, each run until it settles.
 //!
 //! The runs are independent, so each thread of each rank takes whole runs and no cell ever
-//! crosses between them. A small grid has a stepper of its own, in `small`. A large one is an
+//! crosses between them. A small grid stays in one core's cache from start to end. A large one is an
 //! ordinary [`Simulation`](crate::Simulation).
 
-mod small;
 mod summary;
 mod worker;
 

@@ -2,9 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use super::small::SmallGrid;
 use super::{Conditions, Ensemble, Fate};
 use crate::cluster::Stop;
+use crate::ringless::{Bitmap, Layout};
+use crate::simulation::orbit::Orbits;
 use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
 
 /// How a rank's threads and memory are divided among runs.
@@ -23,9 +24,13 @@ impl Staffing {
     /// one memory. A grid that cannot fit is refused here.
     pub(super) fn new(ensemble: &Ensemble, runs: u64, whole: &Settings) -> Result<Self> {
         let Ensemble { ref sizes, edges, cap, .. } = *ensemble;
-        let need = |&size| SmallGrid::memory(size).unwrap_or_else(|| ample_for_tiles(size));
+        let grids = sizes.iter().map(|&(width, height)| Grid::new(width, height, edges));
+        let grids = grids.collect::<Result<Vec<_>>>()?;
+        let need = |&grid| {
+            Layout::of(grid, whole.isa).and_then(Orbits::memory).unwrap_or_else(|| ample_for_tiles(grid))
+        };
         let uses_device = whole.device.is_some();
-        let room = if uses_device { 1 } else { whole.max_memory / sizes.iter().map(need).max().unwrap_or(1) };
+        let room = if uses_device { 1 } else { whole.max_memory / grids.iter().map(need).max().unwrap_or(1) };
         let workers = (whole.threads.get() as u64).min(runs).min(room).max(1) as usize;
         let settings = Settings {
             threads: NonZeroUsize::new(whole.threads.get() / workers).unwrap_or(NonZeroUsize::MIN),
@@ -33,50 +38,44 @@ impl Staffing {
             count_births: false,
             ..whole.clone()
         };
-        let staffing = Self { workers, settings, edges, cap };
-        for &size in sizes.iter().filter(|&&size| !staffing.is_small(size)) {
-            staffing.simulation(size, Rule::LIFE)?.reserve_dense()?;
+        for grid in grids.into_iter().filter(|&grid| Orbits::layout(grid, &settings).is_none()) {
+            Simulation::new(grid, Rule::LIFE, &settings)?.reserve_dense()?;
         }
-        Ok(staffing)
+        Ok(Self { workers, settings, edges, cap })
     }
 
     pub(super) fn hire(&self) -> Worker<'_> {
-        Worker { staffing: self, small: None }
-    }
-
-    fn is_small(&self, size: (u64, u64)) -> bool {
-        self.settings.device.is_none()
-            && SmallGrid::memory(size).is_some_and(|bytes| bytes <= self.settings.max_memory)
-    }
-
-    fn simulation(&self, (width, height): (u64, u64), rule: Rule) -> Result<Simulation> {
-        Simulation::new(Grid::new(width, height, self.edges)?, rule, &self.settings)
+        Worker { staffing: self, last: None }
     }
 }
 
 /// More bytes than a search takes: it needs under six bits a cell, but tiles overhang a thin grid.
-fn ample_for_tiles((width, height): (u64, u64)) -> u64 {
-    (width + 1024).saturating_mul(height + 1024)
+fn ample_for_tiles(grid: Grid) -> u64 {
+    (grid.area().width + 1024).saturating_mul(grid.area().height + 1024)
 }
 
 pub(super) struct Worker<'a> {
     staffing: &'a Staffing,
-    /// The last run's conditions and grid, if that was small.
-    small: Option<(Conditions, SmallGrid)>,
+    /// The last run's conditions and, if its grid was small, what followed it.
+    last: Option<(Conditions, Option<Orbits>)>,
 }
 
 impl Worker<'_> {
     pub(super) fn fate(&mut self, (conditions, seed): (Conditions, u64), stop: &Stop) -> Result<Fate> {
-        let (Conditions { rule, size, density }, staffing) = (conditions, self.staffing);
-        let soup = Soup::new(density, seed)?;
-        self.small.take_if(|(last, _)| *last != conditions);
-        if staffing.is_small(size) {
-            let lay = || (conditions, SmallGrid::new(size, staffing.edges, rule, staffing.settings.isa));
-            return self.small.get_or_insert_with(lay).1.fate(soup, staffing.cap, stop);
+        let Conditions { rule, size: (width, height), density } = conditions;
+        let Staffing { ref settings, edges, cap, .. } = *self.staffing;
+        let (grid, soup) = (Grid::new(width, height, edges)?, Soup::new(density, seed)?);
+        self.last.take_if(|(last, _)| *last != conditions);
+        let prepare = || (conditions, Orbits::layout(grid, settings).map(|layout| Orbits::new(layout, rule)));
+        if let (_, Some(orbits)) = self.last.get_or_insert_with(prepare) {
+            let mut cells = Bitmap::new(grid.area());
+            cells.fill(soup, settings.isa);
+            let (cycle, population) = orbits.follow(&cells, cap, || stop.check())?;
+            return Ok(Fate { cycle, population });
         }
-        let mut simulation = staffing.simulation(size, rule)?;
+        let mut simulation = Simulation::new(grid, rule, settings)?;
         simulation.fill(soup)?;
-        let cycle = simulation.find_cycle(staffing.cap, false, |_| stop.check())?;
+        let cycle = simulation.find_cycle(cap, false, |_| stop.check())?;
         Ok(Fate { cycle, population: simulation.population() })
     }
 }

@@ -1,7 +1,9 @@
 //! Tests that need a hash that misleads. Those of ordinary runs are in `tests/long_runs`.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
+use crate::engine::Processor;
 use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
 
 thread_local! {
@@ -11,7 +13,8 @@ thread_local! {
 
 #[test]
 fn equal_hashes_prove_nothing() -> Result<()> {
-    let settings = Settings { count_births: true, ..Settings::default() };
+    let settings =
+        Settings { count_births: true, device: Some(Arc::new(Processor::Tiled)), ..Settings::default() };
     for (seed, rule) in (0..24).zip([Rule::LIFE, "B36/S23".parse()?, "B2/S".parse()?].into_iter().cycle()) {
         let run = |collide| -> Result<_> {
             HASHES_COLLIDE.set(collide);

@@ -6,8 +6,10 @@ mod settling;
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use parlife_core::cluster::Cluster;
+use parlife_core::engine::Processor;
 use parlife_core::reference::Reference;
 use parlife_core::{Cycle, Edges, Grid, Result, Row, Rule, Settings, Simulation, Soup, Totals};
 use proptest::prelude::*;
@@ -43,20 +45,25 @@ struct Start {
     edges: Edges,
     rule: Rule,
     cells: Cells,
+    /// The engine of a single process, if not the usual choice.
+    engine: Option<Processor>,
 }
 
 impl Start {
     fn soup(size: (u64, u64), edges: Edges, rule: Rule, seed: u64) -> Self {
         let mut reference = Reference::new(size.0, size.1, edges, rule);
         reference.fill(Soup::new(0.4, seed).unwrap());
-        Self { size, edges, rule, cells: reference.cells() }
+        let engine = [None, Some(Processor::Tiled), Some(Processor::Whole)][seed as usize % 3];
+        Self { size, edges, rule, cells: reference.cells(), engine }
     }
 
     fn torus(size: (u64, u64), cells: &[(u64, u64)]) -> Self {
-        Self { size, edges: Edges::Wrap, rule: Rule::LIFE, cells: cells.to_vec() }
+        Self { size, edges: Edges::Wrap, rule: Rule::LIFE, cells: cells.to_vec(), engine: None }
     }
 
     fn simulation(&self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
+        let device = self.engine.filter(|_| cluster.ranks() == 1).map(|engine| Arc::new(engine) as _);
+        let settings = &Settings { device, ..settings.clone() };
         let mut life =
             Simulation::on(cluster, Grid::new(self.size.0, self.size.1, self.edges)?, self.rule, settings)?;
         life.set_cells(self.cells.iter().copied())?;

@@ -6,11 +6,9 @@
 //! of the cycle gives the least period. The transient ends between two snapshots, so it is found
 //! by replaying only that stretch, beside a copy that is one period ahead.
 
-use super::packing::State;
-use super::stepper::Stepper;
-use crate::cluster::Stop;
-use crate::ensemble::Fate;
-use crate::{Cycle, Result};
+use super::Cycle;
+use crate::ringless::{Bitmap, Layout, State, Stepper};
+use crate::{Grid, Result, Rule, Settings};
 
 /// The generations from one look at the trail to the next.
 const STRIDE: u64 = 16;
@@ -18,13 +16,52 @@ const STRIDE: u64 = 16;
 /// The most snapshots in a trail.
 const SNAPSHOTS: usize = 64;
 
-/// The most states that exist at once: the trail's, three of a search and two of its stepper.
-pub(super) const MOST_STATES: u64 = SNAPSHOTS as u64 + 5;
+/// The bytes of the largest state. Beyond it tiles are faster, because they skip the parts of a
+/// grid that have settled.
+const LARGEST_STATE: u128 = 300 << 10;
+
+/// The most states that exist at once: the trail's, three of a search and its stepper's.
+const MOST_STATES: u128 = SNAPSHOTS as u128 + 3 + Stepper::STATES;
+
+/// Follows runs of one rule on one small grid.
+pub(crate) struct Orbits {
+    stepper: Stepper,
+    trail: Trail,
+}
+
+impl Orbits {
+    /// The most bytes that they take, or `None` if the grid is not small.
+    pub(crate) fn memory(layout: Layout) -> Option<u64> {
+        (layout.state_bytes() <= LARGEST_STATE).then(|| (MOST_STATES * layout.state_bytes()) as u64)
+    }
+
+    /// The layout of a grid that is small, if the settings allow it to be followed here.
+    pub(crate) fn layout(grid: Grid, settings: &Settings) -> Option<Layout> {
+        let fits = |&layout: &Layout| Self::memory(layout).is_some_and(|bytes| bytes <= settings.max_memory);
+        Layout::of(grid, settings.isa).filter(|layout| settings.device.is_none() && fits(layout))
+    }
+
+    pub(crate) fn new(layout: Layout, rule: Rule) -> Self {
+        Self { stepper: Stepper::new(layout, rule), trail: Trail::default() }
+    }
+
+    /// The cycle of `cells` if it closes by generation `cap`, and the population at the end of the
+    /// transient or else at the cap. An error from `go_on` stops the search.
+    pub(crate) fn follow(
+        &mut self,
+        cells: &Bitmap,
+        cap: u64,
+        go_on: impl Fn() -> Result<()>,
+    ) -> Result<(Option<Cycle>, u64)> {
+        let start = self.stepper.pack(cells);
+        Search { stepper: &mut self.stepper, trail: &mut self.trail, go_on }.fate(start, cap)
+    }
+}
 
 /// Snapshots of generations 0, `spacing`, 2 × `spacing` and so on. One trail serves run after
 /// run, because allocating it takes longer than filling it.
 #[derive(Default)]
-pub(super) struct Trail {
+struct Trail {
     /// One for each fingerprint, and then some that are only kept for their memory.
     snapshots: Vec<State>,
     fingerprints: Vec<u32>,
@@ -64,23 +101,22 @@ impl Trail {
 }
 
 /// The search along one run.
-pub(super) struct Search<'a> {
-    pub(super) stepper: &'a mut Stepper,
-    pub(super) trail: &'a mut Trail,
-    pub(super) stop: &'a Stop,
+struct Search<'a, F> {
+    stepper: &'a mut Stepper,
+    trail: &'a mut Trail,
+    go_on: F,
 }
 
-impl Search<'_> {
-    /// What becomes of `state` within `cap` generations.
-    pub(super) fn fate(mut self, mut state: State, cap: u64) -> Result<Fate> {
+impl<F: Fn() -> Result<()>> Search<'_, F> {
+    fn fate(mut self, mut state: State, cap: u64) -> Result<(Option<Cycle>, u64)> {
         self.trail.fingerprints.clear();
         self.trail.spacing = STRIDE;
-        let (mut generation, mut unsettled) = (0, Fate { cycle: None, population: 0 });
+        let (mut generation, mut population_at_cap) = (0, 0);
         // A cycle that closed by the cap comes round to a snapshot within one spacing more. A
         // stride could step over that, so from the cap on every generation is looked up.
         while generation < cap + self.trail.spacing {
             if generation == cap {
-                unsettled.population = self.stepper.population(&state);
+                population_at_cap = self.stepper.population(&state);
             }
             let fingerprint = self.stepper.fingerprint(&state);
             if let Some(recurring) = self.trail.find(&state, fingerprint) {
@@ -89,15 +125,14 @@ impl Search<'_> {
                 if transient + period > cap {
                     break;
                 }
-                let population = self.stepper.population(&first);
-                return Ok(Fate { cycle: Some(Cycle { transient, period }), population });
+                return Ok((Some(Cycle { transient, period }), self.stepper.population(&first)));
             }
             self.trail.extend(generation, &state, fingerprint);
             let stride = cap.saturating_sub(generation).clamp(1, STRIDE);
             self.advance(&mut state, stride)?;
             generation += stride;
         }
-        Ok(unsettled)
+        Ok((None, population_at_cap))
     }
 
     /// The least period of a snapshot that recurs, given a copy of it.
@@ -137,7 +172,7 @@ impl Search<'_> {
 
     fn advance(&mut self, state: &mut State, mut generations: u64) -> Result<()> {
         while generations > 0 {
-            self.stop.check()?;
+            (self.go_on)()?;
             let stride = generations.min(STRIDE);
             self.stepper.advance(state, stride);
             generations -= stride;
@@ -153,12 +188,17 @@ fn same(one: &State, other: &State) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Edges, Isa, Rule, Soup};
+    use crate::{Edges, Isa, Span};
 
     #[test]
     fn an_equal_fingerprint_is_no_match_without_equal_cells() {
-        let stepper = Stepper::new(9, 9, Edges::Wrap, Rule::LIFE, Isa::best());
-        let [first, second] = [1, 2].map(|seed| stepper.pack(Soup::new(0.5, seed).unwrap()));
+        let grid = Grid::new(9, 9, Edges::Wrap).unwrap();
+        let stepper = Stepper::new(Layout::of(grid, Isa::best()).unwrap(), Rule::LIFE);
+        let [first, second] = [1, 2].map(|x| {
+            let mut cells = Bitmap::new(grid.area());
+            cells.insert(Span::cell(x, 0));
+            stepper.pack(&cells)
+        });
         let mut trail = Trail { spacing: STRIDE, ..Trail::default() };
         trail.extend(0, &first, 7);
         assert_eq!(trail.find(&second, 7), None);

@@ -1,0 +1,242 @@
+//! Keeping a small or thin grid in one piece or in tiles, whichever is cheaper.
+//!
+//! One piece computes every cell and wastes nothing. Tiles skip what is empty or settled, and pay
+//! for rings and overhang. So the engine adds up how much time the other would have saved, and
+//! moves the cells once that is as much as the move takes.
+
+use super::cpu::CpuEngine;
+use super::whole::WholeEngine;
+use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
+use crate::ringless::{Layout, PATCH};
+use crate::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+
+// Times are in the unit of `Layout::cost`.
+
+/// The longest generation in one piece that is as quick as in full tiles, on one thread and on more.
+const SMALL: [u128; 2] = [1_300_000, 700_000];
+/// Up to here, even a lone glider is cheap in one piece, so that is how the grid starts.
+const TINY: u128 = 1 << 17;
+/// A grid with a side up to this long would leave tiles mostly empty.
+const THIN: u64 = 32;
+/// What tiles take for each patch that changes.
+const PATCH_IN_TILES: u128 = 5 * (PATCH * PATCH) as u128;
+/// A move takes about as long as this many generations in one piece.
+const MOVE: u128 = 20 * HALO as u128;
+/// The generations from one review to the next.
+const STRETCH: u64 = 40 * HALO;
+
+pub(super) struct Adaptive {
+    grid: Grid,
+    layout: Layout,
+    /// The memory of the grid in one piece.
+    whole_bytes: u128,
+    rule: Rule,
+    settings: Settings,
+    holder: Holder,
+    /// The time that the other engine would have saved lately.
+    regret: u128,
+    /// The regret that calls for a move. It doubles with each, so that wrong guesses cost little.
+    patience: u128,
+    /// The work of the engines before this one.
+    earlier_work: u128,
+}
+
+enum Holder {
+    Whole(Box<WholeEngine>),
+    Tiled(Box<CpuEngine>),
+}
+
+impl Adaptive {
+    /// The layout of a grid that can be better off in one piece.
+    pub(super) fn layout(grid: Grid, settings: &Settings) -> Option<Layout> {
+        let layout = Layout::of(grid, settings.isa)?;
+        // Full tiles take less memory than one piece, so they stay where memory is short.
+        let is_small = layout.cost() <= SMALL[usize::from(settings.threads.get() > 1)]
+            && 2 * WholeEngine::bytes(layout) <= settings.max_memory.into();
+        (is_small || is_thin(grid.area())).then_some(layout)
+    }
+
+    pub(super) fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
+        let (whole_bytes, patience) = (WholeEngine::bytes(layout), layout.cost().saturating_mul(MOVE));
+        let wants_whole = layout.cost() <= TINY || rule.fills_empty_space();
+        let starts_whole = wants_whole && whole_bytes <= settings.max_memory.into();
+        let holder = Holder::new(starts_whole, grid, layout, rule, settings)?;
+        let settings = settings.clone();
+        Ok(Self { grid, layout, whole_bytes, rule, settings, holder, regret: 0, patience, earlier_work: 0 })
+    }
+
+    fn engine(&self) -> &dyn Engine {
+        match &self.holder {
+            Holder::Whole(whole) => &**whole,
+            Holder::Tiled(tiled) => &**tiled,
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        matches!(self.holder, Holder::Whole(_))
+    }
+
+    /// Moves the cells to the other engine. If that fails for want of memory, they stay.
+    fn change_engine(&mut self) -> Result<()> {
+        self.holder.engine().flush()?;
+        let mut other = Holder::new(!self.is_whole(), self.grid, self.layout, self.rule, &self.settings)?;
+        let (new, room) = (other.engine(), self.room_for_tiles());
+        self.engine().for_each_span(self.grid.area(), &mut |span| match u128::from(new.memory()) {
+            needed if needed > room && self.is_whole() => {
+                Err(Error::Memory { needed, available: room as u64 })
+            }
+            _ => new.insert(span),
+        })?;
+        new.flush()?;
+        self.earlier_work = self.work();
+        (self.holder, self.regret) = (other, 0);
+        Ok(())
+    }
+
+    /// The bytes that tiles may take in order to save time.
+    fn room_for_tiles(&self) -> u128 {
+        self.whole_bytes
+            .max(1 << 20)
+            .min(u128::from(self.settings.max_memory).saturating_sub(self.whole_bytes))
+    }
+
+    /// Takes note of some generations, and of the cell updates that they took.
+    fn review(&mut self, generations: u64, work: u128) {
+        let (area, generations) = (self.grid.area(), u128::from(generations));
+        let (taken, other) = match &self.holder {
+            // Under B0 every tile is stored, which a thin grid cannot afford.
+            Holder::Whole(_) if self.rule.fills_empty_space() && is_thin(area) => return,
+            Holder::Whole(whole) => {
+                let Some(patches) = whole.changed_patches() else { return };
+                let in_tiles = PATCH_IN_TILES * u128::from(patches.max(1));
+                (work / area.cells() * self.layout.cost(), generations.saturating_mul(in_tiles))
+            }
+            Holder::Tiled(_) => (time_in_tiles(work, area), generations.saturating_mul(self.layout.cost())),
+        };
+        self.regret = (self.regret + taken).saturating_sub(other);
+        if self.regret > self.patience {
+            self.patience *= 2;
+            // The move is only for speed, so the run goes on without it.
+            let _ = self.change_engine();
+        }
+    }
+}
+
+fn is_thin(area: Rect) -> bool {
+    area.width.min(area.height) <= THIN
+}
+
+/// The time that tiles take for so many updates of their own cells, with their rings and overhang.
+fn time_in_tiles(work: u128, area: Rect) -> u128 {
+    let (width, height) = (u128::from(area.width.min(104)), u128::from(area.height.min(104)));
+    work * 128 * (height + 2 * u128::from(HALO)) / (width * height)
+}
+
+impl Holder {
+    fn new(whole: bool, grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
+        Ok(match whole {
+            true => Self::Whole(WholeEngine::new(grid, layout, rule, settings)?.into()),
+            false => Self::Tiled(CpuEngine::new(grid, grid.area(), rule, settings)?.into()),
+        })
+    }
+
+    fn engine(&mut self) -> &mut dyn Engine {
+        match self {
+            Self::Whole(whole) => &mut **whole,
+            Self::Tiled(tiled) => &mut **tiled,
+        }
+    }
+}
+
+impl Engine for Adaptive {
+    fn reserve_dense(&mut self) -> Result<()> {
+        if self.is_whole() || self.change_engine().is_ok() {
+            return Ok(());
+        }
+        self.holder.engine().reserve_dense().map_err(|error| match error {
+            Error::Memory { needed, available } if self.whole_bytes > available.into() => {
+                Error::Memory { needed: needed.min(self.whole_bytes), available }
+            }
+            error => error,
+        })
+    }
+
+    fn insert(&mut self, span: Span<'_>) -> Result<()> {
+        // A list of cells is taken for a crowd once its tiles are half the size of one piece.
+        if let Holder::Tiled(tiled) = &self.holder
+            && 2 * u128::from(tiled.memory()) > self.whole_bytes
+            && self.whole_bytes <= self.settings.max_memory.into()
+        {
+            self.change_engine()?;
+        }
+        self.holder.engine().insert(span)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.holder.engine().flush()
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        if soup.is_empty() {
+            return Ok(());
+        }
+        self.reserve_dense()?;
+        self.holder.engine().fill(soup)
+    }
+
+    /// No other block exists, so there is nothing to exchange.
+    fn advance(&mut self, mut generations: u64, at: &[u64], _: Option<&mut dyn Exchange>) -> Result<Tally> {
+        let mut tally = Tally::default();
+        while generations > 0 {
+            // A census looks two generations back, so a call that takes any is not cut.
+            let is_cut = at.is_empty() && !self.is_settled();
+            let (stretch, before) =
+                (if is_cut { generations.min(STRETCH) } else { generations }, self.work());
+            let Tally { births, censuses } = self.holder.engine().advance(stretch, at, None)?;
+            tally = Tally { births: tally.births + births, censuses };
+            generations -= stretch;
+            self.review(stretch, self.work() - before);
+        }
+        Ok(tally)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.engine().is_settled()
+    }
+
+    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.engine().for_each_span(area, sink)
+    }
+
+    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.holder.engine().take(part, sink)
+    }
+
+    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
+        self.engine().parcels()
+    }
+
+    fn population(&self) -> u64 {
+        self.engine().population()
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        self.engine().bounds()
+    }
+
+    fn hash(&self) -> CellHash {
+        self.engine().hash()
+    }
+
+    fn loads(&self) -> Vec<Load> {
+        self.engine().loads()
+    }
+
+    fn memory(&self) -> u64 {
+        self.engine().memory()
+    }
+
+    fn work(&self) -> u128 {
+        self.earlier_work + self.engine().work()
+    }
+}
