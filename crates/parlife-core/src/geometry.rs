@@ -182,6 +182,13 @@ impl Rect {
         (x < right && y < bottom).then(|| Self { x, y, width: right - x, height: bottom - y })
     }
 
+    /// With `margin` more cells on every side, for which there must be room.
+    #[inline]
+    pub(crate) fn grown(self, margin: u64) -> Self {
+        let (width, height) = (self.width + 2 * margin, self.height + 2 * margin);
+        Self { x: self.x - margin, y: self.y - margin, width, height }
+    }
+
     /// The smallest rectangle that holds both.
     pub fn union(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));

@@ -2,6 +2,7 @@
 //! set of this machine and on several thread counts.
 
 mod harness;
+mod ships;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -114,7 +115,7 @@ fn a_lone_glider_and_a_seed_that_explodes_change_tile_size() {
 fn memory_does_not_depend_on_the_order_of_the_cells() {
     let (grid, size) = (Grid::new(1 << 30, 1 << 30, Edges::Wrap).unwrap(), (1 << 30, 1 << 30));
     let crowd = (0..1600).flat_map(|y| (0..1600).step_by(50).map(move |x| (x, y)));
-    let strays = (1..2000).flat_map(|index| placed(&GLIDER, index * 5003, index * 7001, size));
+    let strays = (1..2000).flat_map(|index| placed(&BLINKER, index * 5003, index * 7001, size));
     let crowd_first = engine_with(grid, Rule::LIFE, crowd.clone().chain(strays.clone()));
     let strays_first = engine_with(grid, Rule::LIFE, strays.chain(crowd.clone()));
     assert_eq!(crowd_first.memory(), strays_first.memory());

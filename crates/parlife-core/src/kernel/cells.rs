@@ -1,7 +1,7 @@
 //! A tile's own cells, and their conversion to and from plain rows.
 
 use super::Isa;
-use super::shape::{LINE, Line, RING, Shape, clear_lines};
+use super::shape::{LINE, Line, RING, Region, Shape, clear_lines};
 use super::word::{Task, Word};
 use crate::span::low_bits;
 
@@ -73,6 +73,12 @@ impl Cells {
     #[inline]
     pub(crate) fn row(&self, isa: Isa, shape: Shape, y: usize) -> Option<Row> {
         isa.run(ReadRow { tile: &self.0, shape, y })
+    }
+
+    /// A bit for each row of `part`, at most 64, that has live cells in or just beside its columns.
+    #[inline]
+    pub(crate) fn occupied_rows(&self, isa: Isa, shape: Shape, part: &Region) -> u64 {
+        isa.run(OccupiedRows { tile: &self.0, shape, part })
     }
 
     pub(crate) fn population(&self, isa: Isa) -> u64 {
@@ -149,6 +155,41 @@ impl ReadRow<'_> {
             }
         }
         Some(row)
+    }
+}
+
+struct OccupiedRows<'a> {
+    tile: &'a [Line],
+    shape: Shape,
+    part: &'a Region,
+}
+
+impl Task for OccupiedRows<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<W: Word>(self) -> u64 {
+        for_planes!(self.shape, self.find::<W>())
+    }
+}
+
+impl OccupiedRows<'_> {
+    #[inline(always)]
+    fn find<const PLANES: usize, W: Word>(self) -> u64 {
+        let Self { tile, shape, part: Region { columns, rows } } = self;
+        let mut bytes = [0; LINE];
+        bytes[(RING + columns.start) / PLANES..(RING + columns.end).div_ceil(PLANES)].fill(u8::MAX);
+        let (mut next_row, mut occupied) = (shape.rows_from(RING + rows.start), 0);
+        for index in 0..rows.len() {
+            let ((bit, line), mut cells) = (next_row(), W::zero());
+            for at in (0..LINE).step_by(W::BYTES) {
+                for plane in 0..PLANES {
+                    cells = cells | W::load(&tile[shape.line(plane, line)].0, at) & W::load(&bytes, at);
+                }
+            }
+            occupied |= u64::from((cells & W::splat(LOW_BITS << bit)).any()) << index;
+        }
+        occupied
     }
 }
 

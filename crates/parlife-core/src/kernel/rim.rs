@@ -33,6 +33,10 @@ impl Rim {
         part(shape, Direction::East).end * LINE
     }
 
+    pub(crate) fn is_clear(&self) -> bool {
+        self.0.iter().all(|line| *line == Line::zeroed())
+    }
+
     /// The lines that the neighbour in direction `side` reads.
     #[inline(always)]
     pub(super) fn facing(&self, shape: Shape, side: Direction) -> &[Line] {
@@ -254,7 +258,7 @@ impl<const PLANES: usize> Border<'_, PLANES> {
     /// Brings a strip's cells to life in the rows from `y` on.
     #[inline(always)]
     fn unpack_strip<W: Word>(&self, strip: &[Line], tile: &mut [Line], y: usize) {
-        let mut rows = self.rows_from(y);
+        let mut rows = self.shape.rows_from(y);
         for line in strip {
             for first_bit in (0..Self::ROWS_A_LINE * PLANES).step_by(PLANES) {
                 let (bit, row) = rows();
@@ -273,7 +277,7 @@ impl<const PLANES: usize> Border<'_, PLANES> {
     #[inline(always)]
     fn pack_strip<W: Word>(&self, tile: &[Line], y: usize, strip: &mut [Line]) {
         for at in (0..LINE).step_by(W::BYTES) {
-            let mut rows = self.rows_from(y);
+            let mut rows = self.shape.rows_from(y);
             for line in &mut *strip {
                 let mut packed = W::zero();
                 for first_bit in (0..Self::ROWS_A_LINE * PLANES).step_by(PLANES) {
@@ -286,17 +290,6 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 }
                 packed.store(&mut line.0, at);
             }
-        }
-    }
-
-    /// Gives the bit and line of row `y`, then of the next row, and so on, without dividing.
-    #[inline(always)]
-    fn rows_from(&self, y: usize) -> impl FnMut() -> (usize, usize) {
-        let (mut next, rows) = (self.shape.locate_row(y), self.shape.rows());
-        move || {
-            let (bit, row) = next;
-            next = if row + 1 == rows { (bit + 1, 0) } else { (bit, row + 1) };
-            (bit, row)
         }
     }
 }

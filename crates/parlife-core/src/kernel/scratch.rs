@@ -90,7 +90,7 @@ impl Scratch {
                 // A generation that cannot wait for the next is counted as if nothing had changed before it.
                 _ => (!in_place).then_some(Earlier::In(source)),
             };
-            let count = earlier.filter(|_| kernel.count_births).map(|earlier| (own, earlier));
+            let count = earlier.filter(|_| kernel.counts_births()).map(|earlier| (own, earlier));
             let keep = if generation == end { Some(own) } else { inside };
             births += isa.run(Step {
                 circuit,

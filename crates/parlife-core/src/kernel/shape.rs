@@ -110,6 +110,17 @@ impl Shape {
         ((y / rows).into(), (y % rows).into())
     }
 
+    /// Gives the bit and line of row `y`, then of the next row, and so on, without dividing.
+    #[inline(always)]
+    pub(super) fn rows_from(self, y: usize) -> impl FnMut() -> (usize, usize) {
+        let (mut next, rows) = (self.locate_row(y), self.rows());
+        move || {
+            let (bit, row) = next;
+            next = if row + 1 == rows { (bit + 1, 0) } else { (bit, row + 1) };
+            (bit, row)
+        }
+    }
+
     /// The byte of each line, and the plane, that hold the cells at `x`.
     #[inline(always)]
     pub(super) fn locate_column(self, x: usize) -> (usize, usize) {

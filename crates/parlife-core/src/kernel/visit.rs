@@ -5,6 +5,7 @@ use super::cells::Cells;
 use super::census::{Counts, Moments};
 use super::direction::Directions;
 use super::lookahead::Lookahead;
+use super::plot::{Plot, StepPlot};
 use super::rim::{Border, Neighbour, Rim};
 use super::scratch::Scratch;
 use super::shape::{Mask, RING, Region, Size};
@@ -18,7 +19,7 @@ pub(crate) struct Kernel {
     isa: Isa,
     /// `None` for Life, which has a circuit of its own.
     other_rule: Option<AnyRule>,
-    pub(super) count_births: bool,
+    count_births: bool,
 }
 
 /// What one visit is to do.
@@ -72,6 +73,18 @@ impl Kernel {
 
     pub(crate) fn isa(self) -> Isa {
         self.isa
+    }
+
+    pub(crate) fn counts_births(self) -> bool {
+        self.count_births
+    }
+
+    /// Advances a plot by one generation.
+    pub(crate) fn step(self, plot: &mut Plot) {
+        match self.other_rule {
+            None => self.isa.run(StepPlot(Life, plot)),
+            Some(rule) => self.isa.run(StepPlot(rule, plot)),
+        }
     }
 
     /// Advances a tile and publishes its rim. With 0 generations it only publishes, for cells that were edited.

@@ -86,9 +86,22 @@ pub(crate) fn check_censuses(
     calls: &[(u64, u64)],
     runs: &[Settings],
 ) {
+    let start = (soup_cells(size.0, size.1, soup), fill.then_some(soup));
+    check_censuses_from(size, edges, rule, start, calls, runs);
+}
+
+/// The same from any cells, after filling the grid with a soup that has no others.
+pub(crate) fn check_censuses_from(
+    size: Cell,
+    edges: Edges,
+    rule: Rule,
+    (cells, fill): (Vec<Cell>, Option<Soup>),
+    calls: &[(u64, u64)],
+    runs: &[Settings],
+) {
     let grid = Grid::new(size.0, size.1, edges).unwrap();
     let mut reference = Reference::new(size.0, size.1, edges, rule);
-    reference.fill(soup);
+    reference.set_cells(cells);
     let mut history = vec![(reference.cells(), 0)];
     for _ in 0..=calls.iter().map(|call| call.0).sum() {
         reference.advance(1);
@@ -104,7 +117,7 @@ pub(crate) fn check_censuses(
     };
     for settings in runs {
         let mut engine = engine::create(grid, grid.area(), rule, settings).unwrap();
-        if fill {
+        if let Some(soup) = fill {
             engine.fill(soup).unwrap();
         }
         history[0].0.iter().for_each(|&(x, y)| engine.insert(Span::cell(x, y)).unwrap());

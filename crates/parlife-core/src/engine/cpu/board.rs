@@ -79,6 +79,8 @@ pub(super) struct Board {
     /// Under a B0 rule an empty tile does not stay empty, so none may be dropped.
     pub(super) keeps_empty_tiles: bool,
     pub(super) max_memory: u64,
+    /// The part of `max_memory` that is not for tiles.
+    reserved: u64,
     /// One for each thread, made when it is first needed.
     pub(super) scratch: Box<[Mutex<Option<Scratch>>]>,
 }
@@ -99,6 +101,7 @@ impl Board {
             unsent: Vec::new(),
             keeps_empty_tiles,
             max_memory,
+            reserved: 0,
             scratch: (0..crew.workers.threads()).map(|_| Mutex::new(None)).collect(),
         }
     }
@@ -119,6 +122,22 @@ impl Board {
             return Err(Error::Memory { needed, available: available as u64 });
         }
         Ok(())
+    }
+
+    /// Keeps `bytes` of the limit for other uses, or refuses if the tiles have taken them.
+    pub(super) fn reserve(&mut self, bytes: u64) -> Result<()> {
+        self.reserved = bytes;
+        self.check_growth(0)
+    }
+
+    fn check_growth(&self, more_tiles: u128) -> Result<()> {
+        let (tiles, room) =
+            (self.faces.len() as u128 + more_tiles, self.max_memory.checked_sub(self.reserved));
+        match room.map(|room| Self::check_room(&self.tiling, tiles, room)) {
+            Some(Ok(())) => Ok(()),
+            // How far the cells would have grown is not known, only that it is past the limit.
+            _ => Err(Error::Memory { needed: u128::from(self.max_memory) + 1, available: self.max_memory }),
+        }
     }
 
     /// The slot of a tile, which is created empty and asleep if it is not stored.
@@ -149,11 +168,7 @@ impl Board {
 
     fn grow(&mut self, position: Position) -> Result<Slot> {
         let (slot, shape) = (self.faces.len() as Slot, self.tiling.shape);
-        // How far the cells would have grown is not known, only that it is past the limit.
-        Self::check_room(&self.tiling, u128::from(slot) + 1, self.max_memory).map_err(|_| Error::Memory {
-            needed: u128::from(self.max_memory) + 1,
-            available: self.max_memory,
-        })?;
+        self.check_growth(1)?;
         let tile = Tile { cells: Cells::new(shape), next_rim: Rim::new(shape), counts: None };
         self.bodies.push(Body { tile, outcome: Outcome::default(), births: 0, hash: OnceLock::new() });
         let (size, rim, links) = (Size::default(), Rim::new(shape), [MISSING; 8]);
@@ -170,6 +185,20 @@ impl Board {
         self.free.push(slot);
     }
 
+    /// Drops the tiles from `awake[first]` on that a visit would only find void.
+    pub(super) fn drop_void_tiles(&mut self, first: usize) {
+        for slot in self.awake.split_off(first) {
+            let around = self.faces[slot as usize].links.into_iter().chain([slot]);
+            let mut faces = around.filter_map(|slot| self.faces.get(slot as usize));
+            if self.cells(slot).is_empty() && faces.all(|face| face.rim.is_clear()) {
+                self.births -= u64::from(std::mem::take(&mut self.bodies[slot as usize].births));
+                self.remove(slot);
+            } else {
+                self.awake.push(slot);
+            }
+        }
+    }
+
     fn point_neighbours_at(&mut self, slot: Slot, target: Slot) {
         for (direction, link) in Direction::ALL.into_iter().zip(self.faces[slot as usize].links) {
             if let Some(neighbour) = self.faces.get_mut(link as usize) {
@@ -181,6 +210,10 @@ impl Board {
     /// The stored tiles of the block itself, without the halo.
     pub(super) fn own_slots(&self) -> impl Iterator<Item = Slot> {
         (0..).zip(&self.states).filter_map(|(slot, &state)| (state != State::Inert).then_some(slot))
+    }
+
+    pub(super) fn lacks_a_neighbour(&self, slot: Slot) -> bool {
+        self.faces[slot as usize].links.contains(&MISSING)
     }
 
     pub(super) fn is_awake(&self, slot: Slot) -> bool {

@@ -9,15 +9,18 @@ pub(super) struct Sums([[u64; 3]; HALO as usize]);
 
 impl Sums {
     pub(super) fn add(&mut self, tile: &Tile) {
-        self.combine(tile.counts.as_deref(), |sum, count| sum + count);
+        tile.counts.iter().for_each(|counts| self.add_counts(counts));
+    }
+
+    pub(super) fn add_counts(&mut self, counts: &Counts) {
+        self.combine(counts, |sum, count| sum + count);
     }
 
     pub(super) fn remove(&mut self, tile: &Tile) {
-        self.combine(tile.counts.as_deref(), |sum, count| sum - count);
+        tile.counts.iter().for_each(|counts| self.combine(counts, |sum, count| sum - count));
     }
 
-    fn combine(&mut self, counts: Option<&Counts>, operation: impl Fn(u64, u64) -> u64) {
-        let Some(counts) = counts else { return };
+    fn combine(&mut self, counts: &Counts, operation: impl Fn(u64, u64) -> u64) {
         for (sum, &count) in self.0.as_flattened_mut().iter_mut().zip(counts.as_flattened()) {
             *sum = operation(*sum, count.into());
         }

@@ -2,10 +2,9 @@
 
 use super::board::{Board, Slot};
 use super::pass::Crew;
-use super::rows::{clip, row_of};
+use super::rows::{clip, region, row_of};
 use crate::engine::Patch;
-use crate::kernel::Errand;
-use crate::kernel::{Cells, Region};
+use crate::kernel::Cells;
 use crate::{Rect, Result, Span};
 
 impl Board {
@@ -96,21 +95,12 @@ impl Board {
 
     /// Shows the block what some ghost tiles now hold.
     pub(super) fn publish_ghosts(&mut self, crew: &Crew, mut ghosts: Vec<Slot>) -> Result<()> {
-        ghosts.sort_unstable();
-        ghosts.dedup();
-        self.visit(crew, Errand::default(), &ghosts);
+        self.publish(crew, &mut ghosts)?;
         for slot in ghosts {
-            self.show_rim(slot)?;
             if self.bodies[slot as usize].tile.cells.is_empty() {
                 self.remove(slot);
             }
         }
         Ok(())
     }
-}
-
-/// A part of a tile, counted from the tile's first own cell.
-fn region(part: Rect, tile: Rect) -> Region {
-    let (x, y) = ((part.x - tile.x) as usize, (part.y - tile.y) as usize);
-    Region { columns: x..x + part.width as usize, rows: y..y + part.height as usize }
 }

@@ -1,11 +1,14 @@
 //! The engine that runs on the processor's vector units and threads.
 //!
 //! `tiling` cuts the block into tiles, `board` stores those that matter and knows which are
-//! awake, and `pass` has the kernel visit them on `workers`.
+//! awake, and `pass` has the kernel visit them on `workers`. Gliders and their like leave the
+//! tiles for the `fleet`.
 
 mod board;
 mod census;
+mod dispatch;
 mod fill;
+mod fleet;
 mod halo;
 mod pass;
 mod rescale;
@@ -14,6 +17,8 @@ mod tiling;
 mod workers;
 
 use self::board::{Board, Slot};
+use self::dispatch::Searches;
+use self::fleet::Fleet;
 use self::pass::Crew;
 use self::rescale::Reviews;
 use self::rows::LOOSE_CELLS;
@@ -28,6 +33,8 @@ pub(super) struct CpuEngine {
     block: Rect,
     scale: Scale,
     board: Board,
+    fleet: Fleet,
+    searches: Searches,
     /// Shared, so that the engine can move onto one of the crew's own threads.
     crew: std::sync::Arc<Crew>,
     reviews: Reviews,
@@ -50,6 +57,8 @@ impl CpuEngine {
             block,
             scale: Scale::Small,
             board: Board::new(tiling, &crew, settings.max_memory, rule.fills_empty_space()),
+            fleet: Fleet::new(kernel),
+            searches: Searches::default(),
             crew: crew.into(),
             reviews: Reviews::new(),
             loose: Vec::new(),
@@ -68,6 +77,14 @@ impl CpuEngine {
         Tiling::new(self.grid, self.block, scale)
     }
 
+    fn store_loose(&mut self) -> Result<()> {
+        let stored = self.board.set(&self.loose);
+        self.loose.clear();
+        stored?;
+        self.launch_while_loading()?;
+        self.review_while_loading()
+    }
+
     fn run_passes(
         &mut self,
         generations: u64,
@@ -79,8 +96,11 @@ impl CpuEngine {
         let full = if looks_past { HALO - 2 } else { HALO };
         let (mut done, mut tally) = (0, Tally::default());
         while done < generations {
+            let mut edited = self.dispatch_ships()?;
             if std::mem::take(&mut self.edited) {
                 self.board.pass(&self.crew, Errand::default(), None)?;
+            } else if !edited.is_empty() {
+                self.board.publish(&self.crew, &mut edited)?;
             }
             let length = full.min(generations - done);
             if std::mem::replace(&mut self.last_pass, length) != length {
@@ -89,25 +109,32 @@ impl CpuEngine {
             let due;
             (due, at) = at.split_at(at.partition_point(|&generation| generation <= done + length + 1));
             let mut passes = 1;
-            if self.board.awake.is_empty() && exchange.is_none() && due.is_empty() {
+            if self.is_asleep() && exchange.is_none() && due.is_empty() {
                 passes = (at.first().map_or(generations, |next| generations.min(next - 2)) - done) / length;
             } else {
                 let census = due.iter().map(|generation| (generation - done) as usize).collect();
                 let exchange = exchange.as_mut().map(|exchange| &mut **exchange as &mut dyn Exchange);
-                let passed =
+                let mut passed =
                     self.board.pass(&self.crew, Errand { generations: length as usize, census }, exchange)?;
                 self.work += u128::from(length * passed.cells);
+                let ship_births = self.fleet.fly(length, passed.counts.as_mut());
                 if let Some(counts) = passed.counts {
                     tally
                         .censuses
                         .extend(due.iter().map(|generation| counts.at(generation - done, tally.births)));
                 }
+                tally.births += u128::from(ship_births);
             }
             tally.births += u128::from(passes) * u128::from(self.board.births);
             done += passes * length;
             self.review_while_advancing()?;
         }
+        self.fleet.sort();
         Ok(tally)
+    }
+
+    fn is_asleep(&self) -> bool {
+        self.board.awake.is_empty() && self.fleet.is_empty()
     }
 
     /// The sum of `measure` over the block's stored tiles.
@@ -150,27 +177,26 @@ impl Engine for CpuEngine {
             return Ok(());
         };
         let span = Span { x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO), y: part.y, ..span };
+        self.begin_loading()?;
         self.edited = true;
         if part.width == 1 && span.word_at(part.x) & 1 == 1 {
             self.loose.push((part.x, part.y));
-            return if self.loose.len() < LOOSE_CELLS { Ok(()) } else { self.flush() };
+            return if self.loose.len() < LOOSE_CELLS { Ok(()) } else { self.store_loose() };
         }
         self.board.write(span, part)?;
+        self.launch_while_loading()?;
         self.review_while_loading()
     }
 
     fn flush(&mut self) -> Result<()> {
-        if self.loose.is_empty() {
-            return Ok(());
-        }
-        let stored = self.board.set(&self.loose);
-        self.loose.clear();
-        stored.and_then(|()| self.review_while_loading())
+        let stored = if self.loose.is_empty() { Ok(()) } else { self.store_loose() };
+        stored.and(self.end_loading())
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
         if !soup.is_empty() {
             self.reserve_dense()?;
+            self.fleet.land_all(&mut self.board)?;
             self.edited = true;
             self.board.store_all()?;
             self.board.fill(&self.crew, soup);
@@ -190,21 +216,21 @@ impl Engine for CpuEngine {
     }
 
     fn is_settled(&self) -> bool {
-        self.board.awake.is_empty() && self.board.unsent.is_empty() && self.last_pass == HALO
+        self.is_asleep() && self.board.unsent.is_empty() && self.last_pass == HALO
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         let tiling = self.board.tiling;
-        tiling
-            .to_local(area)
-            .map_or(Ok(()), |area| self.board.read(area, &mut |span| sink(to_grid(tiling, span))))
+        tiling.to_local(area).map_or(Ok(()), |area| {
+            self.fleet.read_with(&self.board, area, &mut |span| sink(to_grid(tiling, span)))
+        })
     }
 
     fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         let tiling = self.board.tiling;
-        tiling
-            .to_local(part)
-            .map_or(Ok(()), |part| self.board.drain(part, &mut |span| sink(to_grid(tiling, span))))
+        let Some(part) = tiling.to_local(part) else { return Ok(()) };
+        let sink = &mut |span: Span<'_>| sink(to_grid(tiling, span));
+        self.fleet.read_part(part, sink).unwrap_or_else(|| self.board.drain(part, sink))
     }
 
     fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
@@ -223,11 +249,13 @@ impl Engine for CpuEngine {
     }
 
     fn population(&self) -> u64 {
-        self.sum(|slot| self.tile_population(slot))
+        let ships: u64 = self.fleet.parts().map(|(_, population)| population).sum();
+        ships + self.sum(|slot| self.tile_population(slot))
     }
 
     fn bounds(&self) -> Option<Rect> {
-        let mut bounds: Option<Rect> = None;
+        let mut bounds =
+            self.fleet.parts().map(|(part, _)| self.board.tiling.to_grid(part)).reduce(Rect::union);
         for slot in self.board.own_slots() {
             let tile = self.board.tiling.to_grid(self.board.area(slot));
             if bounds.is_none_or(|bounds| bounds.union(tile) != bounds) {
@@ -240,7 +268,9 @@ impl Engine for CpuEngine {
     }
 
     fn hash(&self) -> CellHash {
-        self.sum(|slot| self.board.hash(slot, || self.tile_hash(slot)))
+        let ships =
+            self.fleet.rows().map(|row| CellHash::of(to_grid(self.board.tiling, row.span()), self.grid));
+        ships.chain([self.sum(|slot| self.board.hash(slot, || self.tile_hash(slot)))]).sum()
     }
 
     fn loads(&self) -> Vec<Load> {
@@ -249,11 +279,13 @@ impl Engine for CpuEngine {
             population: self.tile_population(slot),
             awake: self.board.is_awake(slot),
         };
-        self.board.own_slots().map(load).collect()
+        let ship =
+            |(part, population)| Load { area: self.board.tiling.to_grid(part), population, awake: false };
+        self.board.own_slots().map(load).chain(self.fleet.parts().map(ship)).collect()
     }
 
     fn memory(&self) -> u64 {
-        Board::bytes(&self.board.tiling, self.board.slots.len() as u128) as u64
+        Board::bytes(&self.board.tiling, self.board.slots.len() as u128) as u64 + self.fleet.bytes()
     }
 
     fn work(&self) -> u128 {

@@ -62,8 +62,16 @@ impl Board {
         Ok(Passed { cells, counts })
     }
 
+    /// Lets the neighbours of some edited tiles see what these now hold. Leaves each of them listed once.
+    pub(super) fn publish(&mut self, crew: &Crew, edited: &mut Vec<Slot>) -> Result<()> {
+        edited.sort_unstable();
+        edited.dedup();
+        self.visit(crew, Errand::default(), edited);
+        edited.iter().try_for_each(|&slot| self.show_rim(slot))
+    }
+
     /// Visits some tiles, given in ascending order. With 0 generations it only publishes their rims.
-    pub(super) fn visit(&mut self, crew: &Crew, errand: Errand, slots: &[Slot]) {
+    fn visit(&mut self, crew: &Crew, errand: Errand, slots: &[Slot]) {
         let job = Visits {
             kernel: crew.kernel,
             errand,

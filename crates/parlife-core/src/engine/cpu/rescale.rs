@@ -45,7 +45,7 @@ impl CpuEngine {
     /// Changes scale if the cells loaded so far take less memory at the other.
     #[inline]
     pub(super) fn review_while_loading(&mut self) -> Result<()> {
-        let bytes = self.bytes();
+        let bytes = Board::bytes(&self.board.tiling, self.board.slots.len() as u128);
         if bytes < self.reviews.at_bytes {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use super::board::{Board, Slot};
 use super::tiling::Position;
 use crate::engine::HALO;
-use crate::kernel::{Bit, Cells, Row};
+use crate::kernel::{Bit, Cells, Plot, Region, Row};
 use crate::span::low_bits;
 use crate::{Rect, Result, Span, SpanSink};
 
@@ -24,6 +24,12 @@ pub(super) fn clip(mut row: Row, tile: Rect, part: Rect) -> Option<Row> {
         *word &= low_bits(end.saturating_sub(x)) & !low_bits(start.saturating_sub(x));
     }
     row.iter().any(|&word| word != 0).then_some(row)
+}
+
+/// A part of a tile, counted from the tile's first own cell.
+pub(super) fn region(part: Rect, tile: Rect) -> Region {
+    let (x, y) = ((part.x - tile.x) as usize, (part.y - tile.y) as usize);
+    Region { columns: x..x + part.width as usize, rows: y..y + part.height as usize }
 }
 
 impl Board {
@@ -57,6 +63,19 @@ impl Board {
             self.bodies[slot as usize].tile.cells.set(bit);
         }
         Ok(())
+    }
+
+    /// Kills a tile's cells inside `area`, and wakes it.
+    pub(super) fn erase(&mut self, slot: Slot, area: Rect) {
+        let (tile, shape) = (self.area(slot), self.tiling.shape);
+        let Some(part) = tile.intersection(area) else { return };
+        self.wake(slot);
+        let cells = &mut self.bodies[slot as usize].tile.cells;
+        for y in region(part, tile).rows {
+            if let Some(live) = cells.row(self.isa, shape, y).and_then(|row| clip(row, tile, part)) {
+                cells.flip_row(shape, y, &live);
+            }
+        }
     }
 
     #[inline]
@@ -126,6 +145,38 @@ impl Board {
             any |= *word;
         }
         if any == 0 { Ok(()) } else { sink(Span { x: part.x, y, bits }) }
+    }
+
+    /// The first live cell of a tile from its row `row` on, which is moved down to that cell's.
+    pub(super) fn first_cell(&self, slot: Slot, row: &mut usize) -> Option<(u64, u64)> {
+        let (tile, cells, shape) = (self.area(slot), self.cells(slot), self.tiling.shape);
+        let Region { columns, rows } = region(tile, tile);
+        *row = (*row..rows.end).step_by(64).find_map(|first| {
+            let band = Region { columns: columns.clone(), rows: first..rows.end.min(first + 64) };
+            let occupied = cells.occupied_rows(self.isa, shape, &band);
+            (occupied != 0).then(|| first + occupied.trailing_zeros() as usize)
+        })?;
+        let live = Span { x: tile.x - HALO, y: 0, bits: &cells.row(self.isa, shape, *row)? }.extent()?;
+        Some((live.start, tile.y + *row as u64))
+    }
+
+    /// A plot with its top-left corner at `x`, `y`, and the cells in `part` of it, unless all are dead.
+    #[inline(always)]
+    pub(super) fn plot(&self, (x, y): (u64, u64), part: Rect) -> Option<Plot> {
+        let (area, mut plot) = (Rect { x: x + part.x, y: y + part.y, ..part }, None);
+        for position in self.tiling.positions(area) {
+            let Some(&slot) = self.slots.get(&position) else { continue };
+            let (tile, cells, shape) = (self.tiling.area(position), self.cells(slot), self.tiling.shape);
+            let Some(shared) = tile.intersection(area) else { continue };
+            let occupied = [cells.occupied_rows(self.isa, shape, &region(shared, tile))];
+            for row in (Span { x: shared.y, y: 0, bits: &occupied }).columns() {
+                let Some(bits) = cells.row(self.isa, shape, (row - tile.y) as usize) else { continue };
+                let live = Span { x: tile.x - HALO, y: row, bits: &bits }.word_at(area.x);
+                plot.get_or_insert(Plot::EMPTY).0[(row - y) as usize] |=
+                    (live & low_bits(part.width)) << part.x;
+            }
+        }
+        plot
     }
 
     /// Gives the live cells of one tile, from top to bottom.

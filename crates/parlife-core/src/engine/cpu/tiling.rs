@@ -96,6 +96,7 @@ impl Cuts {
         1 + cells / length
     }
 
+    #[inline]
     fn indices(&self, start: u64, end: u64) -> RangeInclusive<u64> {
         self.index(start)..=self.index(end - 1)
     }
@@ -228,6 +229,7 @@ impl Tiling {
     }
 
     /// The tiles that hold a local area, in reading order.
+    #[inline(always)]
     pub(super) fn positions(&self, area: Rect) -> impl Iterator<Item = Position> + use<> {
         let columns = self.x.indices(area.x, area.right());
         let rows = self.y.indices(area.y, area.bottom());

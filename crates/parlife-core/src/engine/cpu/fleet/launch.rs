@@ -1,0 +1,63 @@
+//! Finding ships in the tiles and taking them out.
+
+use super::catalogue::{Frame, LONGEST, MARGIN, TOUCH};
+use super::{Fleet, Ship};
+use crate::engine::cpu::board::{Board, Slot};
+use crate::{Rect, Result};
+
+impl Fleet {
+    /// Launches ships from the tiles from `awake[first]` on that are beside empty space, and lists
+    /// the tiles that it edits.
+    ///
+    /// A tile is given up at its first object that is no ship. That keeps the search cheap, and
+    /// such a tile would be likely to stay awake anyway.
+    pub(in crate::engine::cpu) fn launch(&mut self, board: &mut Board, first: usize, edited: &mut Vec<Slot>) {
+        // With more cells than this, a visit to the tile takes less time than its ships would.
+        let crowd = board.tiling.cost() * 3 / 2;
+        for index in first..board.awake.len() {
+            let (slot, mut row) = (board.awake[index], 0);
+            if !board.lacks_a_neighbour(slot) || board.cells(slot).population(board.isa) > crowd {
+                continue;
+            }
+            while let Some((x, y)) = board.first_cell(slot, &mut row)
+                && let Some(ship) = self.ship_at(board, x, y)
+            {
+                let bounds = self.catalogue.flight(ship).bounds(0);
+                for slot in board.slots_in(bounds) {
+                    board.erase(slot, bounds);
+                    edited.push(slot);
+                }
+                self.ships.push(ship);
+            }
+        }
+    }
+
+    /// Lands the ships over tiles that other cells keep awake, which would carry them for nothing.
+    pub(in crate::engine::cpu) fn land_on_busy_tiles(
+        &mut self,
+        board: &mut Board,
+        edited: &mut Vec<Slot>,
+    ) -> Result<()> {
+        let is_over_busy_tile = |ship: &mut Ship| {
+            let slot = board.slots.get(&board.tiling.position(ship.x, ship.y));
+            slot.is_some_and(|&slot| board.is_awake(slot) && !board.cells(slot).is_empty())
+        };
+        let landing: Vec<_> = self.ships.extract_if(.., is_over_busy_tile).collect();
+        landing.into_iter().try_for_each(|ship| board.land(self.catalogue.flight(ship), edited))
+    }
+
+    /// The ship that has a live cell at `x`, `y`, if that cell belongs to one.
+    fn ship_at(&mut self, board: &Board, x: u64, y: u64) -> Option<Ship> {
+        if !board.has_room_for_plot(x, y) {
+            return None;
+        }
+        let mut bounds = Rect { x: MARGIN, y: MARGIN, width: 1, height: 1 };
+        let plot = board.plot((x - MARGIN, y - MARGIN), bounds.grown(LONGEST - 1 + TOUCH))?;
+        while let Some(wider) = plot.bounds(bounds.grown(TOUCH)).filter(|&wider| wider != bounds) {
+            bounds = Some(wider).filter(|wider| wider.width.max(wider.height) <= LONGEST)?;
+        }
+        let class = self.catalogue.identify(self.kernel, Frame::cut(&plot, bounds)?.figure)?;
+        let (x, y) = (x + bounds.x - MARGIN, y + bounds.y - MARGIN);
+        board.has_room_for_plot(x, y).then_some(Ship { x, y, class })
+    }
+}

@@ -1,0 +1,153 @@
+//! Ships that fly outside the tiles.
+//!
+//! A lone glider would keep a tile or two awake for ever. So small objects that reappear displaced
+//! after a pass are *launched*: taken out of the tiles and kept as a place and a [`Class`]. The
+//! block's live cells are those of the tiles and those of the ships, and no cell is both.
+//!
+//! Launching is a guess, and `traffic` makes it safe. Before each pass it *lands*, or puts back in
+//! the tiles, every ship that would touch anything. The tiles and each of the other ships then
+//! advance as if alone, and their counts add up.
+
+mod catalogue;
+mod launch;
+mod read;
+mod traffic;
+
+use self::catalogue::{Catalogue, Class, Course, MARGIN};
+use self::traffic::Squares;
+use super::board::{Board, Slot};
+use super::census::Sums;
+use crate::engine::HALO;
+use crate::kernel::{Kernel, Plot};
+use crate::{Rect, Result, Span};
+
+/// A ship, and the local coordinates of the top-left corner of its bounds.
+#[derive(Clone, Copy)]
+struct Ship {
+    x: u64,
+    y: u64,
+    class: Class,
+}
+
+/// A ship with its course at hand.
+#[derive(Clone, Copy)]
+struct Flight<'a> {
+    ship: Ship,
+    course: &'a Course,
+}
+
+impl Flight<'_> {
+    /// The local coordinates of a part of the course's plot.
+    #[inline]
+    fn place(self, part: Rect) -> Rect {
+        Rect { x: self.ship.x + part.x - MARGIN, y: self.ship.y + part.y - MARGIN, ..part }
+    }
+
+    /// Its bounds so many generations into the pass.
+    #[inline]
+    fn bounds(self, generation: u64) -> Rect {
+        self.place(self.course.frames[generation as usize].bounds)
+    }
+
+    #[inline]
+    fn track(self) -> Rect {
+        self.place(self.course.track)
+    }
+
+    /// Its rows that have live cells.
+    fn rows(self) -> impl Iterator<Item = ShipRow> {
+        let rows = (self.ship.y..).zip(self.course.frames[0].figure.0).filter(|&(_, row)| row != 0);
+        rows.map(move |(y, row)| ShipRow { x: self.ship.x, y, bits: [row.into()] })
+    }
+}
+
+/// A [`Span`] that owns its one word.
+pub(super) struct ShipRow {
+    x: u64,
+    y: u64,
+    bits: [u64; 1],
+}
+
+impl ShipRow {
+    pub(super) fn span(&self) -> Span<'_> {
+        Span { x: self.x, y: self.y, bits: &self.bits }
+    }
+}
+
+impl Catalogue {
+    #[inline]
+    fn flight(&self, ship: Ship) -> Flight<'_> {
+        Flight { ship, course: self.course(ship.class) }
+    }
+}
+
+pub(super) struct Fleet {
+    kernel: Kernel,
+    catalogue: Catalogue,
+    ships: Vec<Ship>,
+    squares: Squares,
+}
+
+impl Fleet {
+    pub(super) fn new(kernel: Kernel) -> Self {
+        Self { kernel, catalogue: Catalogue::default(), ships: Vec::new(), squares: Squares::default() }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.ships.is_empty()
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        (self.ships.len() * (size_of::<Ship>() + Squares::BYTES_A_SHIP) + self.catalogue.bytes()) as u64
+    }
+
+    fn flights(&self) -> impl Iterator<Item = Flight<'_>> {
+        self.ships.iter().map(|&ship| self.catalogue.flight(ship))
+    }
+
+    /// Advances ships whose way is clear, adds them to the pass's `census`, and returns their births.
+    pub(super) fn fly(&mut self, generations: u64, mut census: Option<&mut Sums>) -> u64 {
+        let mut births = 0;
+        for ship in &mut self.ships {
+            let flight = self.catalogue.flight(*ship);
+            let [_, born, _] = flight.course.counts[generations as usize - 1];
+            births += u64::from(born);
+            if let Some(census) = &mut census {
+                census.add_counts(&flight.course.counts);
+            }
+            Rect { x: ship.x, y: ship.y, .. } = flight.bounds(generations);
+            if generations != HALO {
+                let figure = flight.course.frames[generations as usize].figure;
+                ship.class = self.catalogue.identify(self.kernel, figure).expect("a ship stays a ship");
+            }
+        }
+        births
+    }
+
+    /// Puts every ship back in the tiles.
+    pub(super) fn land_all(&mut self, board: &mut Board) -> Result<()> {
+        while let Some(&ship) = self.ships.last() {
+            board.land(self.catalogue.flight(ship), &mut Vec::new())?;
+            self.ships.pop();
+        }
+        Ok(())
+    }
+}
+
+impl Board {
+    /// Writes a ship's cells into the tiles, and lists these.
+    fn land(&mut self, flight: Flight<'_>, edited: &mut Vec<Slot>) -> Result<()> {
+        let bounds = flight.bounds(0);
+        flight.rows().try_for_each(|row| self.write(row.span(), Rect { y: row.y, height: 1, ..bounds }))?;
+        edited.extend(self.slots_in(bounds));
+        Ok(())
+    }
+
+    /// Whether the plot of a ship at `x`, `y` lies in the block. If so, the ship stays out of the
+    /// rim, and no border, seam or other block has any bearing on it in this pass.
+    #[inline]
+    fn has_room_for_plot(&self, x: u64, y: u64) -> bool {
+        let (block, beyond) = (self.tiling.block(), Plot::SIDE - MARGIN);
+        x.min(y) >= HALO + MARGIN && x + beyond <= block.right() && y + beyond <= block.bottom()
+    }
+}

@@ -1,0 +1,117 @@
+//! Landing the ships that could not fly a pass undisturbed.
+
+use rustc_hash::FxHashMap;
+
+use super::catalogue::{MARGIN, REACH, TOUCH};
+use super::{Fleet, Flight};
+use crate::engine::HALO;
+use crate::engine::cpu::board::{Board, Slot};
+use crate::kernel::Kernel;
+use crate::{Rect, Result};
+
+/// With more landings than this, it is quicker to check every ship again than to pick those nearby.
+const FEW_LANDINGS: usize = 16;
+
+/// The ships in each square of a grid, so that only those close together are compared.
+#[derive(Default)]
+pub(super) struct Squares {
+    /// Each square's last entry.
+    last: FxHashMap<(u64, u64), usize>,
+    /// A ship's index, and the entry before it in the same square.
+    entries: Vec<(usize, Option<usize>)>,
+}
+
+impl Squares {
+    const SIDE: u64 = 32;
+
+    /// A ship is in about two squares.
+    pub(super) const BYTES_A_SHIP: usize = 2 * size_of::<((u64, u64), usize, (usize, Option<usize>))>();
+
+    /// Enters a ship in the squares under `area`, and calls `meet` with those that are there already.
+    #[inline]
+    fn enter(&mut self, ship: usize, area: Rect, mut meet: impl FnMut(usize)) {
+        for row in area.y / Self::SIDE..area.bottom().div_ceil(Self::SIDE) {
+            for column in area.x / Self::SIDE..area.right().div_ceil(Self::SIDE) {
+                let mut earlier = self.last.insert((column, row), self.entries.len());
+                self.entries.push((ship, earlier));
+                while let Some(entry) = earlier {
+                    let other;
+                    (other, earlier) = self.entries[entry];
+                    meet(other);
+                }
+            }
+        }
+    }
+}
+
+impl Fleet {
+    /// Lands ships until none would touch another or the tiles' cells in the next pass, and lists
+    /// the tiles that it edits.
+    pub(in crate::engine::cpu) fn clear_the_way(
+        &mut self,
+        board: &mut Board,
+        edited: &mut Vec<Slot>,
+    ) -> Result<()> {
+        let mut blocked = self.blocked_by_ships();
+        let mut landed: Vec<Rect> = Vec::new();
+        // A ship that lands changes what the tiles will do, and so may block those around it.
+        loop {
+            let check_all = !(1..=FEW_LANDINGS).contains(&landed.len());
+            for (index, flight) in self.flights().enumerate() {
+                let in_reach = |bounds: &Rect| bounds.grown(REACH).intersection(flight.track()).is_some();
+                if (check_all || landed.iter().any(in_reach)) && board.blocks(self.kernel, flight) {
+                    blocked.push(index);
+                }
+            }
+            if blocked.is_empty() {
+                return Ok(());
+            }
+            blocked.sort_unstable();
+            blocked.dedup();
+            landed.clear();
+            while let Some(index) = blocked.pop() {
+                let flight = self.catalogue.flight(self.ships.swap_remove(index));
+                board.land(flight, edited)?;
+                landed.push(flight.bounds(0));
+            }
+        }
+    }
+
+    /// The indices of the ships whose bounds would come within [`TOUCH`] of another's.
+    fn blocked_by_ships(&mut self) -> Vec<usize> {
+        let Self { ships, catalogue, squares, .. } = self;
+        let touch = |a: Rect, b: Rect| a.grown(TOUCH).intersection(b).is_some();
+        let mut blocked = Vec::new();
+        squares.last.clear();
+        squares.entries.clear();
+        for (index, &ship) in ships.iter().enumerate() {
+            let own = catalogue.flight(ship);
+            squares.enter(index, own.track().grown(TOUCH / 2), |other_index| {
+                let other = catalogue.flight(ships[other_index]);
+                if touch(own.track(), other.track())
+                    && (0..HALO).any(|generation| touch(own.bounds(generation), other.bounds(generation)))
+                {
+                    blocked.extend([index, other_index]);
+                }
+            });
+        }
+        blocked
+    }
+}
+
+impl Board {
+    /// Whether a ship is too near the block's edge, or the tiles' cells would come within [`TOUCH`] of it.
+    #[inline]
+    fn blocks(&self, kernel: Kernel, Flight { ship, course }: Flight<'_>) -> bool {
+        if !self.has_room_for_plot(ship.x, ship.y) {
+            return true;
+        }
+        self.plot((ship.x - MARGIN, ship.y - MARGIN), course.track.grown(REACH)).is_some_and(|mut plot| {
+            course.frames[..HALO as usize].iter().any(|frame| {
+                let touches = plot.rows(frame.bounds.grown(TOUCH)).any(|row| row != 0);
+                kernel.step(&mut plot);
+                touches
+            })
+        })
+    }
+}
