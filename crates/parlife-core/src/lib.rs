@@ -61,6 +61,7 @@
 //! | Test a program of your own | [`mod@reference`] |
 //! | Write an engine for other hardware | [`engine`], [`circuit`] |
 
+mod bitmap;
 pub mod circuit;
 pub mod cluster;
 pub mod engine;

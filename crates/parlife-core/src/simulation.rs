@@ -7,6 +7,7 @@ mod repeat;
 mod run;
 mod series;
 mod settle;
+mod shortcut;
 #[cfg(test)]
 mod tests;
 

@@ -277,9 +277,15 @@ impl Share {
         self.settings.device.as_ref().is_some_and(|device| device.is_separate())
     }
 
-    /// The settings, if this is the only rank.
+    /// Takes note of cell updates that were computed outside the engine.
+    pub(crate) fn credit(&mut self, work: u128, time: Duration) {
+        self.done.work += work;
+        self.done.compute_time += time;
+    }
+
+    /// The settings, if this is the only rank and its cells are sound.
     pub(crate) fn solo_settings(&self) -> Option<&Settings> {
-        (self.cluster.ranks == 1).then_some(&self.settings)
+        (self.cluster.ranks == 1 && !self.interrupted).then_some(&self.settings)
     }
 
     fn memory(&self) -> u64 {

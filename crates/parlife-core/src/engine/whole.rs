@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use super::{Census, Engine, Exchange, HALO, Load, Parcel, Tally};
-use crate::ringless::{Bitmap, Layout, State, Stepper};
+use crate::bitmap::Bitmap;
+use crate::ringless::{Layout, State, Stepper, fill};
 use crate::{CellHash, Error, Grid, Isa, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// The fewest and the most generations from one watched pass to the next. Watching one costs about
@@ -153,7 +154,7 @@ impl Engine for WholeEngine {
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
         let isa = self.isa;
-        self.edit().fill(soup, isa);
+        fill(self.edit(), soup, isa);
         Ok(())
     }
 

@@ -3,8 +3,9 @@
 use std::num::NonZeroUsize;
 
 use super::{Conditions, Ensemble, Fate};
+use crate::bitmap::Bitmap;
 use crate::cluster::Stop;
-use crate::ringless::{Bitmap, Layout};
+use crate::ringless::{Layout, fill};
 use crate::simulation::orbit::Orbits;
 use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
 
@@ -66,12 +67,13 @@ impl Worker<'_> {
         let Staffing { ref settings, edges, cap, .. } = *self.staffing;
         let (grid, soup) = (Grid::new(width, height, edges)?, Soup::new(density, seed)?);
         self.last.take_if(|(last, _)| *last != conditions);
-        let prepare = || (conditions, Orbits::layout(grid, settings).map(|layout| Orbits::new(layout, rule)));
+        let prepare =
+            || (conditions, Orbits::layout(grid, settings).map(|layout| Orbits::new(layout, rule, false)));
         if let (_, Some(orbits)) = self.last.get_or_insert_with(prepare) {
             let mut cells = Bitmap::new(grid.area());
-            cells.fill(soup, settings.isa);
-            let (cycle, population) = orbits.follow(&cells, cap, || stop.check())?;
-            return Ok(Fate { cycle, population });
+            fill(&mut cells, soup, settings.isa);
+            let (cycle, end) = orbits.follow(&cells, cap, || stop.check())?;
+            return Ok(Fate { cycle, population: orbits.population(&end) });
         }
         let mut simulation = Simulation::new(grid, rule, settings)?;
         simulation.fill(soup)?;

@@ -4,9 +4,9 @@
 //! Any other word's cells lie at one *offset* from those. So 64 bits from each origin make a
 //! *window*, which holds the words of several neighbouring offsets.
 
-use super::Bitmap;
 use super::layout::Layout;
 use super::packing::{Packing, State, lanes, words, words_mut};
+use crate::bitmap::Bitmap;
 use crate::kernel::{Task, Word};
 
 /// The geometry of the windows of one layout.

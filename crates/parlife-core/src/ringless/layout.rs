@@ -37,7 +37,7 @@ pub(crate) struct Layout {
 pub(super) struct Side {
     pub(super) count: u64,
     pub(super) wraps: bool,
-    /// The bits of a [`Bitmap`](super::Bitmap) from one to the next.
+    /// The bits of a [`Bitmap`](crate::bitmap::Bitmap) from one to the next.
     pub(super) stride: u64,
 }
 

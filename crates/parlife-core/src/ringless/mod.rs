@@ -4,21 +4,22 @@
 //! overhang. Here the grid is a few planes of vector words (`layout`, `packing`), and a generation
 //! is one loop over them (`step`) that computes no cell twice. Cells come and go as a [`Bitmap`] (`deal`).
 
-mod bitmap;
 mod deal;
+mod fill;
 mod layout;
 mod measure;
 mod packing;
 mod step;
 
-pub(crate) use self::bitmap::Bitmap;
 use self::deal::{Deal, Pack, Unpack};
+pub(crate) use self::fill::fill;
 pub(crate) use self::layout::Layout;
 pub(crate) use self::measure::PATCH;
 use self::measure::{ACTIVE, ALIVE, Changes, Count, Fingerprint};
 use self::packing::Packing;
 pub(crate) use self::packing::State;
 use self::step::Advance;
+use crate::bitmap::Bitmap;
 use crate::circuit::{AnyRule, Life};
 use crate::{Isa, Rule};
 

@@ -7,7 +7,8 @@
 //! by replaying only that stretch, beside a copy that is one period ahead.
 
 use super::Cycle;
-use crate::ringless::{Bitmap, Layout, State, Stepper};
+use crate::bitmap::Bitmap;
+use crate::ringless::{Layout, State, Stepper};
 use crate::{Grid, Result, Rule, Settings};
 
 /// The generations from one look at the trail to the next.
@@ -20,13 +21,22 @@ const SNAPSHOTS: usize = 64;
 /// grid that have settled.
 const LARGEST_STATE: u128 = 300 << 10;
 
-/// The most states that exist at once: the trail's, three of a search and its stepper's.
-const MOST_STATES: u128 = SNAPSHOTS as u128 + 3 + Stepper::STATES;
+/// The most states that exist at once: the trail's, four of a search and its stepper's.
+const MOST_STATES: u128 = SNAPSHOTS as u128 + 4 + Stepper::STATES;
 
 /// Follows runs of one rule on one small grid.
 pub(crate) struct Orbits {
     stepper: Stepper,
     trail: Trail,
+    count_births: bool,
+}
+
+/// One generation of a run.
+#[derive(Clone)]
+pub(crate) struct Point {
+    state: State,
+    /// Those since the start, or 0 if they are not counted.
+    pub(crate) births: u128,
 }
 
 impl Orbits {
@@ -41,20 +51,29 @@ impl Orbits {
         Layout::of(grid, settings.isa).filter(|layout| settings.device.is_none() && fits(layout))
     }
 
-    pub(crate) fn new(layout: Layout, rule: Rule) -> Self {
-        Self { stepper: Stepper::new(layout, rule), trail: Trail::default() }
+    pub(crate) fn new(layout: Layout, rule: Rule, count_births: bool) -> Self {
+        Self { stepper: Stepper::new(layout, rule), trail: Trail::default(), count_births }
     }
 
-    /// The cycle of `cells` if it closes by generation `cap`, and the population at the end of the
-    /// transient or else at the cap. An error from `go_on` stops the search.
+    /// The cycle of `cells` if it closes by generation `cap`, and the end of the transient or else
+    /// the cap. An error from `go_on` stops the search.
     pub(crate) fn follow(
         &mut self,
         cells: &Bitmap,
         cap: u64,
         go_on: impl Fn() -> Result<()>,
-    ) -> Result<(Option<Cycle>, u64)> {
-        let start = self.stepper.pack(cells);
-        Search { stepper: &mut self.stepper, trail: &mut self.trail, go_on }.fate(start, cap)
+    ) -> Result<(Option<Cycle>, Point)> {
+        let Self { stepper, trail, count_births } = self;
+        let start = Point { state: stepper.pack(cells), births: 0 };
+        Search { stepper, trail, count_births: *count_births, go_on }.fate(start, cap)
+    }
+
+    pub(crate) fn population(&self, point: &Point) -> u64 {
+        self.stepper.population(&point.state)
+    }
+
+    pub(crate) fn cells(&self, point: &Point) -> Bitmap {
+        self.stepper.unpack(&point.state)
     }
 }
 
@@ -63,24 +82,24 @@ impl Orbits {
 #[derive(Default)]
 struct Trail {
     /// One for each fingerprint, and then some that are only kept for their memory.
-    snapshots: Vec<State>,
+    snapshots: Vec<Point>,
     fingerprints: Vec<u32>,
     spacing: u64,
 }
 
 impl Trail {
-    /// The first snapshot that equals `state`.
-    fn find(&self, state: &State, fingerprint: u32) -> Option<usize> {
+    /// The first snapshot that has the cells of `point`.
+    fn find(&self, point: &Point, fingerprint: u32) -> Option<usize> {
         // Nearly always there is none, which this tells without a branch.
         if !self.fingerprints.iter().fold(false, |any, &known| any | (known == fingerprint)) {
             return None;
         }
         let mut trail = self.fingerprints.iter().zip(&self.snapshots);
-        trail.position(|(&known, snapshot)| known == fingerprint && same(snapshot, state))
+        trail.position(|(&known, snapshot)| known == fingerprint && same(snapshot, point))
     }
 
     /// Takes a snapshot, if one is due.
-    fn extend(&mut self, generation: u64, state: &State, fingerprint: u32) {
+    fn extend(&mut self, generation: u64, point: &Point, fingerprint: u32) {
         if generation != self.fingerprints.len() as u64 * self.spacing {
             return;
         }
@@ -93,8 +112,11 @@ impl Trail {
             self.spacing *= 2;
         }
         match self.snapshots.get_mut(self.fingerprints.len()) {
-            Some(unused) => unused.clone_from(state),
-            None => self.snapshots.push(state.clone()),
+            Some(unused) => {
+                unused.state.clone_from(&point.state);
+                unused.births = point.births;
+            }
+            None => self.snapshots.push(point.clone()),
         }
         self.fingerprints.push(fingerprint);
     }
@@ -104,39 +126,40 @@ impl Trail {
 struct Search<'a, F> {
     stepper: &'a mut Stepper,
     trail: &'a mut Trail,
+    count_births: bool,
     go_on: F,
 }
 
 impl<F: Fn() -> Result<()>> Search<'_, F> {
-    fn fate(mut self, mut state: State, cap: u64) -> Result<(Option<Cycle>, u64)> {
+    fn fate(mut self, mut point: Point, cap: u64) -> Result<(Option<Cycle>, Point)> {
         self.trail.fingerprints.clear();
         self.trail.spacing = STRIDE;
-        let (mut generation, mut population_at_cap) = (0, 0);
+        let (mut generation, mut at_cap) = (0, None);
         // A cycle that closed by the cap comes round to a snapshot within one spacing more. A
         // stride could step over that, so from the cap on every generation is looked up.
         while generation < cap + self.trail.spacing {
             if generation == cap {
-                population_at_cap = self.stepper.population(&state);
+                at_cap = Some(point.clone());
             }
-            let fingerprint = self.stepper.fingerprint(&state);
-            if let Some(recurring) = self.trail.find(&state, fingerprint) {
-                let period = self.period(state, recurring)?;
+            let fingerprint = self.stepper.fingerprint(&point.state);
+            if let Some(recurring) = self.trail.find(&point, fingerprint) {
+                let period = self.period(point, recurring)?;
                 let (transient, first) = self.transient(period, recurring)?;
                 if transient + period > cap {
                     break;
                 }
-                return Ok((Some(Cycle { transient, period }), self.stepper.population(&first)));
+                return Ok((Some(Cycle { transient, period }), first));
             }
-            self.trail.extend(generation, &state, fingerprint);
+            self.trail.extend(generation, &point, fingerprint);
             let stride = cap.saturating_sub(generation).clamp(1, STRIDE);
-            self.advance(&mut state, stride)?;
+            self.advance(&mut point, stride)?;
             generation += stride;
         }
-        Ok((None, population_at_cap))
+        Ok((None, at_cap.expect("a cycle that closes after the cap is seen after it")))
     }
 
     /// The least period of a snapshot that recurs, given a copy of it.
-    fn period(&mut self, mut copy: State, recurring: usize) -> Result<u64> {
+    fn period(&mut self, mut copy: Point, recurring: usize) -> Result<u64> {
         let mut period = 0;
         while period == 0 || !same(&copy, &self.trail.snapshots[recurring]) {
             self.advance(&mut copy, 1)?;
@@ -146,7 +169,7 @@ impl<F: Fn() -> Result<()>> Search<'_, F> {
     }
 
     /// The first generation on the cycle, and its state.
-    fn transient(&mut self, period: u64, recurring: usize) -> Result<(u64, State)> {
+    fn transient(&mut self, period: u64, recurring: usize) -> Result<(u64, Point)> {
         for snapshot in (0..recurring as u64).rev() {
             let start = snapshot * self.trail.spacing;
             let (mut behind, mut ahead) = (self.replay(start)?, self.replay(start + period)?);
@@ -164,25 +187,28 @@ impl<F: Fn() -> Result<()>> Search<'_, F> {
     }
 
     /// The state at a generation that the run has passed.
-    fn replay(&mut self, generation: u64) -> Result<State> {
-        let mut state = self.trail.snapshots[(generation / self.trail.spacing) as usize].clone();
-        self.advance(&mut state, generation % self.trail.spacing)?;
-        Ok(state)
+    fn replay(&mut self, generation: u64) -> Result<Point> {
+        let mut point = self.trail.snapshots[(generation / self.trail.spacing) as usize].clone();
+        self.advance(&mut point, generation % self.trail.spacing)?;
+        Ok(point)
     }
 
-    fn advance(&mut self, state: &mut State, mut generations: u64) -> Result<()> {
+    fn advance(&mut self, point: &mut Point, mut generations: u64) -> Result<()> {
         while generations > 0 {
             (self.go_on)()?;
             let stride = generations.min(STRIDE);
-            self.stepper.advance(state, stride);
+            match self.count_births {
+                true => point.births += u128::from(self.stepper.advance_counting(&mut point.state, stride)),
+                false => self.stepper.advance(&mut point.state, stride),
+            }
             generations -= stride;
         }
         Ok(())
     }
 }
 
-fn same(one: &State, other: &State) -> bool {
-    bytemuck::cast_slice::<_, u8>(one) == bytemuck::cast_slice::<_, u8>(other)
+fn same(one: &Point, other: &Point) -> bool {
+    bytemuck::cast_slice::<_, u8>(&one.state) == bytemuck::cast_slice::<_, u8>(&other.state)
 }
 
 #[cfg(test)]
@@ -197,7 +223,7 @@ mod tests {
         let [first, second] = [1, 2].map(|x| {
             let mut cells = Bitmap::new(grid.area());
             cells.insert(Span::cell(x, 0));
-            stepper.pack(&cells)
+            Point { state: stepper.pack(&cells), births: 0 }
         });
         let mut trail = Trail { spacing: STRIDE, ..Trail::default() };
         trail.extend(0, &first, 7);

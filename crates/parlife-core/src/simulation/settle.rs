@@ -6,7 +6,7 @@
 //!
 //! Equal hashes only ever suggest. Different hashes do prove that two states differ, and
 //! everything else is proved by comparing cells. There is one engine throughout, and at most three
-//! packed copies of the cells. On a small grid, where that is mostly overhead, `orbit` is tried first.
+//! packed copies of the cells. On a small grid, where that is mostly overhead, `shortcut` is tried first.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,11 +14,9 @@ use std::sync::{Arc, Weak};
 
 use serde::{Deserialize, Serialize};
 
-use super::orbit::Orbits;
 use super::repeat::{Bookmark, History, Suspect};
 use super::{Row, Simulation};
 use crate::engine::{Census, HALO};
-use crate::ringless::{Bitmap, Layout};
 use crate::{Error, Result};
 
 /// The least mean distance between hashes, one of which costs as much as a few passes.
@@ -27,11 +25,6 @@ const SAMPLE_GAP: u64 = 20 * HALO;
 const FIRST_COPY: u64 = 1000;
 /// Making a copy takes less time than running this many generations again.
 const WORTH_A_COPY: u64 = 20 * HALO;
-/// The greatest [`Layout::cost`] at which a search is first tried in one go.
-const QUICK_GENERATION: u128 = 1 << 17;
-/// The cell updates after which that is given up: some tens of milliseconds.
-const QUICK_SEARCH: u128 = 1 << 32;
-
 /// How a run ends up repeating itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cycle {
@@ -96,33 +89,6 @@ impl Simulation {
         seeker.go_to(if rewind { start.generation } else { cycle.map_or(cap, |cycle| cycle.transient) })?;
         self.search = None;
         Ok(cycle)
-    }
-
-    /// Does all of [`Simulation::find_cycle`] in a moment, where the grid is small and the run is short.
-    /// Otherwise it changes nothing and gives `None`.
-    fn find_cycle_at_once(&mut self, cap: u64, rewind: bool) -> Result<Option<Option<Cycle>>> {
-        let (first, settings) = (self.generation, self.share.solo_settings());
-        let layout = settings.and_then(|settings| Orbits::layout(self.grid, settings));
-        let is_quick =
-            |layout: &Layout| layout.cost() <= QUICK_GENERATION && self.search.is_none() && first <= cap;
-        let Some(layout) = layout.filter(is_quick) else { return Ok(None) };
-        self.end_of(cap - first)?;
-        let mut cells = Bitmap::new(self.grid.area());
-        self.for_each_span(self.grid.area(), &mut |span| {
-            cells.insert(span);
-            Ok(())
-        })?;
-        let reach = (cap - first).min((QUICK_SEARCH / layout.cost()) as u64);
-        let (cycle, _) = Orbits::new(layout, self.rule).follow(&cells, reach, || Ok(()))?;
-        if cycle.is_none() && first + reach < cap {
-            return Ok(None);
-        }
-        let generations = cycle.map_or(reach, |cycle| cycle.transient);
-        if !rewind && generations > 0 {
-            self.series.iter_mut().for_each(|series| series.next_activity = None);
-            self.step(generations, &[])?;
-        }
-        Ok(Some(cycle.map(|cycle| Cycle { transient: first + cycle.transient, ..cycle })))
     }
 
     /// Begins a search or takes one up again, and gives its start.

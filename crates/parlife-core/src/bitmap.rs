@@ -1,14 +1,10 @@
-//! A whole grid as one string of bits, which is how cells enter and leave a stepper.
+//! A whole grid as one string of bits.
 
-use crate::kernel::{Task, Word};
 use crate::span::low_bits;
-use crate::{Isa, Rect, Result, Soup, Span, SpanSink};
+use crate::{Rect, Result, Span, SpanSink};
 
 /// The most words in a span that a bitmap gives.
 const LONGEST_SPAN: usize = 64;
-
-/// The words of a soup that are drawn together.
-const BATCH: usize = 16;
 
 /// The cell `(x, y)` is bit `y × width + x`. Rows are not padded, so a thin grid takes a bit a cell too.
 pub(crate) struct Bitmap {
@@ -23,16 +19,27 @@ impl Bitmap {
         Self { area, words: vec![0; area.cells().div_ceil(64) as usize + 1] }
     }
 
+    pub(crate) fn area(&self) -> Rect {
+        self.area
+    }
+
+    /// Brings to life a cell, which must be in the grid.
+    #[inline]
+    pub(crate) fn set_cell(&mut self, x: u64, y: u64) {
+        let index = y * self.area.width + x;
+        self.words[(index / 64) as usize] |= 1 << (index % 64);
+    }
+
     /// The 64 bits from `index` on, or any bits if that is no cell.
     #[inline(always)]
-    pub(super) fn word_at(&self, index: u64) -> u64 {
+    pub(crate) fn word_at(&self, index: u64) -> u64 {
         let first = ((index / 64) as usize).min(self.words.len() - 2);
         ((u128::from(self.words[first]) | u128::from(self.words[first + 1]) << 64) >> (index % 64)) as u64
     }
 
     /// Sets bits from `index` on. Those that are set in `bits` must be cells.
     #[inline(always)]
-    pub(super) fn set(&mut self, index: u64, bits: u64) {
+    pub(crate) fn set(&mut self, index: u64, bits: u64) {
         let first = ((index / 64) as usize).min(self.words.len() - 2);
         let shifted = u128::from(bits) << (index % 64);
         self.words[first] |= shifted as u64;
@@ -47,11 +54,6 @@ impl Bitmap {
                 self.set(span.y * width + x, bits & low_bits(width - x));
             }
         }
-    }
-
-    /// Brings to life a soup's cells.
-    pub(crate) fn fill(&mut self, soup: Soup, isa: Isa) {
-        isa.run(Fill(self, soup));
     }
 
     pub(crate) fn population(&self) -> u64 {
@@ -89,38 +91,5 @@ impl Bitmap {
             }
         }
         None
-    }
-}
-
-struct Fill<'a>(&'a mut Bitmap, Soup);
-
-impl Task for Fill<'_> {
-    type Output = ();
-
-    /// A batch runs on from row to row, so that it is full however narrow the grid.
-    #[inline(always)]
-    fn run<W: Word>(self) {
-        let Self(bitmap, soup) = self;
-        let Rect { width, height, .. } = bitmap.area;
-        // The cells are put together here, since each store to the same word would wait for the last.
-        let (mut word, mut y, mut index, mut pending) = (0, 0, 0, 0u128);
-        while y < height {
-            let (mut words, mut rows, mut cells) = ([0; BATCH], [0; BATCH], [0; BATCH]);
-            for slot in 0..BATCH {
-                (words[slot], rows[slot]) = (word, y);
-                cells[slot] = if y < height { low_bits(width - 64 * word) } else { 0 };
-                (word, y) = if 64 * (word + 1) < width { (word + 1, y) } else { (0, y + 1) };
-            }
-            for (live, cells) in soup.cells(words, rows, cells).into_iter().zip(cells) {
-                pending |= u128::from(live) << (index % 64);
-                let next = index + u64::from(64 - cells.leading_zeros());
-                if next / 64 > index / 64 {
-                    bitmap.words[(index / 64) as usize] |= pending as u64;
-                    pending >>= 64;
-                }
-                index = next;
-            }
-        }
-        bitmap.words[(index / 64) as usize] |= pending as u64;
     }
 }
