@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
 use parlife_core::Error;
 use parlife_core::cluster::Cluster;
+use parlife_core::formats::{Format, gzip};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -73,6 +74,11 @@ impl Destination {
         matches!(self.place, Place::Nowhere)
     }
 
+    /// Whether [`Destination::write`] compresses, which a name that ends in `.gz` asks for.
+    pub(crate) fn compresses(&self) -> bool {
+        Format::is_gzip_path(self.name.as_ref())
+    }
+
     pub(crate) fn is_terminal(&self) -> bool {
         match &self.place {
             Place::Stdout => io::stdout().is_terminal() && !parlife_mpi::disguises_output(),
@@ -93,7 +99,8 @@ impl Destination {
     ) -> Result<Written> {
         let fill = |sink: &mut dyn Write| -> Result<()> {
             let mut sink = BufWriter::new(sink);
-            match contents(&mut sink).and_then(|()| Ok(sink.flush()?)) {
+            let outcome = if self.compresses() { gzip(&mut sink, contents) } else { contents(&mut sink) };
+            match outcome.and_then(|()| Ok(sink.flush()?)) {
                 Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
                 outcome => Ok(outcome?),
             }

@@ -105,7 +105,7 @@ pub(crate) struct RunFlags {
     pub(crate) input: InputFlags,
     #[command(flatten)]
     pub(crate) output: OutputFlags,
-    /// Write statistics and timings as JSON; - is standard output
+    /// Write statistics and timings as JSON; - is standard output, and .gz compresses
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
     pub(crate) report: Option<PathBuf>,
     /// Write population, births, deaths and activity as CSV, as the run goes

@@ -4,14 +4,13 @@ use std::io::Write;
 
 use parlife_core::formats::{Description, Format, Writer};
 use parlife_core::picture::{self, Animation, Framing, View};
-use parlife_core::{Result, Simulation, SpanSink};
+use parlife_core::{Axis, Result, Simulation, SpanSink};
 
 use crate::destination::{Destination, Written};
 
 pub(crate) struct Output {
     pub(crate) destination: Destination,
     pub(crate) format: Format,
-    pub(crate) gzip: bool,
     pub(crate) framing: Framing,
     /// The generation that the input's cells belong to.
     pub(crate) first_generation: u64,
@@ -43,6 +42,9 @@ impl Output {
             bounds: self.format.needs_bounds().then(|| simulation.bounds()).flatten(),
         };
         let is_helping = self.destination.is_nowhere();
+        if is_out_of_range(simulation, self.format) && !is_helping {
+            crate::say("parlife: cells have moved past 2^60: the result is exact, but cannot be read back");
+        }
         let note_scale = |view: View| {
             if !is_helping && self.framing.scale.is_some_and(|scale| scale != view.x) {
                 crate::say(&format!(
@@ -56,20 +58,31 @@ impl Output {
             (Some(animation), _) => animation.write_gif(out).map(note_scale),
             (None, Format::Png) => picture::write_png(simulation, self.framing, out).map(note_scale),
             (None, format) if is_helping => give_cells(simulation, format, &mut |_| Ok(())),
-            (None, format) => write_cells(simulation, format, self.gzip, &description, out),
+            (None, format) => write_cells(simulation, format, &description, out),
         })
     }
+}
+
+/// Whether the file would give a coordinate above the limit for input. Collective.
+fn is_out_of_range(simulation: &Simulation, format: Format) -> bool {
+    let grid = simulation.grid();
+    let is_beyond =
+        |axis: Axis, ends: [u64; 2]| ends.iter().any(|&end| axis.locate(axis.centred(end)).is_none());
+    grid.size().is_none()
+        && matches!(format, Format::Rle | Format::Life105 | Format::Life106)
+        && simulation.bounds().is_some_and(|bounds| {
+            is_beyond(grid.x, [bounds.x, bounds.right() - 1])
+                || is_beyond(grid.y, [bounds.y, bounds.bottom() - 1])
+        })
 }
 
 fn write_cells(
     simulation: &Simulation,
     format: Format,
-    gzip: bool,
     description: &Description,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let begin = if gzip { Writer::gzipped } else { Writer::new };
-    let mut writer = begin(format, out, description)?;
+    let mut writer = Writer::new(format, out, description)?;
     give_cells(simulation, format, &mut |span| writer.put(span))?;
     writer.finish()
 }

@@ -95,10 +95,9 @@ pub(crate) fn output(
     let format = flags.to.or(path.and_then(Format::from_path)).unwrap_or(default);
     format.check_writable(facts.grid)?;
 
-    let gzip = path.is_some_and(Format::is_gzip_path);
     let framing = Framing { crop: crop(flags.crop, facts.grid)?, scale: flags.scale };
     if matches!(format, Format::Png | Format::Gif) {
-        ensure!(!gzip, "{format} is compressed already: leave out .gz");
+        ensure!(!path.is_some_and(Format::is_gzip_path), "{format} is compressed already: leave out .gz");
         framing.check(facts.grid, facts.dense.then(|| facts.grid.area()))?;
     } else {
         ensure!(framing == Framing::default(), "--crop and --scale are for png and gif, not {format}");
@@ -108,15 +107,7 @@ pub(crate) fn output(
     if matches!(format, Format::Png | Format::Gif | Format::Npy | Format::Pbm) && destination.is_terminal() {
         bail!("{format} is not for a terminal: give -o FILE, or redirect standard output");
     }
-    Ok(Output {
-        destination,
-        format,
-        gzip,
-        framing,
-        first_generation: facts.generation,
-        cycles,
-        animation: None,
-    })
+    Ok(Output { destination, format, framing, first_generation: facts.generation, cycles, animation: None })
 }
 
 fn crop(flag: Option<CropFlag>, grid: Grid) -> Result<Crop> {

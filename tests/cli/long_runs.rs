@@ -1,11 +1,12 @@
 //! `--series` and `--until-settled`, and runs that jump.
 
+use std::fs;
 use std::io::Read;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, LISTING};
 
 const HEADER: &str = "generation,population,births,deaths,activity\n";
 
@@ -91,4 +92,28 @@ fn what_cannot_be_combined_is_refused() {
         let message = folder.refusal(&format!("run {arguments}"));
         assert!(message.contains(cause), "{arguments}: {message}");
     }
+}
+
+#[test]
+fn a_report_and_a_checkpoint_named_gz_are_compressed() {
+    let folder = Folder::new();
+    assert_eq!(folder.text("run coords.txt --report report.json.gz --checkpoint saved.gz"), LISTING);
+    let unpacked = |name| {
+        let mut bytes = Vec::new();
+        let file = fs::File::open(folder.path(name)).unwrap();
+        std::io::copy(&mut flate2::read::GzDecoder::new(file), &mut bytes).unwrap();
+        bytes
+    };
+    assert!(unpacked("report.json.gz").starts_with(b"{") && unpacked("saved.gz").starts_with(b"parlife"));
+    assert_eq!(folder.text("run saved.gz"), LISTING);
+}
+
+#[test]
+fn a_glider_that_leaves_the_range_of_coordinates_is_written_with_a_warning() {
+    let folder = Folder::new();
+    folder.write("far.rle", &format!("#CXRLE Pos=0,{}\nbo$2bo$3o!", (1u64 << 60) - 3));
+    folder.output("run far.rle -g 4 -o edge.rle");
+    let warning = "parlife: cells have moved past 2^60: the result is exact, but cannot be read back\n";
+    folder.parlife("run edge.rle -g 4 -o past.rle --checkpoint saved").assert().success().stderr(warning);
+    folder.parlife("run saved").assert().success().stdout(folder.read("past.rle"));
 }

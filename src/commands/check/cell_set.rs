@@ -1,8 +1,9 @@
 //! A set of cells that can be looked into, which a simulation's stream of spans cannot.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use parlife_core::{Error, Result, Simulation, Span};
+use rustc_hash::FxHashMap;
 
 /// The side of a block, whose rows are words.
 const SIDE: i64 = 64;
@@ -16,14 +17,14 @@ type Cell = (i64, i64);
 /// A bit a cell, in blocks that are stored only where cells live. It has no grid, so it also
 /// holds cells that a program listed outside one.
 pub(super) struct CellSet {
-    blocks: HashMap<Cell, Box<Block>>,
+    blocks: FxHashMap<Cell, Box<Block>>,
     population: u64,
     max_memory: u64,
 }
 
 impl CellSet {
     pub(super) fn new(max_memory: u64) -> Self {
-        Self { blocks: HashMap::new(), population: 0, max_memory }
+        Self { blocks: FxHashMap::default(), population: 0, max_memory }
     }
 
     pub(super) fn of(simulation: &Simulation, max_memory: u64) -> Result<Self> {
@@ -39,19 +40,22 @@ impl CellSet {
 
     /// Adds the cell `(x + i, y)` for each set bit `i`, and says whether all of them are new.
     pub(super) fn insert(&mut self, x: i64, y: i64, bits: u64) -> Result<bool> {
-        let (shifted, before) = (u128::from(bits) << x.rem_euclid(SIDE), self.population);
+        let (shifted, mut repeated) = (u128::from(bits) << x.rem_euclid(SIDE), 0);
         for (word, step) in [(shifted as u64, 0), ((shifted >> 64) as u64, 1)] {
             if word != 0 {
                 let block = self.blocks.entry((x.div_euclid(SIDE) + step, y.div_euclid(SIDE)));
                 let row = &mut block.or_insert_with(|| Box::new([0; _]))[y.rem_euclid(SIDE) as usize];
-                self.population += u64::from((word & !*row).count_ones());
+                if word & *row != 0 {
+                    repeated += (word & *row).count_ones();
+                }
                 *row |= word;
             }
         }
+        self.population += u64::from(bits.count_ones() - repeated);
         if self.memory() > self.max_memory {
             return Err(Error::Memory { needed: self.memory().into(), available: self.max_memory });
         }
-        Ok(self.population - before == u64::from(bits.count_ones()))
+        Ok(repeated == 0)
     }
 
     pub(super) fn population(&self) -> u64 {
@@ -86,7 +90,8 @@ impl CellSet {
     /// How many of these cells `other` lacks, and the first `shown` of them by y and then x.
     pub(super) fn without(&self, other: &Self, shown: usize) -> (u64, Vec<Cell>) {
         let (mut count, mut first) = (0, BTreeSet::new());
-        for ((x, y), word) in self.words() {
+        let differing = self.blocks.iter().filter(|&(place, block)| other.blocks.get(place) != Some(block));
+        for ((x, y), word) in differing.flat_map(rows) {
             let word = word & !other.word(x, y);
             count += u64::from(word.count_ones());
             if first.len() < shown || first.last() > Some(&(y, x)) {
@@ -107,11 +112,13 @@ impl CellSet {
 
     /// The blocks' rows that are not empty, each with its first cell, in no set order.
     fn words(&self) -> impl Iterator<Item = (Cell, u64)> {
-        self.blocks.iter().flat_map(|(&(column, row), block)| {
-            let rows = (0..SIDE).zip(block.iter()).filter(|(_, word)| **word != 0);
-            rows.map(move |(y, &word)| ((column * SIDE, row * SIDE + y), word))
-        })
+        self.blocks.iter().flat_map(rows)
     }
+}
+
+fn rows<B: AsRef<Block>>((&(column, row), block): (&Cell, &B)) -> impl Iterator<Item = (Cell, u64)> {
+    let rows = (0..SIDE).zip(block.as_ref()).filter(|(_, word)| **word != 0);
+    rows.map(move |(y, &word)| ((column * SIDE, row * SIDE + y), word))
 }
 
 fn cells(((x, y), word): (Cell, u64)) -> impl Iterator<Item = Cell> {

@@ -5,11 +5,8 @@ mod means;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use parlife_core::cluster::Cluster;
 use parlife_core::ensemble::{Conditions, Ensemble, Fate, Outcome};
-use parlife_core::formats::Format;
 use parlife_core::{Cycle, Error};
 
 use self::means::Means;
@@ -31,12 +28,11 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
     };
     let (runs, settings) = (ensemble.runs()?, plan::settings(&flags.machine, cluster)?);
     let destination = Destination::open(flags.output.as_deref(), cluster)?;
-    let gzip = flags.output.as_deref().is_some_and(Format::is_gzip_path);
 
     // Rows on the terminal show the progress themselves, and would tear a bar.
     let mut progress = (cluster.is_root() && !destination.is_terminal()).then(|| Progress::of_runs(runs));
     let (mut means, mut done, mut failure) = (Means::default(), 0, None);
-    let mut write_rows = |out: &mut dyn Write, live: bool| {
+    let written = destination.write(|out| {
         let outcome = ensemble.run(cluster, &settings, |outcomes| {
             if done == 0 {
                 writeln!(out, "{HEADER}")?;
@@ -45,7 +41,8 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
                 write_alike(out, alike)?;
             }
             outcomes.iter().for_each(|outcome| means.add(outcome, outcome.seed == *flags.seeds.start()));
-            if live {
+            // A flush would show in compressed bytes, which must not depend on timing.
+            if !destination.compresses() {
                 out.flush()?;
             }
             done += outcomes.len() as u64;
@@ -57,16 +54,6 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
             Err(error @ Error::Io(_)) => return Err(error),
             outcome => failure = outcome.err(),
         }
-        Ok(())
-    };
-    let written = destination.write(|out| {
-        if !gzip {
-            return write_rows(out, true);
-        }
-        // A flush would show in the compressed bytes, which must not depend on timing.
-        let mut encoder = io::BufWriter::new(GzEncoder::new(out, Compression::default()));
-        write_rows(&mut encoder, false)?;
-        encoder.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
         Ok(())
     })?;
     drop(progress);

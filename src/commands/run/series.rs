@@ -8,7 +8,6 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use parlife_core::Row;
 use parlife_core::checkpoint::Header;
-use parlife_core::formats::Format;
 
 use crate::Exit;
 use crate::destination::Destination;
@@ -33,7 +32,7 @@ impl SeriesPlan {
     /// `saved` is the checkpoint that the run resumes.
     pub(super) fn new(destination: Destination, saved: Option<Header>) -> Result<Self> {
         let name = destination.name();
-        ensure!(!Format::is_gzip_path(name.as_ref()), "{name}: a series is not compressed: leave out .gz");
+        ensure!(!destination.compresses(), "{name}: a series is not compressed: leave out .gz");
         let kept = match destination.path().zip(saved) {
             Some((path, saved)) => length_at_checkpoint(path, saved).context(name.to_owned())?,
             None => 0,

@@ -2,11 +2,17 @@
 
 use std::ops::Range;
 
+use crate::bitmap::Bitmap;
 use crate::span::low_bits;
 use crate::{Axis, Error, Grid, Result, Span, SpanSink};
 
 /// The longest span, in words.
 const CAPACITY: usize = 1024;
+
+/// The most bytes for a bitmap of scattered cells.
+const LARGEST_BITMAP: u64 = 64 << 20;
+/// A bitmap is made once there is a scattered cell for so many of the grid's, which bounds its waste.
+const CELLS_A_JUMP: u128 = 512;
 
 /// What a file counts its coordinates from.
 #[derive(Clone, Copy)]
@@ -60,20 +66,38 @@ pub(super) struct Canvas<'a, 'b> {
     grid: Grid,
     origin: Origin,
     columns: Range<i64>,
+    rows: Range<i64>,
     /// Where the span being gathered starts. On the grid, `x` is a multiple of 64.
     x: i64,
     y: i64,
     /// The span is the first `used` words. The rest are zero.
     words: Box<[u64; CAPACITY + 1]>,
     used: usize,
+    /// Where single cells are sorted, once many have come in no order.
+    scattered: Option<Bitmap>,
+    /// The changes of row that will show them to be many.
+    jumps_left: u64,
 }
 
 impl<'a, 'b> Canvas<'a, 'b> {
-    pub(super) fn new(grid: Grid, origin: Origin, sink: &'a mut SpanSink<'b>) -> Self {
-        let columns = origin.range(grid.x);
-        let (x, y) = (columns.start, origin.range(grid.y).start);
-        let words = Box::new([0; CAPACITY + 1]);
-        Self { sink, sink_failed: false, grid, origin, columns, x, y, words, used: 0 }
+    /// `max_memory` is the limit for the cells, of which it takes a small part at most.
+    pub(super) fn new(grid: Grid, origin: Origin, max_memory: u64, sink: &'a mut SpanSink<'b>) -> Self {
+        let (columns, rows, cells) = (origin.range(grid.x), origin.range(grid.y), grid.area().cells());
+        let has_room = cells / 8 <= LARGEST_BITMAP.min(max_memory / 8).into();
+        Self {
+            sink,
+            sink_failed: false,
+            grid,
+            origin,
+            x: columns.start,
+            y: rows.start,
+            columns,
+            rows,
+            words: Box::new([0; CAPACITY + 1]),
+            used: 0,
+            scattered: None,
+            jumps_left: if has_room { grid.area().height + (cells / CELLS_A_JUMP) as u64 } else { u64::MAX },
+        }
     }
 
     pub(super) fn grid(&self) -> Grid {
@@ -97,6 +121,25 @@ impl<'a, 'b> Canvas<'a, 'b> {
         offsets.try_for_each(|offset| {
             self.paint(x.saturating_add_unsigned(offset), y, low_bits(length - offset))
         })
+    }
+
+    /// Brings to life one cell of a list that may be in any order.
+    #[inline(always)]
+    pub(super) fn dot(&mut self, x: i64, y: i64) -> Result<()> {
+        if self.jumps_left > 0 {
+            self.jumps_left -= u64::from(y != self.y);
+            return self.paint(x, y, 1);
+        }
+        self.check(x, y)?;
+        let bitmap = self.scattered.get_or_insert_with(|| Bitmap::new(self.grid.area()));
+        bitmap.set_cell((x - self.columns.start) as u64, (y - self.rows.start) as u64);
+        Ok(())
+    }
+
+    #[inline]
+    fn check(&self, x: i64, y: i64) -> Result<()> {
+        let is_inside = self.columns.contains(&x) && self.rows.contains(&y);
+        if is_inside { Ok(()) } else { Err(self.origin.outside(self.grid, x, y)) }
     }
 
     /// Brings to life the cell `(x + i, y)` for each set bit `i`.
@@ -128,7 +171,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
     fn start_span(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         let first = x.saturating_add(bits.trailing_zeros().into());
         for x in [first, x.saturating_add(bits.ilog2().into())] {
-            self.origin.check(self.grid, x, y)?;
+            self.check(x, y)?;
         }
         self.flush()?;
         let offset = (first - self.columns.start) & 63;
@@ -137,9 +180,16 @@ impl<'a, 'b> Canvas<'a, 'b> {
         Ok(())
     }
 
+    /// Passes on all that is still held.
+    pub(super) fn finish(&mut self) -> Result<()> {
+        self.flush()?;
+        let Some(bitmap) = self.scattered.take() else { return Ok(()) };
+        bitmap.for_each_span(self.grid.area(), self.sink).inspect_err(|_| self.sink_failed = true)
+    }
+
     /// Passes on the span gathered so far.
     #[inline]
-    pub(super) fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self) -> Result<()> {
         let bits = &mut self.words[..std::mem::take(&mut self.used)];
         if !bits.is_empty() {
             let x = self.origin.on(self.grid.x).wrapping_add_signed(self.x);

@@ -8,6 +8,8 @@
 //! 4 0 0 0 1
 //! ```
 
+use std::hint::select_unpredictable;
+
 use super::Header;
 use super::canvas::{Canvas, Origin};
 use super::input::Input;
@@ -78,18 +80,25 @@ pub(super) fn is_signature(line: &[u8]) -> bool {
 }
 
 fn leaf(line: &[u8]) -> Result<Node> {
-    let (mut rows, mut x, mut y) = ([0; 8], 0, 0);
+    let (mut cells, mut x, mut y) = (0u64, 0, 0);
     for (index, &byte) in line.iter().enumerate() {
-        match byte {
-            b'$' => (x, y) = (0, y + 1),
-            b'.' | b'*' if x == 8 => refuse!("the leaf is wider than 8 cells"),
-            b'.' | b'*' if y >= 8 => refuse!("the leaf is taller than 8 cells"),
-            b'.' | b'*' => (rows[y], x) = (rows[y] | u8::from(byte == b'*') << x, x + 1),
-            _ if is_blank(&line[index..]) => break,
-            _ => refuse!("unexpected text {} in a leaf: expected '.', '*' or '$'", quote(&line[index..])),
+        // Which of the three comes next is a coin toss, so no branch depends on it.
+        let (is_live, ends_row) = (u64::from(byte == b'*'), u64::from(byte == b'$'));
+        let is_cell = byte | (b'.' ^ b'*') == b'.';
+        if !select_unpredictable(is_cell, x | y < 8, ends_row == 1) {
+            match is_cell {
+                true if x == 8 => refuse!("the leaf is wider than 8 cells"),
+                true => refuse!("the leaf is taller than 8 cells"),
+                false if is_blank(&line[index..]) => break,
+                false => {
+                    refuse!("unexpected text {} in a leaf: expected '.', '*' or '$'", quote(&line[index..]))
+                }
+            }
         }
+        cells |= is_live << ((8 * y + x) % 64);
+        (x, y) = ((x + 1) * (1 - ends_row), y + ends_row);
     }
-    Ok(Node { level: LEAF, content: Content::Leaf(rows), blocks: u64::from(rows != [0; 8]) })
+    Ok(Node { level: LEAF, content: Content::Leaf(cells.to_le_bytes()), blocks: u64::from(cells != 0) })
 }
 
 impl Tree {

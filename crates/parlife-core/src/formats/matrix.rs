@@ -12,7 +12,7 @@ use super::canvas::Canvas;
 use super::coords::read_header;
 use super::input::Input;
 use super::output::Output;
-use super::raster::{Pixels, RasterEncoder, pack};
+use super::raster::{Pixels, RasterEncoder, pack, pack_spaced};
 use super::reader::{Decoder, Opened};
 use super::text::{is_blank, is_separator};
 use super::{Description, Header};
@@ -60,6 +60,15 @@ pub(super) fn read_row(
     let mut x = 0;
     loop {
         let bytes = input.peek(64)?;
+        if let [b'0' | b'1', gap, ..] = *bytes
+            && is_separator(gap)
+        {
+            let (bits, count) = pack_spaced(bytes, gap, 64);
+            paint(x, bits, x + count as i64)?;
+            input.consume(2 * count);
+            x += count as i64;
+            continue;
+        }
         let (bits, count) = pack(bytes, b'0');
         if count == 0 {
             match bytes.first() {

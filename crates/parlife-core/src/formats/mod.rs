@@ -48,5 +48,6 @@ mod rle;
 
 pub use format::Format;
 pub(crate) use input::Input;
+pub use output::gzip;
 pub use reader::{Header, Reader};
 pub use writer::{Description, Writer};

@@ -14,7 +14,7 @@ use super::reader::{Decoder, Opened};
 use super::text::{fields, side};
 use super::{Description, Header};
 use crate::error::{quote, refuse};
-use crate::{Edges, Grid, Result};
+use crate::{Edges, Grid, Result, Span};
 
 pub(super) const SIGNATURE: &[u8] = b"\x93NUMPY";
 
@@ -122,7 +122,9 @@ impl Decoder for Array {
                     refuse!("element [{y}, {x}] is {fault}");
                 }
                 match self.by_columns {
-                    true => (0..64).try_for_each(|bit| canvas.paint(line, along + bit, bits >> bit & 1))?,
+                    true => Span { x: along as u64, y: 0, bits: &[bits] }
+                        .columns()
+                        .try_for_each(|y| canvas.dot(line, y as i64))?,
                     false => canvas.paint(along, line, bits)?,
                 }
                 input.consume(count * size);

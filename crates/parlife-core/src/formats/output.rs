@@ -1,6 +1,6 @@
 //! A buffer for many very short writes.
 
-use std::io::Write;
+use std::io::{BufWriter, IntoInnerError, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -9,6 +9,16 @@ use crate::Result;
 
 /// Large enough to make system calls rare, and small enough to stay in cache.
 const CAPACITY: usize = 1 << 16;
+
+/// On lists and runs of cells, the usual level 6 takes four times as long to save a tenth at most.
+const COMPRESSION: Compression = Compression::new(4);
+
+/// Compresses what `contents` writes, as [`Writer::gzipped`](super::Writer::gzipped) does.
+pub fn gzip(destination: impl Write, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut encoder = BufWriter::new(GzEncoder::new(destination, COMPRESSION));
+    contents(&mut encoder)?;
+    Ok(encoder.into_inner().map_err(IntoInnerError::into_error)?.finish()?.flush()?)
+}
 
 enum Destination<'a> {
     Plain(Box<dyn Write + 'a>),
@@ -25,7 +35,7 @@ impl<'a> Output<'a> {
     pub(super) fn new(destination: impl Write + 'a, gzip: bool) -> Self {
         let destination: Box<dyn Write> = Box::new(destination);
         let destination = match gzip {
-            true => Destination::Gzip(Box::new(GzEncoder::new(destination, Compression::default()))),
+            true => Destination::Gzip(Box::new(GzEncoder::new(destination, COMPRESSION))),
             false => Destination::Plain(destination),
         };
         Self { destination, buffer: Vec::with_capacity(2 * CAPACITY) }

@@ -11,7 +11,7 @@
 use super::canvas::Canvas;
 use super::input::Input;
 use super::output::Output;
-use super::raster::{Pixels, RasterEncoder, pack};
+use super::raster::{Pixels, RasterEncoder, pack, pack_spaced};
 use super::reader::{Decoder, Opened};
 use super::text::side;
 use super::{Description, Header};
@@ -108,6 +108,10 @@ fn read_raw(input: &mut Input<'_>, count: usize) -> Result<Option<(u64, usize)>>
 fn read_plain(input: &mut Input<'_>, most: usize) -> Result<Option<(u64, usize)>> {
     skip_gap(input)?;
     let bytes = input.peek(64)?;
+    if let (bits, count @ 1..) = pack_spaced(bytes, b' ', most) {
+        input.consume(2 * count);
+        return Ok(Some((bits, count)));
+    }
     let (bits, count) = pack(bytes, b'0');
     match count.min(most) {
         0 if bytes.is_empty() => Ok(None),

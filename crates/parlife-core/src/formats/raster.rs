@@ -6,7 +6,7 @@ use crate::span::low_bits;
 use crate::{Rect, Result, Span};
 
 /// The lowest bit of each byte.
-const ONES: u64 = 0x0101_0101_0101_0101;
+pub(super) const ONES: u64 = 0x0101_0101_0101_0101;
 
 /// Packs the leading bytes that are `dead` or `dead + 1`, up to 64 of them, and counts them.
 /// `dead` must be even.
@@ -28,6 +28,18 @@ pub(super) fn pack(bytes: &[u8], dead: u8) -> (u64, usize) {
         }
     }
     (bits, 64)
+}
+
+/// Packs the leading digits 0 and 1 that are each followed by `gap`, up to `most` of 64, and counts them.
+#[inline]
+pub(super) fn pack_spaced(bytes: &[u8], gap: u8, most: usize) -> (u64, usize) {
+    let (mut bits, mut count) = (0, 0);
+    for &pair in bytes.as_chunks().0.iter().take(most) {
+        let cell @ ..=1 = u16::from_le_bytes(pair) ^ u16::from_le_bytes([b'0', gap]) else { break };
+        bits |= u64::from(cell) << count;
+        count += 1;
+    }
+    (bits, count)
 }
 
 /// Byte `i` of entry `n` is all ones if bit `i` of `n` is set.

@@ -134,8 +134,8 @@ impl<'a> Reader<'a> {
                 return Err(Error::Memory { needed, available });
             }
         }
-        let mut canvas = Canvas::new(grid, self.decoder.origin(), sink);
-        match self.decoder.decode(&mut self.input, &mut canvas).and_then(|()| canvas.flush()) {
+        let mut canvas = Canvas::new(grid, self.decoder.origin(), self.max_memory.unwrap_or(u64::MAX), sink);
+        match self.decoder.decode(&mut self.input, &mut canvas).and_then(|()| canvas.finish()) {
             Ok(()) => self.input.drain(),
             Err(error) if canvas.sink_failed() => Err(error),
             Err(error) => Err(self.input.locate(error)),

@@ -10,7 +10,15 @@ use crate::{MAX_GENERATIONS, Result};
 /// printed lists add.
 #[inline]
 pub(super) fn is_separator(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'"' | b'(' | b')' | b'[' | b']')
+    // A `match` would be compiled to an indirect jump.
+    static SEPARATORS: [bool; 256] = {
+        let (mut table, mut rest) = ([false; 256], b" \t,;|\"()[]".as_slice());
+        while let [byte, others @ ..] = rest {
+            (table[*byte as usize], rest) = (true, others);
+        }
+        table
+    };
+    SEPARATORS[usize::from(byte)]
 }
 
 /// The part of a line before any `#`.
@@ -31,7 +39,10 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
 
 /// Whether a line holds no digit but 0 and 1, and nothing else but separators and a comment.
 pub(super) fn is_binary(line: &[u8]) -> bool {
-    without_comment(line).iter().all(|&byte| byte | 1 == b'1' || is_separator(byte))
+    let (text, is_digit) = (without_comment(line), |byte: u8| byte | 1 == b'1');
+    // The first test has no branch for each byte, and is enough for rows as programs write them.
+    text.iter().fold(true, |all, &byte| all & is_digit(byte))
+        || text.iter().all(|&byte| is_digit(byte) || is_separator(byte))
 }
 
 /// The cells on a line, if it is a row of digits.

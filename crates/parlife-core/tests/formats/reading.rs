@@ -243,3 +243,38 @@ fn a_row_drawn_with_hashes_is_not_lost_as_a_comment() {
     assert_refused(read("....\n###.\n....\n"), "line 2: unexpected character '#'");
     assert_refused(read("!Name: blinker\n###.\n....\n"), "line 2: unexpected character '#'");
 }
+
+#[test]
+fn a_long_list_in_no_order() -> Result<()> {
+    let cells: Vec<(u64, u64)> = (0..5000).map(|index| (index * 7919 % 301, index * 104_729 % 203)).collect();
+    let lines = |line: fn(i64, i64) -> String| -> String {
+        cells.iter().map(|&(x, y)| line(x as i64, y as i64)).collect()
+    };
+    let coords = format!("301\n203\n0\n{}", lines(|x, y| format!("{x}, {y}\n")));
+    let life106 =
+        format!("#Life 1.06\n#R B3/S23:T301,203\n{}", lines(|x, y| format!("{} {}\n", x - 150, y - 101)));
+    for text in [&coords, &life106] {
+        assert_eq!(read(text)?.cells, cells.iter().map(|&(x, y)| (y, x)).collect());
+    }
+    for outside in ["301, 0", "0, 203", "-1, 5"] {
+        let text = format!("{coords}{outside}\n{}", "0, 0\n".repeat(9));
+        assert_refused(read(text), &format!("line 5004: cell {outside} is outside"));
+    }
+    Ok(())
+}
+
+#[test]
+fn long_rows_of_spaced_digits() -> Result<()> {
+    let text = |header: &str, gaps: &[&str]| {
+        let cell = |index: usize| {
+            let end = if index % 150 == 149 { "\n" } else { gaps[index / 97 % gaps.len()] };
+            format!("{}{end}", index * index % 11 % 2)
+        };
+        header.to_owned() + &(0..150 * 150).map(cell).collect::<String>()
+    };
+    let expected = read(text("150 0\n", &[""]))?.cells;
+    assert_eq!(read(text("150 0\n", &[" ", ",", "", ", ", "\t"]))?.cells, expected);
+    assert_eq!(read(text("P1 150 150\n", &[" ", "", "  "]))?.cells, expected);
+    assert_refused(read(text("149 0\n", &[" "])), "line 2: the row has 150 cells");
+    Ok(())
+}
