@@ -382,3 +382,20 @@ fn one_rank_short_of_memory() {
         assert!(messages[0].starts_with("rank 2: not enough memory"), "{messages:?}");
     }
 }
+
+#[test]
+fn a_grid_too_thin_to_share_stays_on_one_rank_in_a_few_bits_a_cell() {
+    for grid in [torus(2, 600_000), torus(600_000, 2)] {
+        let run = |cluster: &Cluster, settings: &Settings| -> Result<_> {
+            let mut life = Simulation::on(cluster, grid, Rule::LIFE, settings)?;
+            load_soup(&mut life, grid.area())?;
+            life.advance(13)?;
+            life.rebalance()?;
+            life.advance(13)?;
+            Ok((life.hash(), life.totals(), life.bounds(), life.cells()?))
+        };
+        let byte_a_cell = Settings { device: None, max_memory: 1_200_000, ..settings() };
+        let shared = Cluster::on_threads(5, |cluster| run(cluster, &byte_a_cell)).remove(0);
+        assert!(shared.unwrap() == run(&Cluster::solo(), &settings()).unwrap());
+    }
+}

@@ -49,6 +49,12 @@ impl Layout {
         Self::weighted(area, ranks, &[])
     }
 
+    /// Everything on rank 0.
+    pub(super) fn uncut(area: Rect, ranks: usize) -> Self {
+        let nothing = Rect { x: area.right(), width: 0, ..area };
+        Self { blocks: (0..ranks).map(|rank| if rank == 0 { area } else { nothing }).collect() }
+    }
+
     /// Blocks of the same weight.
     pub(super) fn weighted(area: Rect, ranks: usize, masses: &[Mass]) -> Self {
         let mut blocks = Vec::with_capacity(ranks);

@@ -17,6 +17,8 @@ use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// A grid this small is cut evenly without a look at its cells.
 const SMALL_GRID: u128 = 1 << 20;
+/// A grid larger than this can only be sparse.
+const VAST_GRID: u128 = 1 << 40;
 
 /// What one rank holds and has done.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -86,6 +88,8 @@ pub(crate) struct Share {
     /// `None` if this rank has no cells.
     engine: Option<Box<dyn Engine>>,
     halo: Halo,
+    /// Whether rank 0 holds the whole grid for good.
+    uncut: bool,
     /// Whether a list of cells can go straight to the blocks.
     placed: bool,
     /// Whether the last pass changed no cell on any rank.
@@ -99,15 +103,26 @@ pub(crate) struct Share {
 
 impl Share {
     pub(crate) fn new(cluster: &Cluster, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+        let area = grid.area();
+        // One piece on one rank takes less time and memory than a rank's share of such mostly empty tiles.
+        let is_too_thin = area.width.min(area.height) <= engine::THIN / cluster.ranks as u64
+            && (SMALL_GRID..VAST_GRID).contains(&area.cells())
+            && settings.device.is_none();
+        let uncut = cluster.ranks == 1 || is_too_thin;
         let mut share = Self {
             cluster: cluster.clone(),
             grid,
             rule,
             settings: settings.clone(),
-            layout: Layout::even(grid.area(), cluster.ranks),
+            layout: if uncut {
+                Layout::uncut(area, cluster.ranks)
+            } else {
+                Layout::even(area, cluster.ranks)
+            },
             engine: None,
             halo: Halo::new(cluster, grid),
-            placed: grid.area().cells() <= SMALL_GRID || rule.fills_empty_space(),
+            uncut,
+            placed: uncut || area.cells() <= SMALL_GRID || rule.fills_empty_space(),
             settled: false,
             interrupted: false,
             imbalance: Imbalance::default(),
@@ -118,7 +133,7 @@ impl Share {
     }
 
     fn create(&self, block: Rect) -> Result<Box<dyn Engine>> {
-        let create = if self.cluster.ranks == 1 { engine::create } else { engine::create_shared };
+        let create = if self.uncut { engine::create } else { engine::create_shared };
         create(self.grid, block, self.rule, &self.settings)
     }
 
@@ -194,6 +209,9 @@ impl Share {
     }
 
     fn plan(&self) -> Option<Layout> {
+        if self.uncut {
+            return None;
+        }
         let loads = self.engine.as_ref().map(|engine| engine.loads()).unwrap_or_default();
         self.cluster.plan(self.grid.area(), &self.layout, &loads, self.memory(), self.settings.max_memory)
     }

@@ -17,8 +17,8 @@ const SMALL: [u128; 2] = [1_300_000, 700_000];
 /// Up to here, even a lone glider is cheap in one piece, so that is how the grid starts.
 const TINY: u128 = 1 << 17;
 /// A grid with a side up to this long would leave tiles mostly empty.
-const THIN: u64 = 32;
-/// What tiles take for each patch that changes.
+pub(crate) const THIN: u64 = 32;
+/// What tiles take for each patch that changes. On a grid of a few tiles they take two of these at least.
 const PATCH_IN_TILES: u128 = 5 * (PATCH * PATCH) as u128;
 /// A move takes about as long as this many generations in one piece.
 const MOVE: u128 = 20 * HALO as u128;
@@ -108,7 +108,7 @@ impl Adaptive {
             Holder::Whole(_) if self.rule.fills_empty_space() && is_thin(area) => return,
             Holder::Whole(whole) => {
                 let Some(patches) = whole.changed_patches() else { return };
-                let in_tiles = PATCH_IN_TILES * u128::from(patches.max(1));
+                let in_tiles = PATCH_IN_TILES * u128::from(patches.max(2));
                 (work / area.cells() * self.layout.cost(), generations.saturating_mul(in_tiles))
             }
             Holder::Tiled(_) => (time_in_tiles(work, area), generations.saturating_mul(self.layout.cost())),

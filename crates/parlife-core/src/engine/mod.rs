@@ -17,6 +17,7 @@ use std::fmt::Debug;
 use serde::{Deserialize, Serialize};
 
 use self::adaptive::Adaptive;
+pub(crate) use self::adaptive::THIN;
 use self::cpu::CpuEngine;
 use self::whole::WholeEngine;
 use crate::error::refuse;
