@@ -31,7 +31,7 @@ fn counting() -> Settings {
     settings(Isa::best(), 2, true)
 }
 
-/// The same settings in tiles, in one piece, and as a user gets them.
+/// The same settings as a user gets them, in one piece, and in tiles.
 fn on_each_engine(tiled: Settings) -> [Settings; 3] {
     let whole = Settings { device: Some(Arc::new(Processor::Whole)), ..tiled.clone() };
     [Settings { device: None, ..tiled.clone() }, whole, tiled]
@@ -41,10 +41,10 @@ fn on_each_engine(tiled: Settings) -> [Settings; 3] {
 fn check(width: u64, height: u64, edges: Edges, rule: Rule, actions: &[Action]) {
     let modes = Isa::available().into_iter().flat_map(|isa| [(isa, true), (isa, false)]);
     let modes = modes.zip([1, 2, 3, 7].into_iter().cycle().skip((width + height) as usize % 4));
-    let runs: Vec<_> = modes
-        .flat_map(|((isa, count), threads)| on_each_engine(settings(isa, threads, count)))
-        .zip(std::iter::repeat(1))
-        .collect();
+    let engines = modes.map(|((isa, count), threads)| on_each_engine(settings(isa, threads, count)));
+    // The usual choice only moves cells between the other two, so the first mode is enough for it.
+    let runs = engines.enumerate().flat_map(|(mode, engines)| engines.into_iter().skip(mode.min(1)));
+    let runs: Vec<_> = runs.map(|settings| (settings, 1)).collect();
     harness::check((width, height), edges, rule, actions, &runs);
 }
 
@@ -350,5 +350,14 @@ fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
         engine.advance(1000, &[], None).unwrap();
         assert!(engine.memory() < 1 << 20);
         assert_eq!(engine.fill(soup(0.5, 0)).is_ok(), width == 3);
+    }
+}
+
+#[test]
+fn a_census_of_a_settled_grid_sees_the_generations_just_before_it() {
+    let calls = [(100, 101), (24, 12), (48, 49), (36, 36), (1000, 240)];
+    for seed in 0..8 {
+        let runs = on_each_engine(counting());
+        check_censuses((14, 13), Edges::Dead, Rule::LIFE, (soup(0.4, seed), true), &calls, &runs);
     }
 }

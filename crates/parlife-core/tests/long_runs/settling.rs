@@ -94,3 +94,21 @@ fn a_search_with_no_room_for_its_copies_is_refused_at_once() -> Result<()> {
     assert!(needed <= 3 * plain, "{needed} against {plain}");
     Ok(())
 }
+
+#[test]
+fn a_search_may_begin_in_the_middle_of_a_run() {
+    for seed in 0..6 {
+        let start = Start::soup((20, 20), Edges::Wrap, Rule::LIFE, seed);
+        let story = start.story(2000);
+        let cycle = story.cycle.unwrap();
+        for first in [cycle.transient / 2, cycle.transient + 7] {
+            let found = on_ranks(1, |cluster| {
+                let mut life = start.simulation(cluster, &settings())?;
+                life.advance(first)?;
+                Ok((life.advance_until_settled(2000)?, state(&life)?))
+            });
+            let transient = cycle.transient.max(first);
+            assert_eq!(found, (Some(Cycle { transient, ..cycle }), story.at(transient)));
+        }
+    }
+}
