@@ -1,6 +1,8 @@
 //! Ships, which the CPU engine takes out of its tiles, against the reference.
 
-use parlife_core::engine::HALO;
+use std::sync::Arc;
+
+use parlife_core::engine::{self, HALO, Processor};
 use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -134,6 +136,48 @@ fn a_crash_reaches_a_ship_close_by_in_the_same_pass() {
             let objects = [(&BLOCK[..], block_x, 96), (&upwards, 40, 101), (&upwards, x, y)];
             let cells = objects.into_iter().flat_map(|(object, x, y)| placed(object, x, y, size)).collect();
             harness::check(size, Edges::Dead, Rule::LIFE, &[Set(cells), Advance(HALO)], &[(counting(), 1)]);
+        }
+    }
+}
+
+/// Ships are checked seldom while they are tiles away from anything, which the reference is too slow
+/// for. A grid held in one piece has no ships, and is itself held to the reference.
+#[test]
+fn ships_cruise_in_from_afar() {
+    let size = (1100, 1000);
+    let grid = Grid::new(size.0, size.1, Edges::Wrap).unwrap();
+    let backwards = |pattern: &[Cell]| pattern.iter().map(|&(x, y)| (7 - x, 7 - y)).collect::<Vec<_>>();
+    let (lightweight, photon, seeds) = (drawn(LIGHTWEIGHT), drawn(PHOTON), "B2/S".parse().unwrap());
+    for shift in (0..200).step_by(37) {
+        let scenes = [
+            (Rule::LIFE, vec![(GLIDER.into(), 150, 150), (BLOCK.into(), 600, 601)]),
+            (Rule::LIFE, vec![(GLIDER.into(), 150, 150), (backwards(&GLIDER), 700, 701)]),
+            (Rule::LIFE, vec![(GLIDER.into(), 500, 600), (lightweight.clone(), 300, 300)]),
+            (
+                Rule::LIFE,
+                vec![
+                    (lightweight.clone(), 800, 400),
+                    (lightweight.clone(), 830, 400),
+                    (backwards(&lightweight), 100, 398),
+                ],
+            ),
+            (
+                seeds,
+                vec![(photon.clone(), 400, 800), (photon.clone(), 380, 815), (backwards(&photon), 396, 100)],
+            ),
+            (seeds, vec![(photon.clone(), 500, 900), (drawn("o/o"), 300, 300)]),
+        ];
+        for (rule, objects) in scenes {
+            let cells =
+                objects.iter().flat_map(|(object, x, y)| placed(object, x + shift / 2, y + shift / 3, size));
+            let [tiled, whole] = [Processor::Tiled, Processor::Whole].map(|processor| {
+                let settings = Settings { device: Some(Arc::new(processor)), ..counting() };
+                let mut engine = engine::create(grid, grid.area(), rule, &settings).unwrap();
+                cells.clone().for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+                let calls = [shift, if rule == seeds { 500 } else { 2000 }];
+                (calls.map(|generations| engine.advance(generations, &[], None).unwrap()), engine.hash())
+            });
+            assert_eq!(tiled, whole, "{rule} {objects:?} {shift}");
         }
     }
 }

@@ -14,6 +14,7 @@ use std::sync::{Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::census::Sums;
+use super::fleet::Lanes;
 use super::pass::Crew;
 use super::tiling::{Position, Tiling};
 use crate::engine::HALO;
@@ -76,6 +77,8 @@ pub(super) struct Board {
     pub(super) sleeping: Sums,
     /// Parts of the block's rim, in local coordinates, that changed since it was last sent.
     pub(super) unsent: Vec<Rect>,
+    /// Places where ships count on no tile being stored.
+    pub(super) lanes: Lanes,
     /// Under a B0 rule an empty tile does not stay empty, so none may be dropped.
     pub(super) keeps_empty_tiles: bool,
     pub(super) max_memory: u64,
@@ -99,6 +102,7 @@ impl Board {
             births: 0,
             sleeping: Sums::default(),
             unsent: Vec::new(),
+            lanes: Lanes::default(),
             keeps_empty_tiles,
             max_memory,
             reserved: 0,
@@ -152,6 +156,7 @@ impl Board {
             None => self.grow(position)?,
         };
         self.slots.insert(position, slot);
+        self.lanes.give_way_to(position);
         let (tiling, ghost) = (self.tiling, self.tiling.is_ghost(position));
         let around = Direction::ALL.map(|direction| tiling.neighbour(position, direction));
         let face = &mut self.faces[slot as usize];

@@ -23,14 +23,18 @@ impl CpuEngine {
     /// Readies the fleet for a pass, and returns the tiles that this edited.
     pub(super) fn dispatch_ships(&mut self) -> Result<Vec<Slot>> {
         let mut edited = Vec::new();
-        if self.searches.passes == 0 && !self.board.keeps_empty_tiles {
-            self.searches.passes = PASSES_BETWEEN_SEARCHES;
-            self.fleet.launch(&mut self.board, 0, &mut edited);
-            self.fleet.land_on_busy_tiles(&mut self.board, &mut edited)?;
-            self.board.reserve(self.fleet.bytes())?;
+        let Self { board, fleet, searches, .. } = self;
+        if searches.passes == 0 && !board.keeps_empty_tiles {
+            fleet.launch(board, 0, &mut edited);
+            fleet.land_on_busy_tiles(board, &mut edited)?;
+            board.reserve(fleet.bytes())?;
+            fleet.clear_the_way(board, &mut edited)?;
+            fleet.open_lanes(board, PASSES_BETWEEN_SEARCHES);
+            searches.passes = PASSES_BETWEEN_SEARCHES;
+        } else {
+            fleet.clear_the_way(board, &mut edited)?;
         }
-        self.searches.passes = self.searches.passes.saturating_sub(1);
-        self.fleet.clear_the_way(&mut self.board, &mut edited)?;
+        searches.passes = searches.passes.saturating_sub(1);
         Ok(edited)
     }
 
@@ -63,7 +67,6 @@ impl CpuEngine {
     pub(super) fn end_loading(&mut self) -> Result<()> {
         if self.searches.tiles.take().is_some() {
             self.fleet.clear_the_way(&mut self.board, &mut Vec::new())?;
-            self.fleet.sort();
         }
         Ok(())
     }

@@ -129,7 +129,6 @@ impl CpuEngine {
             done += passes * length;
             self.review_while_advancing()?;
         }
-        self.fleet.sort();
         Ok(tally)
     }
 
@@ -230,7 +229,7 @@ impl Engine for CpuEngine {
         let tiling = self.board.tiling;
         let Some(part) = tiling.to_local(part) else { return Ok(()) };
         let sink = &mut |span: Span<'_>| sink(to_grid(tiling, span));
-        self.fleet.read_part(part, sink).unwrap_or_else(|| self.board.drain(part, sink))
+        self.fleet.take(part, sink).unwrap_or_else(|| self.board.drain(part, sink))
     }
 
     fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {

@@ -42,6 +42,7 @@ impl Fleet {
             let slot = board.slots.get(&board.tiling.position(ship.x, ship.y));
             slot.is_some_and(|&slot| board.is_awake(slot) && !board.cells(slot).is_empty())
         };
+        self.cruising = 0;
         let landing: Vec<_> = self.ships.extract_if(.., is_over_busy_tile).collect();
         landing.into_iter().try_for_each(|ship| board.land(self.catalogue.flight(ship), edited))
     }

@@ -6,14 +6,16 @@
 //!
 //! Launching is a guess, and `traffic` makes it safe. Before each pass it *lands*, or puts back in
 //! the tiles, every ship that would touch anything. The tiles and each of the other ships then
-//! advance as if alone, and their counts add up.
+//! advance as if alone, and their counts add up. Far from everything, `lanes` make the check rare.
 
 mod catalogue;
+mod lanes;
 mod launch;
 mod read;
 mod traffic;
 
 use self::catalogue::{Catalogue, Class, Course, MARGIN};
+pub(super) use self::lanes::Lanes;
 use self::traffic::Squares;
 use super::board::{Board, Slot};
 use super::census::Sums;
@@ -85,12 +87,23 @@ pub(super) struct Fleet {
     kernel: Kernel,
     catalogue: Catalogue,
     ships: Vec<Ship>,
+    /// How many of them, from the first on, need no check while the board's lanes are open.
+    cruising: usize,
+    /// Whether they were put in reading order, to be taken away.
+    sorted: bool,
     squares: Squares,
 }
 
 impl Fleet {
     pub(super) fn new(kernel: Kernel) -> Self {
-        Self { kernel, catalogue: Catalogue::default(), ships: Vec::new(), squares: Squares::default() }
+        Self {
+            kernel,
+            catalogue: Catalogue::default(),
+            ships: Vec::new(),
+            cruising: 0,
+            sorted: false,
+            squares: Squares::default(),
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -98,7 +111,8 @@ impl Fleet {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        (self.ships.len() * (size_of::<Ship>() + Squares::BYTES_A_SHIP) + self.catalogue.bytes()) as u64
+        (self.ships.len() * (size_of::<Ship>() + Squares::BYTES_A_SHIP + Lanes::BYTES_A_SHIP)
+            + self.catalogue.bytes()) as u64
     }
 
     fn flights(&self) -> impl Iterator<Item = Flight<'_>> {
@@ -126,6 +140,7 @@ impl Fleet {
 
     /// Puts every ship back in the tiles.
     pub(super) fn land_all(&mut self, board: &mut Board) -> Result<()> {
+        self.cruising = 0;
         while let Some(&ship) = self.ships.last() {
             board.land(self.catalogue.flight(ship), &mut Vec::new())?;
             self.ships.pop();

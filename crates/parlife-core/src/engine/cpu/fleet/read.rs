@@ -1,6 +1,6 @@
 //! Showing the ships' cells to whoever reads the block, without landing them.
 
-use super::{Fleet, ShipRow};
+use super::{Fleet, Ship, ShipRow};
 use crate::engine::cpu::board::Board;
 use crate::kernel::Row;
 use crate::{Rect, Result, Span, SpanSink};
@@ -19,18 +19,14 @@ impl Fleet {
         self.flights().flat_map(|flight| flight.rows())
     }
 
-    /// Puts the ships in the order that [`Fleet::read_part`] needs.
-    pub(in crate::engine::cpu) fn sort(&mut self) {
-        self.ships.sort_by_key(|ship| (ship.y, ship.x));
-    }
-
     /// Gives the cells of the ship whose bounds are `part`, or returns `None` if there is none.
-    pub(in crate::engine::cpu) fn read_part(
-        &self,
-        part: Rect,
-        sink: &mut SpanSink<'_>,
-    ) -> Option<Result<()>> {
-        let index = self.ships.binary_search_by_key(&(part.y, part.x), |ship| (ship.y, ship.x)).ok()?;
+    /// The fleet must not fly afterwards.
+    pub(in crate::engine::cpu) fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Option<Result<()>> {
+        let corner = |ship: &Ship| (ship.y, ship.x);
+        if !std::mem::replace(&mut self.sorted, true) {
+            self.ships.sort_unstable_by_key(corner);
+        }
+        let index = self.ships.binary_search_by_key(&(part.y, part.x), corner).ok()?;
         let flight = self.catalogue.flight(self.ships[index]);
         (flight.bounds(0) == part).then(|| flight.rows().try_for_each(|row| sink(row.span())))
     }

@@ -27,6 +27,15 @@ impl Squares {
     /// A ship is in about two squares.
     pub(super) const BYTES_A_SHIP: usize = 2 * size_of::<((u64, u64), usize, (usize, Option<usize>))>();
 
+    /// Empties the squares for so many ships. Clearing a map takes as long as the map is large.
+    fn reset(&mut self, ships: usize) {
+        self.entries.clear();
+        self.last.clear();
+        if self.last.capacity() > 16 * (ships + 64) {
+            self.last.shrink_to(2 * ships);
+        }
+    }
+
     /// Enters a ship in the squares under `area`, and calls `meet` with those that are there already.
     #[inline]
     fn enter(&mut self, ship: usize, area: Rect, mut meet: impl FnMut(usize)) {
@@ -52,12 +61,13 @@ impl Fleet {
         board: &mut Board,
         edited: &mut Vec<Slot>,
     ) -> Result<()> {
-        let mut blocked = self.blocked_by_ships();
+        let mut blocked = self.blocked_by_ships(self.first_to_check(board));
         let mut landed: Vec<Rect> = Vec::new();
         // A ship that lands changes what the tiles will do, and so may block those around it.
         loop {
             let check_all = !(1..=FEW_LANDINGS).contains(&landed.len());
-            for (index, flight) in self.flights().enumerate() {
+            for (index, &ship) in self.ships.iter().enumerate().skip(self.first_to_check(board)) {
+                let flight = self.catalogue.flight(ship);
                 let in_reach = |bounds: &Rect| bounds.grown(REACH).intersection(flight.track()).is_some();
                 if (check_all || landed.iter().any(in_reach)) && board.blocks(self.kernel, flight) {
                     blocked.push(index);
@@ -77,14 +87,17 @@ impl Fleet {
         }
     }
 
-    /// The indices of the ships whose bounds would come within [`TOUCH`] of another's.
-    fn blocked_by_ships(&mut self) -> Vec<usize> {
+    fn first_to_check(&self, board: &Board) -> usize {
+        if board.lanes.are_closed() { 0 } else { self.cruising }
+    }
+
+    /// The indices of the ships from `first` on whose bounds would come within [`TOUCH`] of another's.
+    fn blocked_by_ships(&mut self, first: usize) -> Vec<usize> {
         let Self { ships, catalogue, squares, .. } = self;
         let touch = |a: Rect, b: Rect| a.grown(TOUCH).intersection(b).is_some();
         let mut blocked = Vec::new();
-        squares.last.clear();
-        squares.entries.clear();
-        for (index, &ship) in ships.iter().enumerate() {
+        squares.reset(ships.len() - first);
+        for (index, &ship) in ships.iter().enumerate().skip(first) {
             let own = catalogue.flight(ship);
             squares.enter(index, own.track().grown(TOUCH / 2), |other_index| {
                 let other = catalogue.flight(ships[other_index]);
