@@ -86,7 +86,7 @@ impl Cells {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.iter().all(|line| line.0 == [0; LINE])
+        self.0.iter().all(Line::is_clear)
     }
 }
 

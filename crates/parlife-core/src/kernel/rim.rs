@@ -34,7 +34,7 @@ impl Rim {
     }
 
     pub(crate) fn is_clear(&self) -> bool {
-        self.0.iter().all(|line| *line == Line::zeroed())
+        self.0.iter().all(Line::is_clear)
     }
 
     /// The lines that the neighbour in direction `side` reads.

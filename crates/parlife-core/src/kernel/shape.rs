@@ -35,6 +35,13 @@ pub(super) const PAGE: usize = 4096;
 #[repr(C, align(64))]
 pub(crate) struct Line(pub(super) [u8; LINE]);
 
+impl Line {
+    #[inline]
+    pub(super) fn is_clear(&self) -> bool {
+        bytemuck::cast::<_, [u64; 8]>(*self).into_iter().fold(0, |any, lane| any | lane) == 0
+    }
+}
+
 /// `count` clear lines.
 pub(crate) fn clear_lines(count: usize) -> Box<[Line]> {
     vec![Line::zeroed(); count].into()

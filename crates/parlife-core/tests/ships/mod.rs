@@ -110,15 +110,15 @@ proptest! {
     }
 }
 
-/// The obstacle is in the tile above the ship's, so the ship is launched whatever it will meet.
+/// The obstacle is in neither the ship's tile nor the one that it heads for, so the ship is launched.
 #[test]
 fn a_ship_meets_or_misses_an_obstacle_at_every_offset() {
     let (size, upwards) = ((100, 200), GLIDER.map(|(x, y)| (x, 2 - y)));
     let obstacles =
         [BLOCK.into(), BLINKER.into(), GLIDER.map(|(x, y)| (2 - x, y)).into(), R_PENTOMINO.into()];
     let in_life = obstacles.map(|obstacle: Vec<Cell>| (Rule::LIFE, upwards.into(), obstacle));
-    // This obstacle explodes at the speed of light.
-    let in_seeds = ("B2/S".parse().unwrap(), drawn(PHOTON), drawn("o/o"));
+    // A photon on its way left, and an obstacle that explodes at the speed of light.
+    let in_seeds = ("B2/S".parse().unwrap(), placed(&drawn(".o/o/o/.o"), 15, 0, size), drawn("oo"));
     for (rule, ship, obstacle) in in_life.into_iter().chain([in_seeds]) {
         for (x, y) in (36..60).flat_map(|x| (88..97).map(move |y| (x, y))) {
             let cells = [placed(&ship, 40, 103, size), placed(&obstacle, x, y, size)].concat();

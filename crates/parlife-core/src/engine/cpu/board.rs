@@ -217,6 +217,10 @@ impl Board {
         (0..).zip(&self.states).filter_map(|(slot, &state)| (state != State::Inert).then_some(slot))
     }
 
+    pub(super) fn neighbour(&self, slot: Slot, direction: Direction) -> Option<Slot> {
+        Some(self.faces[slot as usize].links[direction as usize]).filter(|&link| link != MISSING)
+    }
+
     pub(super) fn lacks_a_neighbour(&self, slot: Slot) -> bool {
         self.faces[slot as usize].links.contains(&MISSING)
     }

@@ -7,14 +7,10 @@
 use rustc_hash::FxHashMap;
 
 use super::catalogue::REACH;
-use super::{Fleet, Flight};
+use super::{Fleet, Flight, Heading};
 use crate::Rect;
-use crate::engine::HALO;
 use crate::engine::cpu::board::Board;
 use crate::engine::cpu::tiling::Position;
-
-/// How far a ship moves right and down in a pass.
-type Heading = [i8; 2];
 
 /// The heading in each lane. While they are being laid out, `None` marks a place that cannot be one.
 #[derive(Default)]
@@ -37,11 +33,6 @@ impl Lanes {
 }
 
 impl Flight<'_> {
-    fn heading(self) -> Heading {
-        let end = self.bounds(HALO);
-        [end.x.wrapping_sub(self.ship.x) as i8, end.y.wrapping_sub(self.ship.y) as i8]
-    }
-
     /// The rectangle around all that is in its reach in the next so many passes.
     fn route(self, passes: u64) -> Rect {
         let [right, down] = self.heading().map(|step| i64::from(step) * passes as i64);

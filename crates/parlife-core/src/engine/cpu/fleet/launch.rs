@@ -1,9 +1,13 @@
 //! Finding ships in the tiles and taking them out.
 
 use super::catalogue::{Frame, LONGEST, MARGIN, TOUCH};
-use super::{Fleet, Ship};
+use super::{Fleet, Flight, Ship};
 use crate::engine::cpu::board::{Board, Slot};
+use crate::kernel::Direction;
 use crate::{Rect, Result};
+
+/// A tile with more live cells than this is quicker to visit than its ships would be to check.
+const CROWD: u64 = 72;
 
 impl Fleet {
     /// Launches ships from the tiles from `awake[first]` on that are beside empty space, and lists
@@ -12,15 +16,14 @@ impl Fleet {
     /// A tile is given up at its first object that is no ship. That keeps the search cheap, and
     /// such a tile would be likely to stay awake anyway.
     pub(in crate::engine::cpu) fn launch(&mut self, board: &mut Board, first: usize, edited: &mut Vec<Slot>) {
-        // With more cells than this, a visit to the tile takes less time than its ships would.
-        let crowd = board.tiling.cost() * 3 / 2;
         for index in first..board.awake.len() {
             let (slot, mut row) = (board.awake[index], 0);
-            if !board.lacks_a_neighbour(slot) || board.cells(slot).population(board.isa) > crowd {
+            if !board.lacks_a_neighbour(slot) || board.cells(slot).population(board.isa) > CROWD {
                 continue;
             }
             while let Some((x, y)) = board.first_cell(slot, &mut row)
                 && let Some(ship) = self.ship_at(board, x, y)
+                && !board.is_busy_ahead(slot, self.catalogue.flight(ship))
             {
                 let bounds = self.catalogue.flight(ship).bounds(0);
                 for slot in board.slots_in(bounds) {
@@ -40,7 +43,7 @@ impl Fleet {
     ) -> Result<()> {
         let is_over_busy_tile = |ship: &mut Ship| {
             let slot = board.slots.get(&board.tiling.position(ship.x, ship.y));
-            slot.is_some_and(|&slot| board.is_awake(slot) && !board.cells(slot).is_empty())
+            slot.is_some_and(|&slot| board.is_busy(slot))
         };
         self.cruising = 0;
         let landing: Vec<_> = self.ships.extract_if(.., is_over_busy_tile).collect();
@@ -60,5 +63,18 @@ impl Fleet {
         let class = self.catalogue.identify(self.kernel, Frame::cut(&plot, bounds)?.figure)?;
         let (x, y) = (x + bounds.x - MARGIN, y + bounds.y - MARGIN);
         board.has_room_for_plot(x, y).then_some(Ship { x, y, class })
+    }
+}
+
+impl Board {
+    fn is_busy(&self, slot: Slot) -> bool {
+        self.is_awake(slot) && !self.cells(slot).is_empty()
+    }
+
+    /// Whether a ship in this tile heads for a busy one, where it would soon land again.
+    fn is_busy_ahead(&self, slot: Slot, flight: Flight<'_>) -> bool {
+        let step = flight.heading().map(i8::signum).into();
+        let ahead = Direction::ALL.into_iter().find(|direction| direction.offset() == step);
+        ahead.and_then(|direction| self.neighbour(slot, direction)).is_some_and(|slot| self.is_busy(slot))
     }
 }

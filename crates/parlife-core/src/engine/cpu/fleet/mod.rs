@@ -31,6 +31,9 @@ struct Ship {
     class: Class,
 }
 
+/// How far a ship moves right and down in a pass.
+type Heading = [i8; 2];
+
 /// A ship with its course at hand.
 #[derive(Clone, Copy)]
 struct Flight<'a> {
@@ -54,6 +57,11 @@ impl Flight<'_> {
     #[inline]
     fn track(self) -> Rect {
         self.place(self.course.track)
+    }
+
+    fn heading(self) -> Heading {
+        let end = self.bounds(HALO);
+        [end.x.wrapping_sub(self.ship.x) as i8, end.y.wrapping_sub(self.ship.y) as i8]
     }
 
     /// Its rows that have live cells.
