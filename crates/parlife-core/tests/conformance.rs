@@ -154,6 +154,18 @@ fn scattered(size: Cell) -> impl Strategy<Value = Action> {
     prop::collection::vec(one, 1..6).prop_map(|patterns| Set(patterns.concat()))
 }
 
+/// Reading an area must give just those of all cells that lie in it.
+fn check_part(run: &Simulation, area: Rect) {
+    let (mut read, mut expected) = (Vec::new(), run.cells().unwrap());
+    run.for_each_span(area, &mut |span| {
+        read.extend(span.columns().map(|x| (x, span.y)));
+        Ok(())
+    })
+    .unwrap();
+    expected.retain(|&(x, y)| area.contains(x, y));
+    assert!(read == expected, "{area:?}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48,
@@ -198,17 +210,10 @@ proptest! {
 
     #[test]
     fn any_part_can_be_read(x in 0..900u64, y in 0..700u64, width in 0..500u64, height in 0..400u64) {
-        let (area, soup) = (Rect { x, y, width, height }, soup(0.1, x));
         for settings in on_each_engine(counting()) {
             let mut run = Simulation::new(Grid::new(800, 600, Edges::Wrap)?, Rule::LIFE, &settings)?;
-            run.fill(soup)?;
-            let (mut read, mut expected) = (Vec::new(), run.cells()?);
-            run.for_each_span(area, &mut |span| {
-                read.extend(span.columns().map(|x| (x, span.y)));
-                Ok(())
-            })?;
-            expected.retain(|&(x, y)| area.contains(x, y));
-            prop_assert!(read == expected);
+            run.fill(soup(0.1, x))?;
+            check_part(&run, Rect { x, y, width, height });
         }
     }
 }
@@ -350,6 +355,20 @@ fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
         engine.advance(1000, &[], None).unwrap();
         assert!(engine.memory() < 1 << 20);
         assert_eq!(engine.fill(soup(0.5, 0)).is_ok(), width == 3);
+    }
+}
+
+#[test]
+fn the_last_oscillators_of_a_thin_soup_move_to_tiles_that_take_more_memory() {
+    let grid = Grid::new(400_000, 12, Edges::Wrap).unwrap();
+    for rule in [Rule::LIFE, "B0123478/S01234678".parse().unwrap()] {
+        let mut tiled = engine::create(grid, grid.area(), rule, &counting()).unwrap();
+        let mut usual = usual_engine(grid, rule, 1 << 30);
+        [&mut tiled, &mut usual].into_iter().for_each(|engine| engine.fill(soup(0.5, 0)).unwrap());
+        let in_one_piece = usual.memory();
+        assert_eq!(usual.advance(3000, &[], None).unwrap(), tiled.advance(3000, &[], None).unwrap());
+        assert_eq!(usual.hash(), tiled.hash());
+        assert!(!is_in_one_piece(&*usual, grid) && usual.memory() > in_one_piece, "{rule}");
     }
 }
 

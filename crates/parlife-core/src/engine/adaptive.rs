@@ -35,7 +35,7 @@ pub(super) struct Adaptive {
     holder: Holder,
     /// The time that the other engine would have saved lately.
     regret: u128,
-    /// The regret that calls for a move. It doubles with each, so that wrong guesses cost little.
+    /// How many moves' time in regret calls for one. It doubles with each try, so that wrong guesses cost little.
     patience: u128,
     /// The work of the engines before this one.
     earlier_work: u128,
@@ -53,16 +53,27 @@ impl Adaptive {
         // Full tiles take less memory than one piece, so they stay where memory is short.
         let is_small = layout.cost() <= SMALL[usize::from(settings.threads.get() > 1)]
             && 2 * WholeEngine::bytes(layout) <= settings.max_memory.into();
-        (is_small || is_thin(grid.area())).then_some(layout)
+        let is_thin = grid.area().width.min(grid.area().height) <= THIN;
+        (is_small || is_thin).then_some(layout)
     }
 
     pub(super) fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
-        let (whole_bytes, patience) = (WholeEngine::bytes(layout), layout.cost().saturating_mul(MOVE));
+        let whole_bytes = WholeEngine::bytes(layout);
         let wants_whole = layout.cost() <= TINY || rule.fills_empty_space();
         let starts_whole = wants_whole && whole_bytes <= settings.max_memory.into();
         let holder = Holder::new(starts_whole, grid, layout, rule, settings)?;
         let settings = settings.clone();
-        Ok(Self { grid, layout, whole_bytes, rule, settings, holder, regret: 0, patience, earlier_work: 0 })
+        Ok(Self {
+            grid,
+            layout,
+            whole_bytes,
+            rule,
+            settings,
+            holder,
+            regret: 0,
+            patience: 1,
+            earlier_work: 0,
+        })
     }
 
     fn engine(&self) -> &dyn Engine {
@@ -79,11 +90,17 @@ impl Adaptive {
     /// Moves the cells to the other engine. If that fails for want of memory, they stay.
     fn change_engine(&mut self) -> Result<()> {
         self.holder.engine().flush()?;
+        let room = self.room_for_tiles();
+        if self.is_whole() && self.rule.fills_empty_space() {
+            // Under B0 every tile is stored at once, so an engine for Life tells first whether they fit.
+            let settings = Settings { max_memory: room, ..self.settings.clone() };
+            CpuEngine::new(self.grid, self.grid.area(), Rule::LIFE, &settings)?.reserve_dense()?;
+        }
         let mut other = Holder::new(!self.is_whole(), self.grid, self.layout, self.rule, &self.settings)?;
-        let (new, room) = (other.engine(), self.room_for_tiles());
-        self.engine().for_each_span(self.grid.area(), &mut |span| match u128::from(new.memory()) {
+        let new = other.engine();
+        self.engine().for_each_span(self.grid.area(), &mut |span| match new.memory() {
             needed if needed > room && self.is_whole() => {
-                Err(Error::Memory { needed, available: room as u64 })
+                Err(Error::Memory { needed: needed.into(), available: room })
             }
             _ => new.insert(span),
         })?;
@@ -93,19 +110,16 @@ impl Adaptive {
         Ok(())
     }
 
-    /// The bytes that tiles may take in order to save time.
-    fn room_for_tiles(&self) -> u128 {
-        self.whole_bytes
-            .max(1 << 20)
-            .min(u128::from(self.settings.max_memory).saturating_sub(self.whole_bytes))
+    /// The bytes that tiles may take in order to save time: the more time, the more bytes.
+    fn room_for_tiles(&self) -> u64 {
+        let left = u128::from(self.settings.max_memory).saturating_sub(self.whole_bytes);
+        self.whole_bytes.max(1 << 20).saturating_mul(self.patience).min(left) as u64
     }
 
     /// Takes note of some generations, and of the cell updates that they took.
     fn review(&mut self, generations: u64, work: u128) {
         let (area, generations) = (self.grid.area(), u128::from(generations));
         let (taken, other) = match &self.holder {
-            // Under B0 every tile is stored, which a thin grid cannot afford.
-            Holder::Whole(_) if self.rule.fills_empty_space() && is_thin(area) => return,
             Holder::Whole(whole) => {
                 let Some(patches) = whole.changed_patches() else { return };
                 let in_tiles = PATCH_IN_TILES * u128::from(patches.max(2));
@@ -114,16 +128,12 @@ impl Adaptive {
             Holder::Tiled(_) => (time_in_tiles(work, area), generations.saturating_mul(self.layout.cost())),
         };
         self.regret = (self.regret + taken).saturating_sub(other);
-        if self.regret > self.patience {
+        if self.regret / MOVE / self.patience > self.layout.cost() {
             self.patience *= 2;
             // The move is only for speed, so the run goes on without it.
             let _ = self.change_engine();
         }
     }
-}
-
-fn is_thin(area: Rect) -> bool {
-    area.width.min(area.height) <= THIN
 }
 
 /// The time that tiles take for so many updates of their own cells, with their rings and overhang.

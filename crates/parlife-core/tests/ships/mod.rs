@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::harness::Action::{Advance, Fill, Set};
 use crate::harness::{self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses_from, placed, soup};
-use crate::{BLINKER, BLOCK, counting, engine_with, settings};
+use crate::{BLINKER, BLOCK, check_part, counting, engine_with, settings};
 
 const SIZE: Cell = (330, 250);
 
@@ -96,17 +96,10 @@ proptest! {
         cells in life_traffic(),
         (x, y, width, height) in (0..200u64, 0..150u64, 0..300u64, 0..200u64),
     ) {
-        let area = Rect { x, y, width, height };
         let mut run = Simulation::new(Grid::new(SIZE.0, SIZE.1, Edges::Wrap)?, Rule::LIFE, &counting())?;
         run.set_cells(cells)?;
         run.advance(30)?;
-        let (mut read, mut expected) = (Vec::new(), run.cells()?);
-        run.for_each_span(area, &mut |span| {
-            read.extend(span.columns().map(|x| (x, span.y)));
-            Ok(())
-        })?;
-        expected.retain(|&(x, y)| area.contains(x, y));
-        prop_assert!(read == expected);
+        check_part(&run, Rect { x, y, width, height });
     }
 }
 
