@@ -25,6 +25,7 @@ const SAMPLE_GAP: u64 = 20 * HALO;
 const FIRST_COPY: u64 = 1000;
 /// Making a copy takes less time than running this many generations again.
 const WORTH_A_COPY: u64 = 20 * HALO;
+
 /// How a run ends up repeating itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cycle {
