@@ -1,5 +1,6 @@
 //! Running parlife and its peers, and reading what they print.
 
+use std::cell::OnceCell;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::Path;
@@ -109,6 +110,31 @@ pub(crate) fn lifealg(width: u64, height: u64, generations: u64, threads: u64) -
 
         let timed = run("lifealgo", &format!("-r -w {width} -h {height} {options} avx23"), None)?;
         let rate = timed.as_ref().and_then(|timed| word_after("cgps", &timed.output)).context("no rate")?;
+        Ok(Some(Sample { value: rate.parse()?, result: None }))
+    })
+}
+
+/// fast-game-of-life's cell updates a second on a soup of its own, after a check that it computes what parlife does.
+pub(crate) fn fast_game_of_life(width: u64, height: u64, generations: u64) -> Probe {
+    const PEER: &str = "fast-game-of-life";
+    let checked = OnceCell::new();
+    Box::new(move || {
+        // Starting the driver takes longer than most runs, so once is enough.
+        if checked.set(()).is_ok() {
+            // Its dead border lies at multiples of 32 columns and 480 rows.
+            prepare("check.pbm", "--soup 0.4 --size 640x960")?;
+            let Some(check) = run(PEER, "100 check.pbm", None)? else { return Ok(None) };
+            let ours = run(PARLIFE, "run check.pbm --edges dead -g 100 --to summary", None)?;
+            let ours = ours.and_then(|ours| population(&ours.output));
+            ensure!(
+                word_after("population", &check.output) == ours.as_deref(),
+                "{PEER}'s population differs"
+            );
+        }
+        let Some(timed) = run(PEER, &format!("{generations} {width} {height}"), None)? else {
+            return Ok(None);
+        };
+        let rate = word_after("rate", &timed.output).context("no rate")?;
         Ok(Some(Sample { value: rate.parse()?, result: None }))
     })
 }

@@ -7,8 +7,8 @@ use anyhow::Context;
 use serde_json::Value;
 
 use crate::programs::{
-    Finished, PARLIFE, after, bgolly_population, last_report, lifealg, lifelib, population, prepare, process,
-    report, run, unchecked,
+    Finished, PARLIFE, after, bgolly_population, fast_game_of_life, last_report, lifealg, lifelib,
+    population, prepare, process, report, run, unchecked,
 };
 use crate::table::{Probe, Row, Sample, Unit};
 
@@ -16,6 +16,8 @@ type Group = (&'static str, fn() -> Vec<Row>);
 
 pub(crate) const GROUPS: &[Group] = &[
     ("dense", dense),
+    ("cores", cores),
+    ("gpu", gpu),
     ("jobs", jobs),
     ("patterns", patterns),
     ("long", long_runs),
@@ -24,6 +26,7 @@ pub(crate) const GROUPS: &[Group] = &[
 ];
 
 const UPDATES: Unit = Unit::Rate(1e9, "G/s");
+const GPU_UPDATES: Unit = Unit::Rate(1e12, "T/s");
 const SECONDS: Unit = Unit::Cost(1.0, "s");
 const MILLISECONDS: Unit = Unit::Cost(1e-3, "ms");
 
@@ -78,7 +81,50 @@ fn dense() -> Vec<Row> {
         Row::new("16384×16384 soup, B3568/S12467", UPDATES, other_rule)
             .against("Life", rate(large("-t 1 --to none"))),
         small(2048, 960),
-        small(256, 2400),
+        small(256, 960),
+    ]);
+    rows
+}
+
+/// All of a machine's cores, if it has more than the two that `dense` uses.
+fn cores() -> Vec<Row> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let sizes = [(16384, 16384, 480), (40009, 30011, 144)].into_iter().filter(|_| cores > 2);
+    let rows = sizes.map(|(width, height, generations)| {
+        let job = |threads| format!("run {} -g {generations} -t {threads} --to none", soup(width, height));
+        Row::new(format!("{width}×{height} soup, {cores} threads"), UPDATES, rate(job(cores)))
+            .against("one thread", rate(job(1)))
+    });
+    rows.collect()
+}
+
+fn gpu() -> Vec<Row> {
+    if run(PARLIFE, "run --soup 0.5 --size 8 -g 0 --device gpu", None).is_err() {
+        eprintln!("There is no GPU that parlife can use, so its rows are left out.");
+        return Vec::new();
+    }
+    let job = |(width, height, generations), options| {
+        format!("run {} -g {generations} --device gpu {options}", soup(width, height))
+    };
+    let (large, odd) = ((65536, 65536, 2400), (66001, 64997, 2400));
+    let cases = [
+        (large, "", "--to none"),
+        (large, ", counting births", "--to summary"),
+        (odd, "", "--to none"),
+        (odd, ", counting births", "--to summary"),
+        (odd, ", dead border", "--edges dead --to none"),
+        ((16384, 16384, 10_000), "", "--to none"),
+        ((4096, 4096, 10_000), "", "--to none"),
+    ];
+    let mut rows = Vec::from(cases.map(|(size @ (width, height, generations), what, options)| {
+        Row::new(format!("{width}×{height} soup on the GPU{what}"), GPU_UPDATES, rate(job(size, options)))
+            .against("fast-game-of-life", fast_game_of_life(width, height, generations))
+    }));
+    let other_rule = rate(job(large, "--to none --rule B3568/S12467"));
+    let whole = process(PARLIFE, job((65536, 65536, 10_000), ""), None, population);
+    rows.extend([
+        Row::new("65536×65536 soup on the GPU, B3568/S12467", GPU_UPDATES, other_rule),
+        Row::new("65536×65536 soup on the GPU, 10,000 generations, whole process", SECONDS, whole),
     ]);
     rows
 }
