@@ -71,15 +71,15 @@ fn tiny_and_thin_grids() {
 
 #[test]
 fn sizes_around_every_tile_boundary() {
-    // Tiles hold up to 104, 168 or 360 columns, and up to 104, 488, 1000 or 1512 rows.
+    // Tiles hold up to 104, 168 or 360 columns, and up to 104, 520, 1064 or 1608 rows.
     let around = |limits: &[u64]| limits.iter().flat_map(|&limit| limit - 1..=limit + 1).collect::<Vec<_>>();
     for width in around(&[104, 168, 208, 336, 360, 720]) {
         check_soup(width, 30);
     }
-    for height in around(&[24, 40, 104, 208, 1512]) {
+    for height in around(&[24, 40, 104, 208, 1608]) {
         check_soup(30, height);
     }
-    for (width, limit) in [(355, 488), (165, 1000)] {
+    for (width, limit) in [(355, 520), (165, 1064)] {
         around(&[limit]).into_iter().for_each(|height| check_soup(width, height));
     }
 }

@@ -21,10 +21,11 @@ pub(super) enum Scale {
 
 impl Scale {
     /// The most lines in a tile. Dense speed is flat from 250 to 500 lines, and memory favours more.
+    /// These hold 512 rows, so sides that are powers of two fill them well.
     fn lines(self) -> usize {
         match self {
             Self::Small => 32,
-            Self::Large => 384,
+            Self::Large => 408,
         }
     }
 
