@@ -1,45 +1,53 @@
-//! Comparing a GPU with the CPU on one small grid, before it is trusted with a run.
+//! Comparing a GPU with the CPU on small grids, before its kernels are trusted with a run.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use parlife_core::engine::{self, Engine, Tally};
-use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Soup, Span};
+use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Settings, Soup, Span};
 
 use crate::card::Card;
+use crate::driver::WARP;
 use crate::engine::GpuEngine;
-use crate::kernels::depths;
+use crate::frame::{Frame, PAD};
+use crate::kernels::{HEIGHTS, Job, Layout, Placement, Tiling, strips};
 
-/// What a run's kernels depend on, so that the checkup tries the very same ones.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Checkup {
-    rule: Rule,
-    dead_border: bool,
-    count_births: bool,
-}
-
-impl Checkup {
-    pub(crate) fn new(grid: Grid, rule: Rule, settings: &Settings) -> Self {
-        Self { rule, dead_border: grid.edges() == Some(Edges::Dead), count_births: settings.count_births }
+/// Tries the very kernels that a job uses on frames of this layout.
+pub(crate) fn check(card: &Arc<Card>, job: Job, layout: Layout) -> Result<()> {
+    let grid = Grid::new(333, 45, if job.dead_border { Edges::Dead } else { Edges::Wrap })?;
+    let layouts = match layout {
+        // The widest tiles are the lowest, so a few rows reach from warp to warp.
+        Layout::Tiles => HEIGHTS.map(|rows| Layout::Fixed(Tiling { rows, lanes: WARP, depth: 7 })).into(),
+        _ => vec![layout],
+    };
+    // One launch of each depth of strip, and then the two that lead to a census.
+    let generations = strips::depths(job).iter().sum::<u64>() + 2;
+    let mut sound = pastes_what_it_read(card)?;
+    for layout in layouts {
+        sound &= agrees(card, job, layout, grid, generations)?;
     }
-
-    pub(crate) fn run(self, card: &Arc<Card>, settings: &Settings) -> Result<()> {
-        let grid = Grid::new(333, 45, if self.dead_border { Edges::Dead } else { Edges::Wrap })?;
-        let settings =
-            Settings { device: None, threads: NonZeroUsize::MIN, max_memory: u64::MAX, ..settings.clone() };
-        let mut cpu = engine::create(grid, grid.area(), self.rule, &settings)?;
-        let mut gpu = GpuEngine::new(card, grid, grid.area(), self.rule, self.count_births)?;
-        // One launch of each depth, and then the two that lead to a census.
-        let generations = depths(self.rule, self.count_births).iter().sum::<u64>() + 2;
-        if exercise(&mut gpu, grid, generations)? == exercise(cpu.as_mut(), grid, generations)? {
-            return Ok(());
-        }
-        Err(Error::Device(format!(
+    sound.then_some(()).ok_or_else(|| {
+        Error::Device(format!(
             "the GPU and the CPU disagree about {grid} under {}, so the GPU cannot be trusted: run on the CPU, \
              and please report this with the output of nvidia-smi",
-            self.rule
-        )))
-    }
+            job.rule
+        ))
+    })
+}
+
+/// Whether the GPU and the CPU make the same of a soup.
+pub(crate) fn agrees(
+    card: &Arc<Card>,
+    job: Job,
+    layout: Layout,
+    grid: Grid,
+    generations: u64,
+) -> Result<bool> {
+    let settings =
+        Settings { count_births: job.counts_births, threads: NonZeroUsize::MIN, ..Settings::default() };
+    let mut cpu = engine::create(grid, grid.area(), job.rule, &settings)?;
+    let mut gpu = GpuEngine::new(card, grid, grid.area(), job, Box::new(move |_| Ok(layout)))?;
+    Ok(exercise(&mut gpu, grid, generations)? == exercise(cpu.as_mut(), grid, generations)?)
 }
 
 #[derive(PartialEq)]
@@ -59,4 +67,15 @@ fn exercise(engine: &mut dyn Engine, grid: Grid, generations: u64) -> Result<Fin
         Ok(())
     })?;
     Ok(Findings { tally, cells, survey: (engine.population(), engine.hash(), engine.bounds()) })
+}
+
+/// Takes cells to the host and back, as halos travel.
+fn pastes_what_it_read(card: &Arc<Card>) -> Result<bool> {
+    let part = Rect { x: PAD + 45, y: PAD, width: 200, height: 3 };
+    let frame = Frame::new(card, part)?;
+    frame.fill(part, Soup::new(0.5, 0)?)?;
+    let patch = frame.patch(part)?;
+    frame.clear(part)?;
+    frame.paste(&patch, &[Placement { part, corner: (part.x, part.y) }])?;
+    Ok(frame.patch(part)?.bits == patch.bits)
 }

@@ -36,19 +36,22 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use parlife_core::engine::{Device, Engine};
-use parlife_core::{Grid, Rect, Result, Rule, Settings};
+use parlife_core::{Edges, Grid, Rect, Result, Rule, Settings};
 
 use self::card::{Card, lock};
-use self::checkup::Checkup;
 use self::engine::GpuEngine;
+use self::kernels::{Job, Layout, strips};
 
 /// The size of the buffer through which cells pass between the host and the card.
 const STAGING_BYTES: u64 = 8 << 20;
 
 /// A GPU, for [`Settings::device`]. Its free memory limits the cells, and [`Settings::max_memory`] does not.
+#[derive(Clone)]
 pub struct Gpu {
     card: Arc<Card>,
-    passed: Mutex<HashSet<Checkup>>,
+    /// The fewest cells that are cut into strips.
+    large: u64,
+    checked: Arc<Mutex<HashSet<(Job, Layout)>>>,
 }
 
 impl Gpu {
@@ -58,18 +61,28 @@ impl Gpu {
     }
 
     fn on(card: Card) -> Self {
-        Self { card: Arc::new(card), passed: Mutex::default() }
+        let large = card.multiprocessors() * strips::LEAST_SHARE;
+        Self { card: Arc::new(card), large, checked: Arc::default() }
+    }
+
+    /// Kernels are checked only when a frame needs them, because compiling them takes time.
+    fn checked_layout(&self, job: Job, area: Rect) -> Result<Layout> {
+        let layout = if area.cells() < self.large.into() { Layout::Tiles } else { Layout::Strips };
+        let mut checked = lock(&self.checked);
+        if !checked.contains(&(job, layout)) {
+            checkup::check(&self.card, job, layout)?;
+            checked.insert((job, layout));
+        }
+        Ok(layout)
     }
 }
 
 impl Device for Gpu {
     fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-        let (checkup, mut passed) = (Checkup::new(grid, rule, settings), lock(&self.passed));
-        if !passed.contains(&checkup) {
-            checkup.run(&self.card, settings)?;
-            passed.insert(checkup);
-        }
-        Ok(Box::new(GpuEngine::new(&self.card, grid, block, rule, settings.count_births)?))
+        let dead_border = [grid.x, grid.y].iter().any(|axis| axis.edges() == Some(Edges::Dead));
+        let (gpu, job) = (self.clone(), Job { rule, dead_border, counts_births: settings.count_births });
+        let planner = Box::new(move |area| gpu.checked_layout(job, area));
+        Ok(Box::new(GpuEngine::new(&self.card, grid, block, job, planner)?))
     }
 }
 

@@ -7,29 +7,50 @@ use parlife_core::{Rect, Result, Span};
 
 use super::site::{Line, Site, rect};
 use crate::frame::Frame;
-use crate::kernels::Cells;
+use crate::kernels::Placement;
+
+/// The patches that the last exchange brought, each with the parts of the margin that it fills.
+#[derive(Default)]
+pub(super) struct Halo(Vec<(Patch, Vec<Placement>)>);
+
+impl Halo {
+    /// A rectangle around the live cells.
+    pub(super) fn bounds(&self) -> Option<Rect> {
+        let parts = self.0.iter().filter_map(|(patch, placements)| {
+            let live = rows(patch, (0, 0)).filter_map(|row| row.live_part()).reduce(Rect::union)?;
+            Some(placements.iter().filter_map(move |at| moved(live, at.corner).intersection(at.part)))
+        });
+        parts.flatten().reduce(Rect::union)
+    }
+}
 
 impl Site {
-    /// Trades rims with the other blocks, and gives the live cells of the halo.
+    /// Trades rims with the other blocks, and gives the halo.
     ///
     /// Every rank runs this engine, and sends all of its rim that has live cells, changed or not.
     /// So no rank has to remember the last halo.
-    pub(super) fn trade(&self, frame: Option<&Frame>, exchange: &mut dyn Exchange) -> Result<Cells> {
+    pub(super) fn trade(&self, frame: Option<&Frame>, exchange: &mut dyn Exchange) -> Result<Halo> {
         let rim = frame.map_or(Ok(Vec::new()), |frame| self.rim(frame))?;
         exchange.send(rim.clone())?;
-        let (mut halo, sides) =
-            (Cells::default(), difference(rect(self.x.halo(), self.y.halo()), self.block));
         // Around a torus, the halo of a block that is nearly as long as the grid is partly its own rim.
-        for patch in exchange.receive()?.iter().chain(&rim) {
-            for (right, down) in self.x.offsets().flat_map(|x| self.y.offsets().map(move |y| (x, y))) {
-                let (x, y) = (patch.area.x.wrapping_add(right), patch.area.y.wrapping_add(down));
-                let image = rect(visible(x, patch.area.width), visible(y, patch.area.height));
-                for part in sides.iter().filter_map(|side| side.intersection(image)) {
-                    rows(patch, (x, y)).for_each(|row| halo.add(row, part));
-                }
-            }
+        let patches = exchange.receive()?.into_iter().chain(rim);
+        let placed = patches.filter_map(|patch| {
+            let placements = self.placements(patch.area);
+            (!placements.is_empty()).then_some((patch, placements))
+        });
+        Ok(Halo(placed.collect()))
+    }
+
+    /// Wherever a rectangle of the grid shows up in the halo.
+    fn placements(&self, area: Rect) -> Vec<Placement> {
+        let (mut placements, sides) =
+            (Vec::new(), difference(rect(self.x.halo(), self.y.halo()), self.block));
+        for (right, down) in self.x.offsets().flat_map(|x| self.y.offsets().map(move |y| (x, y))) {
+            let corner = (area.x.wrapping_add(right), area.y.wrapping_add(down));
+            let parts = sides.iter().filter_map(|side| side.intersection(moved(area, (right, down))));
+            placements.extend(parts.map(|part| Placement { part, corner }));
         }
-        Ok(halo)
+        placements
     }
 
     fn rim(&self, frame: &Frame) -> Result<Vec<Patch>> {
@@ -51,11 +72,11 @@ impl Site {
     }
 
     /// Replaces all that is stale in a frame.
-    pub(super) fn renew_margin(&self, frame: &Frame, halo: &Cells) -> Result<()> {
+    pub(super) fn renew_margin(&self, frame: &Frame, halo: &Halo) -> Result<()> {
         let area = frame.area;
         if self.has_neighbours() {
             difference(area, self.block).into_iter().try_for_each(|side| frame.clear(side))?;
-            frame.scatter(halo)?;
+            halo.0.iter().try_for_each(|(patch, placements)| frame.paste(patch, placements))?;
         }
         for (columns, x) in wrappings(self.x, area.x..area.right()) {
             frame.copy(rect(columns, area.y..area.bottom()), frame, (x, area.y))?;
@@ -67,10 +88,13 @@ impl Site {
     }
 }
 
-/// The part from 0 on of a range whose start may be negative, and has then wrapped round.
-fn visible(start: u64, length: u64) -> Range<u64> {
-    let [start, end] = [start, start.wrapping_add(length)].map(|at| (at as i64).max(0) as u64);
-    start..end
+/// What is left at coordinates from 0 on of a rectangle, after a move that may have wrapped round.
+fn moved(area: Rect, (right, down): (u64, u64)) -> Rect {
+    let visible = |start: u64, length| {
+        let [start, end] = [start, start.wrapping_add(length)].map(|at| (at as i64).max(0) as u64);
+        start..end
+    };
+    rect(visible(area.x.wrapping_add(right), area.width), visible(area.y.wrapping_add(down), area.height))
 }
 
 /// The rows of a patch whose corner is moved to `(x, y)`.

@@ -14,57 +14,50 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use parlife_core::engine::{Census, Engine, Exchange, Load, Parcel, Tally};
-use parlife_core::{CellHash, Edges, Grid, Rect, Result, Rule, Soup, Span, SpanSink};
+use parlife_core::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink};
 
 use self::counts::Counts;
+use self::margin::Halo;
 use self::site::{Site, rect, union};
-use self::store::Store;
+use self::store::{Planner, Store};
 use crate::card::Card;
 use crate::frame::{PAD, padded, unpadded};
-use crate::kernels::{Cells, Step, Survey, Variant, depths};
+use crate::kernels::{Cells, Job, Shape, Step, Survey};
 
 /// The most parts along each side that [`Engine::loads`] lists.
 const LOADS_A_SIDE: u64 = 32;
 
 pub(crate) struct GpuEngine {
     site: Site,
-    rule: Rule,
-    counts_births: bool,
+    job: Job,
     store: Store,
     counts: Counts,
     /// Inserted cells that are not on the card yet.
     inserted: Cells,
-    /// The live cells that the last exchange brought.
-    halo: Cells,
+    halo: Halo,
     /// Taken at the end of every change, because the methods that report it cannot fail.
     survey: Survey,
-    /// A rectangle around the block's live cells. It grows at the speed of light between surveys.
+    /// A rectangle around the block's live cells. While the frames can still grow, it does so at
+    /// the speed of light between surveys.
     live: Option<Rect>,
     work: u128,
 }
 
 impl GpuEngine {
-    pub(crate) fn new(
-        card: &Arc<Card>,
-        grid: Grid,
-        block: Rect,
-        rule: Rule,
-        counts_births: bool,
-    ) -> Result<Self> {
+    pub(crate) fn new(card: &Arc<Card>, grid: Grid, block: Rect, job: Job, planner: Planner) -> Result<Self> {
         let site = Site::new(grid, block);
         let mut engine = Self {
             site,
-            rule,
-            counts_births,
-            store: Store::new(card, site),
+            job,
+            store: Store::new(card, site, planner),
             counts: Counts::new(card)?,
             inserted: Cells::default(),
-            halo: Cells::default(),
+            halo: Halo::default(),
             survey: Survey::default(),
             live: None,
             work: 0,
         };
-        if rule.fills_empty_space() {
+        if job.rule.fills_empty_space() {
             engine.reserve_dense()?;
         }
         Ok(engine)
@@ -81,8 +74,16 @@ impl GpuEngine {
         if let Some(exchange) = exchange {
             self.halo = self.site.trade(self.store.present(), *exchange)?;
         }
+        if !self.store.holds(self.site.reach()) {
+            self.grow(length)?;
+        }
+        self.store.present().map_or(Ok(()), |frame| self.site.renew_margin(frame, &self.halo))
+    }
+
+    /// Makes room for all that the block's and the halo's live cells can affect in so many generations.
+    fn grow(&mut self, generations: u64) -> Result<()> {
         let (site, halo) = (self.site, self.halo.bounds());
-        let spread = |live| union(live, halo).map(|live| site.spread(live, length));
+        let spread = |live| union(live, halo).map(|live| site.spread(live, generations));
         if spread(self.live).is_some_and(|needed| !self.store.holds(needed)) {
             self.resurvey()?;
         }
@@ -90,7 +91,7 @@ impl GpuEngine {
             self.store.make_room(needed)?;
             self.live = needed.intersection(site.block);
         }
-        self.store.present().map_or(Ok(()), |frame| site.renew_margin(frame, &self.halo))
+        Ok(())
     }
 
     /// Advances through one pass's generations, and takes the censuses `at` that fall among them.
@@ -101,24 +102,24 @@ impl GpuEngine {
         while now < end {
             let census = at.get(at.partition_point(|&census| census <= now));
             let most = census.map_or(end, |census| end.min(census.saturating_sub(2))).saturating_sub(now);
-            let depth =
-                depths(self.rule, self.counts_births).into_iter().find(|&depth| depth <= most).unwrap_or(1);
-            now += depth;
-            self.launch(depth, census == Some(&now))?;
+            let shape = if census == Some(&(now + 1)) {
+                Shape::Census
+            } else {
+                self.store.first_launch(self.job, most.max(1))
+            };
+            self.launch(shape)?;
+            now += shape.depth();
         }
         Ok(())
     }
 
-    fn launch(&mut self, depth: u64, takes_census: bool) -> Result<()> {
-        let counters = self.counts.slot(takes_census)?;
+    fn launch(&mut self, shape: Shape) -> Result<()> {
+        let counters = self.counts.slot(shape == Shape::Census)?;
         let Some([from, to]) = &self.store.frames else { return Ok(()) };
-        let (rule, counts_births) = (self.rule, self.counts_births);
-        let clips = [self.site.grid.x, self.site.grid.y].iter().any(|axis| axis.edges() == Some(Edges::Dead));
-        let variant = Variant { rule, depth, clips, counts_births, takes_census };
         let [habitat, counted] = [self.site.habitat(), self.site.block]
             .map(|part| part.intersection(from.area).unwrap_or(Rect { width: 0, ..from.area }));
-        Step { variant, from, to, habitat, counted, counters }.launch()?;
-        self.work += u128::from(depth) * counted.cells();
+        Step { job: self.job, from, to, habitat, counted, counters }.launch(shape)?;
+        self.work += u128::from(shape.depth()) * counted.cells();
         self.store.swap();
         Ok(())
     }
@@ -126,13 +127,13 @@ impl GpuEngine {
     /// The census of the next generation, counted from this one, which stays as it is.
     fn look_ahead(&mut self, exchange: &mut Option<&mut dyn Exchange>) -> Result<Census> {
         self.prepare(1, exchange)?;
-        self.launch(1, true)?;
+        self.launch(Shape::Census)?;
         self.store.swap();
         Ok(self.counts.take()?.censuses[0])
     }
 
     fn stays_empty(&self) -> bool {
-        self.live.is_none() && !self.rule.fills_empty_space() && !self.site.has_neighbours()
+        self.live.is_none() && !self.job.rule.fills_empty_space() && !self.site.has_neighbours()
     }
 }
 

@@ -8,8 +8,8 @@ use parlife_core::{Axis, Edges, Grid, Rect};
 use crate::frame::{PAD, QUAD, padded};
 
 /// The margin on an axis where a block wraps round to itself. Renewing it takes launches of its
-/// own, so it is deep enough to last for many others.
-const WRAP_MARGIN: u64 = 64;
+/// own, so it is the deepest that fits a quad and lasts for a whole number of the deepest strips.
+const WRAP_MARGIN: u64 = 120;
 
 /// One axis of a [`Site`].
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! The two frames that hold a block's cells, and grow with them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parlife_core::{Error, Rect, Result};
@@ -7,7 +8,10 @@ use parlife_core::{Error, Rect, Result};
 use super::site::{Site, covers};
 use crate::card::Card;
 use crate::frame::Frame;
-use crate::kernels::Survey;
+use crate::kernels::{Job, Layout, Shape, Survey};
+
+/// Gives the layout for frames that are to hold a rectangle.
+pub(crate) type Planner = Box<dyn Fn(Rect) -> Result<Layout> + Send + Sync>;
 
 /// Every cell of the block outside the frames is dead. What they hold outside the block goes stale.
 pub(super) struct Store {
@@ -15,11 +19,22 @@ pub(super) struct Store {
     site: Site,
     /// The present cells, and those before the last launch. There are none until a cell needs them.
     pub(super) frames: Option<[Frame; 2]>,
+    planner: Planner,
+    layout: Layout,
+    /// The first launch for each number of generations. Finding one can take longer than running it.
+    shapes: HashMap<u64, Shape>,
 }
 
 impl Store {
-    pub(super) fn new(card: &Arc<Card>, site: Site) -> Self {
-        Self { card: card.clone(), site, frames: None }
+    pub(super) fn new(card: &Arc<Card>, site: Site, planner: Planner) -> Self {
+        Self {
+            card: card.clone(),
+            site,
+            frames: None,
+            planner,
+            layout: Layout::Tiles,
+            shapes: HashMap::new(),
+        }
     }
 
     pub(super) fn present(&self) -> Option<&Frame> {
@@ -30,6 +45,13 @@ impl Store {
     pub(super) fn own(&self, area: Rect) -> Option<(&Frame, Rect)> {
         let frame = self.present()?;
         Some((frame, area.intersection(frame.area)?.intersection(self.site.block)?))
+    }
+
+    /// The first of the launches that advance the frames by so many generations.
+    pub(super) fn first_launch(&mut self, job: Job, generations: u64) -> Shape {
+        let area = self.present().map_or(Rect::default(), |frame| frame.area);
+        let find = || self.layout.first_launch(job, area, generations, self.card.multiprocessors());
+        *self.shapes.entry(generations).or_insert_with(find)
     }
 
     pub(super) fn swap(&mut self) {
@@ -65,6 +87,7 @@ impl Store {
             live.push(self.survey_frame(frame)?.bounds);
         }
         needed = live.iter().flatten().copied().fold(needed, Rect::union);
+        let layout = (self.planner)(needed)?;
 
         // The frames are replaced one at a time.
         let old = u128::from(self.bytes() / 2);
@@ -83,6 +106,7 @@ impl Store {
             Ok(new)
         };
         self.frames = Some([replace()?, replace()?]);
+        (self.layout, self.shapes) = (layout, HashMap::new());
         Ok(())
     }
 }

@@ -7,18 +7,20 @@ mod write;
 
 use parlife_core::engine::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
 
-pub(crate) use self::advance::{COUNTERS, Step, Variant, depths};
+pub(crate) use self::advance::{COUNTERS, HEIGHTS, Job, Layout, Shape, Step, Tiling, strips, tiles};
 pub(crate) use self::read::Survey;
-pub(crate) use self::write::Cells;
+pub(crate) use self::write::{Cells, Placement};
 use crate::ptx::{Code, Long};
 
 /// Everything that decides a kernel's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kernel {
-    Advance(Variant),
+    Strips(strips::Variant),
+    Tiles(tiles::Variant),
     Clear,
     Copy,
     Fill,
+    Paste,
     Scatter,
     Read,
     Survey,
@@ -28,10 +30,12 @@ impl Kernel {
     pub(crate) fn code(self) -> Code {
         let code = Code::default();
         match self {
-            Self::Advance(variant) => advance::advance(&code, variant),
+            Self::Strips(variant) => strips::advance(&code, variant),
+            Self::Tiles(variant) => tiles::advance(&code, variant),
             Self::Clear => write::clear(&code),
             Self::Copy => write::copy(&code),
             Self::Fill => write::fill(&code),
+            Self::Paste => write::paste(&code),
             Self::Scatter => write::scatter(&code),
             Self::Read => read::read(&code),
             Self::Survey => read::survey(&code),

@@ -46,10 +46,48 @@ pub(super) fn columns<'a>(code: &'a Code, x: Long<'a>, [left, right]: [Long<'a>;
     array::from_fn(|j| from(left, j as u64) & !from(right, j as u64))
 }
 
+/// Stores a quad at the side of which two rows of lanes may overlap. Its three guards are for all
+/// of it, for the right half that a first lane owns, and for the left half that a last lane owns.
+pub(super) fn store_overlapping<'a>(address: Long<'a>, quad: Quad<'a>, [all, first, last]: [Flag<'a>; 3]) {
+    address.store(all, quad);
+    for (word, offset) in quad.into_iter().zip([0, 4, 8, 12]) {
+        (address + offset).store_half(last, word);
+        (address + (offset + 2)).store_half(first, word >> 16);
+    }
+}
+
+/// A frame that is read from a corner on, which need not be that of a quad.
+pub(super) struct Source<'a> {
+    first_row: Long<'a>,
+    pitch: Long<'a>,
+    first_column: Long<'a>,
+}
+
+impl<'a> Source<'a> {
+    /// Reads what [`Frame::source`] gave from the next parameters.
+    pub(super) fn new(code: &'a Code) -> Self {
+        let [first_row, pitch, first_column] = code.parameters();
+        Self { first_row, pitch, first_column }
+    }
+
+    /// The 128 cells from so far right of the corner and so far below it. Those beside the frame are dead.
+    pub(super) fn quad_at(&self, x: Long<'a>, y: Long<'a>, guard: Flag<'a>) -> Quad<'a> {
+        let row = self.first_row + y * self.pitch;
+        // A word's cells are every fourth column, so at any offset they are in one word of two neighbouring quads.
+        array::from_fn(|j| {
+            let column = self.first_column + x + j as u64;
+            let [low, high] = [column, column + QUAD].map(|column| {
+                // A column before the frame's first has wrapped round, and fails the same test.
+                let offset = column / QUAD * QUAD_BYTES;
+                (row + offset + (column & 3) * 4).load_word(guard.and(offset.below(self.pitch)))
+            });
+            low.funnel(high, column.low() >> 2)
+        })
+    }
+}
+
 /// One of the quads that a rectangle of a frame touches.
 pub(super) struct Visit<'a> {
-    /// Its number, in reading order.
-    pub(super) index: Long<'a>,
     /// Its first column, counted from that of the first quad.
     pub(super) x: Long<'a>,
     /// Its row, counted from the rectangle's first.
@@ -82,11 +120,16 @@ pub(super) fn for_each_quad<'a>(code: &'a Code, body: impl FnOnce(Visit<'a>)) {
         let y = index / across;
         let column = index - y * across;
         let (x, address) = (column * QUAD, first + y * pitch + column * QUAD_BYTES);
-        body(Visit { index, x, y, guard, address, inside: columns(code, x, [left, right]) });
+        body(Visit { x, y, guard, address, inside: columns(code, x, [left, right]) });
     });
 }
 
 impl Frame {
+    /// The arguments for a [`Source`]. The corner may lie left of the frame.
+    pub(super) fn source(&self, x: u64, y: u64) -> [u64; 3] {
+        [self.address(self.area.x, y), self.pitch(), x.wrapping_sub(self.area.x)]
+    }
+
     /// Launches a kernel that calls [`for_each_quad`], on a rectangle that lies in the frame.
     pub(super) fn launch_on(&self, kernel: Kernel, part: Rect, arguments: &[u64]) -> Result<()> {
         let quads = Self::around(part);

@@ -3,20 +3,19 @@
 use std::array;
 
 use parlife_core::engine::Patch;
-use parlife_core::{CellHash, Grid, Rect, Result, Span};
+use parlife_core::{CellHash, Grid, Rect, Result};
 
-use super::quad::for_each_quad;
+use super::quad::{Source, deinterleave, for_each_quad};
 use super::{Kernel, splitmix};
-use crate::frame::{Frame, PAD, QUAD, QUAD_BYTES, unpadded};
+use crate::frame::{Frame, PAD, unpadded};
 use crate::ptx::{Code, Reduction};
 
 impl Frame {
     /// Gives the cells of a rectangle of the frame in reading order, in patches that fit the staging buffer.
     pub(crate) fn read(&self, part: Rect, sink: &mut dyn FnMut(Patch) -> Result<()>) -> Result<()> {
-        let capacity = self.card.staging().bytes / QUAD_BYTES;
-        let width = part.width.min((capacity - 1) * QUAD);
-        // However it is aligned, a row touches no more quads than this. If it is cut up, that is all of them.
-        let height = capacity / (width.div_ceil(QUAD) + 1);
+        let words = self.card.staging().bytes / 8;
+        let width = part.width.min(words * 64);
+        let height = words / width.div_ceil(64);
         for y in (part.y..part.bottom()).step_by(height as usize) {
             for x in (part.x..part.right()).step_by(width as usize) {
                 let (width, height) = (width.min(part.right() - x), height.min(part.bottom() - y));
@@ -26,28 +25,28 @@ impl Frame {
         Ok(())
     }
 
-    fn patch(&self, part: Rect) -> Result<Patch> {
-        let quads = Self::around(part);
-        let mut words = vec![0; (quads.cells() / 64) as usize];
-        {
-            let staging = self.card.staging();
-            self.launch_on(Kernel::Read, part, &[staging.address])?;
-            staging.download(&mut words)?;
-        }
-        let mut bits = Vec::with_capacity(words.len());
-        for row in words.chunks_exact((quads.width / 64) as usize) {
-            let row = Span { x: quads.x, y: 0, bits: row };
-            bits.extend((part.x..part.right()).step_by(64).map(|x| row.word_at(x)));
-        }
+    /// The cells of a rectangle that fits the staging buffer.
+    pub(crate) fn patch(&self, part: Rect) -> Result<Patch> {
+        let (staging, across) = (self.card.staging(), part.width.div_ceil(64));
+        let (count, source) = (across * part.height, self.source(part.x, part.y));
+        let arguments = [&source[..], &[staging.address, across, count, part.width]].concat();
+        self.card.launch_over(Kernel::Read, count, &arguments)?;
+        let mut bits = vec![0; count as usize];
+        staging.download(&mut bits)?;
         Ok(Patch { area: unpadded(part), bits })
     }
 }
 
+/// Each thread packs one word of a patch.
 pub(super) fn read(code: &Code) {
-    let [staging] = code.parameters();
-    for_each_quad(code, |quad| {
-        let [[a, b], [c, d]] = quad.cells().map(|cells| cells.halves());
-        (staging + quad.index * QUAD_BYTES).store(quad.guard, [a, b, c, d]);
+    let source = Source::new(code);
+    let [staging, across, count, width] = code.parameters();
+    code.for_each(count, |index, guard| {
+        let y = index / across;
+        let x = (index - y * across) * 64;
+        let [cells, _] = deinterleave(source.quad_at(x, y, guard));
+        let beyond = code.constant::<64>(u64::MAX) << (width - x).min(64).low();
+        (staging + index * 8).store_long(guard, cells & !beyond);
     });
 }
 

@@ -2,9 +2,10 @@
 
 use std::array;
 
+use parlife_core::engine::Patch;
 use parlife_core::{Rect, Result, Soup, Span};
 
-use super::quad::{for_each_quad, interleave};
+use super::quad::{Source, for_each_quad, interleave};
 use super::{Kernel, splitmix};
 use crate::frame::{Frame, PAD, QUAD, QUAD_BYTES};
 use crate::ptx::{Code, Long};
@@ -25,25 +26,50 @@ impl Frame {
     /// frame the two rectangles may share words but not cells: whether a thread reads such a word
     /// before or after another writes it, it finds the same in the bits that it wants.
     pub(crate) fn copy(&self, part: Rect, source: &Self, (x, y): (u64, u64)) -> Result<()> {
-        let first_column = (x - source.area.x).wrapping_sub(part.x % QUAD);
-        self.launch_on(Kernel::Copy, part, &[source.address(source.area.x, y), source.pitch(), first_column])
+        self.launch_on(Kernel::Copy, part, &source.source(x.wrapping_sub(part.x % QUAD), y))
     }
 }
 
-/// A word's cells are every fourth column, so at any offset they are in one word of two neighbouring quads.
 pub(super) fn copy(code: &Code) {
+    let source = Source::new(code);
+    for_each_quad(code, |quad| {
+        let cells = source.quad_at(quad.x, quad.y, quad.guard);
+        quad.update(|_, j| cells[j]);
+    });
+}
+
+/// A rectangle of a frame, and where a patch's corner is put so as to cover it.
+pub(crate) struct Placement {
+    pub(crate) part: Rect,
+    /// It has wrapped round if it is negative.
+    pub(crate) corner: (u64, u64),
+}
+
+impl Frame {
+    /// Overwrites with a patch, which [`Frame::read`] gave, what the frame has of some rectangles.
+    pub(crate) fn paste(&self, patch: &Patch, placements: &[Placement]) -> Result<()> {
+        let (staging, pitch) = (self.card.staging(), patch.area.width.div_ceil(64) * 8);
+        staging.upload(&patch.bits)?;
+        for Placement { part, corner: (x, y) } in placements {
+            let Some(part) = part.intersection(self.area) else { continue };
+            let first_row = staging.address + part.y.wrapping_sub(*y) * pitch;
+            self.launch_on(Kernel::Paste, part, &[first_row, pitch, Self::around(part).x.wrapping_sub(*x)])?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn paste(code: &Code) {
     let [first_row, pitch, first_column] = code.parameters();
     for_each_quad(code, |quad| {
-        let row = first_row + quad.y * pitch;
-        quad.update(|_, j| {
-            let column = first_column + quad.x + j as u64;
-            let [low, high] = [column, column + QUAD].map(|column| {
-                // A column before the frame's first has wrapped round, and fails the same test.
-                let offset = column / QUAD * QUAD_BYTES;
-                (row + offset + (column & 3) * 4).load_word(quad.guard.and(offset.below(pitch)))
-            });
-            low.funnel(high, column.low() >> 2)
+        let (row, column) = (first_row + quad.y * pitch, first_column + quad.x);
+        let words: [_; 5] = array::from_fn(|index| {
+            let offset = (column + 32 * index as u64) / 32 * 4;
+            (row + offset).load_word(quad.guard.and(offset.below(pitch)))
         });
+        let run = |index: usize| words[index].funnel(words[index + 1], column.low());
+        let cells = interleave([run(0).join(run(1)), run(2).join(run(3))]);
+        quad.update(|_, j| cells[j]);
     });
 }
 

@@ -6,21 +6,23 @@ use std::{env, fs, io};
 use parlife_core::Rule;
 
 use super::skip;
-use crate::kernels::{Kernel, Variant, depths};
+use crate::kernels::{HEIGHTS, Job, Kernel, strips, tiles};
 
 /// Ampere, Hopper and Blackwell.
 const ARCHITECTURES: [&str; 3] = ["sm_80", "sm_90", "sm_120"];
 
 fn kernels() -> Vec<Kernel> {
-    let mut kernels =
-        vec![Kernel::Clear, Kernel::Copy, Kernel::Fill, Kernel::Scatter, Kernel::Read, Kernel::Survey];
+    use Kernel::{Clear, Copy, Fill, Paste, Read, Scatter, Strips, Survey, Tiles};
+    let mut kernels = vec![Clear, Copy, Fill, Paste, Scatter, Read, Survey];
     // The second rule stands for all others, which share one circuit.
     for rule in [Rule::LIFE, "B0356/S12578".parse().unwrap()] {
-        for (clips, counts_births) in [(false, false), (false, true), (true, false), (true, true)] {
-            let launches =
-                depths(rule, counts_births).map(|depth| (depth, false)).into_iter().chain([(1, true)]);
-            let variant = |(depth, takes_census)| Variant { rule, depth, clips, counts_births, takes_census };
-            kernels.extend(launches.map(variant).map(Kernel::Advance));
+        for (dead_border, counts_births) in [(false, false), (false, true), (true, false), (true, true)] {
+            let job = Job { rule, dead_border, counts_births };
+            let launches = strips::depths(job).map(|depth| (depth, false)).into_iter().chain([(1, true)]);
+            kernels.extend(
+                launches.map(|(depth, takes_census)| Strips(strips::Variant { job, depth, takes_census })),
+            );
+            kernels.extend(HEIGHTS.map(|rows| Tiles(tiles::Variant { job, rows })));
         }
     }
     kernels

@@ -6,7 +6,7 @@ use parlife_core::{Edges, Error, Grid, Result, Rule, Simulation};
 
 use super::harness::{R_PENTOMINO, placed, soup};
 use super::host::Model;
-use super::settings;
+use super::{settings, with_strips_from};
 use crate::Gpu;
 use crate::card::Card;
 use crate::driver::Driver;
@@ -23,8 +23,8 @@ fn torus(width: u64, height: u64) -> Grid {
 fn what_cannot_fit_is_refused() {
     let small = Model { memory: 200_000, ..Model::default() };
     let fill = |side| simulation(small, torus(side, side), Rule::LIFE)?.fill(soup(0.5, 0));
-    assert!(fill(600).is_ok());
-    assert!(matches!(fill(800), Err(Error::DeviceMemory { needed: 237_568, available: 180_000..200_000 })));
+    assert!(fill(500).is_ok());
+    assert!(matches!(fill(700), Err(Error::DeviceMemory { needed: 240_640, available: 180_000..200_000 })));
     assert!(matches!(fill(1 << 60), Err(Error::DeviceMemory { needed, .. }) if needed > 1 << 118));
     let filling = simulation(small, torus(1 << 60, 1 << 60), Rule::from_masks(1, 0));
     assert!(matches!(filling, Err(Error::DeviceMemory { .. })));
@@ -67,30 +67,48 @@ fn all_memory_is_given_back() {
     assert_eq!(driver.free_memory().unwrap(), model.memory - model.staging_bytes);
 }
 
+/// As [`with_strips_from`] takes them.
+const STRIPS: u64 = 0;
+const TILES: u64 = u64::MAX;
+
+/// Fills a grid, which is when the checkup runs.
+fn start(model: Model, large: u64) -> Result<()> {
+    let settings = settings(Some(&with_strips_from(large, &*model.gpu()?)));
+    Simulation::new(Grid::new(9, 9, Edges::Dead)?, Rule::LIFE, &settings)?.fill(soup(0.5, 0))
+}
+
 #[test]
 fn cards_of_any_size_pass_the_checkup() {
     for multiprocessors in [2, 7, 132] {
-        simulation(Model { multiprocessors, ..Model::default() }, torus(9, 9), Rule::LIFE).unwrap();
+        for layout in [STRIPS, TILES] {
+            start(Model { multiprocessors, ..Model::default() }, layout).unwrap();
+        }
     }
 }
 
 #[test]
 fn a_gpu_that_misreads_its_kernels_is_caught_before_the_run() {
-    let defects = [
-        ("0xb6;", "0xb7;", "disagree"),
-        ("shfl.sync.up", "shfl.sync.down", "disagree"),
-        ("mul.hi.u64", "mul.lo.u64", "disagree"),
-        ("red.global.or.b32", "prefetch.global.L2", "disagree"),
-        ("setp.lo.u32", "setp.ne.u32", "out of bounds"),
-        (", 0x1f;", ", 0xf;", "stored twice"),
-        ("mul.wide.u32", "max.u32", "misaligned"),
-        ("%nctaid.x", "%nctaid.y", "undefined"),
-        ("clz.b64", "brev.b64", "unknown instruction"),
+    let defects: [(&[u64], _, _, _); _] = [
+        (&[STRIPS, TILES], "0xb6;", "0xb7;", "disagree"),
+        (&[STRIPS, TILES], "shfl.sync.up", "shfl.sync.down", "disagree"),
+        (&[STRIPS, TILES], "mul.hi.u64", "mul.lo.u64", "disagree"),
+        (&[STRIPS, TILES], "setp.lo.u32", "setp.ne.u32", "out of bounds"),
+        (&[STRIPS], ", 0x10;", ", 0x8;", "misaligned"),
+        (&[STRIPS], "red.global.or.b32", "prefetch.global.L2", "disagree"),
+        (&[STRIPS], ", 0x1f;", ", 0xf;", "stored twice"),
+        (&[STRIPS], "%nctaid.x", "%nctaid.y", "undefined"),
+        (&[STRIPS], "clz.b64", "brev.b64", "unknown instruction"),
+        (&[TILES], "vote.sync.any.pred", "mov.pred", "diverges"),
+        (&[TILES], "bar.sync 0;", "", "uninitialised shared memory"),
+        (&[TILES], ", 0x2000;", ", 0x0;", "race in shared memory"),
+        (&[TILES], "shared[16384]", "shared[8192]", "out of bounds in shared memory"),
     ];
-    for (right, wrong, complaint) in defects {
+    for (layouts, right, wrong, complaint) in defects {
         let model = Model { defect: Some((right, wrong)), ..Model::default() };
-        let error = simulation(model, torus(9, 9), Rule::LIFE).map(drop).expect_err(wrong).to_string();
-        assert!(error.contains(complaint), "{wrong}: {error}");
+        for &layout in layouts {
+            let error = start(model, layout).expect_err(right).to_string();
+            assert!(error.contains(complaint), "{right}: {error}");
+        }
     }
 }
 

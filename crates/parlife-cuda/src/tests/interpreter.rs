@@ -1,4 +1,4 @@
-//! Runs the text of a kernel on the host, a warp at a time.
+//! Runs the text of a kernel on the host, a warp at a time from one barrier to the next.
 //!
 //! It knows the instructions that the generator uses, with the meanings that NVIDIA's PTX manual
 //! gives them, and refuses any other. It shares no code with the generator.
@@ -6,15 +6,8 @@
 use std::array;
 use std::collections::HashMap;
 
-use super::memory::{Fault, Memory};
-
-const LANES: usize = 32;
-
-/// One register, in each lane of a warp.
-type Lanes = [u64; LANES];
-
-/// Gives a result from the sources.
-type Arithmetic = Box<dyn Fn([&Lanes; 3]) -> Lanes + Send + Sync>;
+use super::arithmetic::{Arithmetic, LANES, Lanes, arithmetic, number};
+use super::memory::{Fault, Memory, Shared};
 
 enum Operation {
     Compute(Arithmetic),
@@ -23,7 +16,11 @@ enum Operation {
     Store(u64),
     Reduce(u64, fn(u64, u64) -> u64),
     Prefetch,
-    Branch(usize),
+    LoadShared,
+    StoreShared,
+    /// Goes to a label if the guard has this value.
+    Branch(String, u64),
+    Barrier,
     Return,
 }
 
@@ -40,12 +37,16 @@ pub(super) struct Program {
     instructions: Vec<Instruction>,
     registers: HashMap<String, usize>,
     parameters: Vec<String>,
+    labels: HashMap<String, usize>,
     block_size: u64,
+    shared_bytes: u64,
+    /// Those of one block. Making their registers anew would take longer than most launches.
+    warps: Vec<Warp>,
 }
 
 impl Program {
     pub(super) fn parse(ptx: &str) -> Result<Self, Fault> {
-        let (mut program, mut labels) = (Self::default(), HashMap::new());
+        let mut program = Self::default();
         for line in ptx.lines() {
             let words: Vec<_> =
                 line.split(|c| " ,;[]{}()".contains(c)).filter(|word| !word.is_empty()).collect();
@@ -54,36 +55,42 @@ impl Program {
                     program.parameters = parameters.chunks(3).map(|declared| declared[2].into()).collect();
                 }
                 [".maxntid", threads, "1", "1"] => program.block_size = number(threads).ok_or(line)?,
+                [".shared", ".align", "16", ".b8", "shared", bytes] => {
+                    program.shared_bytes = number(bytes).ok_or(line)?;
+                }
                 [] | [".version" | ".target" | ".address_size" | ".minnctapersm" | ".reg", ..] => {}
                 [label] if label.ends_with(':') => {
-                    labels.insert(label.trim_end_matches(':'), program.instructions.len());
+                    program.labels.insert(label.trim_end_matches(':').into(), program.instructions.len());
                 }
                 _ => {
-                    let instruction = program.instruction(line, &words, &labels);
+                    let instruction = program.instruction(line, &words);
                     program.instructions.push(instruction.ok_or(format!("unknown instruction: {line}"))?);
                 }
             }
         }
+        let warp = |_| Warp { registers: vec![[0; LANES]; program.registers.len()], ..Warp::default() };
+        program.warps = (0..program.block_size / LANES as u64).map(warp).collect();
         Ok(program)
     }
 
-    fn instruction(
-        &mut self,
-        text: &str,
-        words: &[&str],
-        labels: &HashMap<&str, usize>,
-    ) -> Option<Instruction> {
-        let guard = words[0].strip_prefix('@').map(|name| self.register(name));
+    fn instruction(&mut self, text: &str, words: &[&str]) -> Option<Instruction> {
+        let negated = words[0].starts_with("@!");
+        let guard = words[0].strip_prefix('@').map(|name| self.register(&name[usize::from(negated)..]));
         let (&opcode, mut operands) = words[usize::from(guard.is_some())..].split_first()?;
         let operation = match opcode {
+            "bra.uni" => Operation::Branch(std::mem::take(&mut operands).concat(), u64::from(!negated)),
+            _ if negated => return None,
             "ld.global.u32" | "ld.global.v4.u32" => Operation::Load(4),
             "st.global.v4.u32" => Operation::Store(4),
+            "st.global.u64" => Operation::Store(8),
             "st.global.u16" => Operation::Store(2),
             "red.global.or.b32" => Operation::Reduce(4, |a, b| a | b),
             "red.global.add.u64" => Operation::Reduce(8, u64::wrapping_add),
             "red.global.max.u64" => Operation::Reduce(8, u64::max),
             "prefetch.global.L2" => Operation::Prefetch,
-            "bra.uni" => Operation::Branch(*labels.get(std::mem::take(&mut operands).first()?)?),
+            "ld.shared.v4.u32" => Operation::LoadShared,
+            "st.shared.v4.u32" => Operation::StoreShared,
+            "bar.sync" if guard.is_none() && operands == ["0"] => Operation::Barrier,
             "ret" if guard.is_none() => Operation::Return,
             _ if guard.is_none() => Operation::Compute(arithmetic(opcode, operands)?),
             _ => return None,
@@ -97,9 +104,9 @@ impl Program {
         *self.registers.entry(name.into()).or_insert(next)
     }
 
-    /// Runs the warps one after another, from the last if `backwards`.
+    /// Runs the blocks, and the warps in each, one after another: from the last if `backwards`.
     pub(super) fn run(
-        &self,
+        &mut self,
         memory: &mut Memory,
         blocks: u64,
         arguments: &[u64],
@@ -108,37 +115,63 @@ impl Program {
         if blocks == 0 || arguments.len() != self.parameters.len() {
             return Err("a bad launch".into());
         }
-        let mut warp = Warp { registers: vec![[0; LANES]; self.registers.len()], defined: Vec::new() };
         let mut constants = vec![false; self.registers.len()];
         for (name, &register) in &self.registers {
-            let argument =
-                self.parameters.iter().position(|parameter| parameter == name).map(|n| arguments[n]);
-            if let Some(value) = number(name).or(argument).or((name == "%nctaid.x").then_some(blocks)) {
-                (warp.registers[register], constants[register]) = ([value; LANES], true);
+            let value = match name.as_str() {
+                "%nctaid.x" => Some(blocks),
+                "shared" => Some(0),
+                _ => number(name).or(self.parameters.iter().position(|p| p == name).map(|n| arguments[n])),
+            };
+            if let Some(value) = value {
+                self.warps.iter_mut().for_each(|warp| warp.registers[register] = [value; LANES]);
+                constants[register] = true;
             }
         }
-        let warps = blocks * self.block_size / LANES as u64;
-        for index in 0..warps {
-            let first_thread = if backwards { warps - 1 - index } else { index } * LANES as u64;
-            let threads = array::from_fn(|lane| first_thread % self.block_size + lane as u64);
-            warp.defined.clone_from(&constants);
-            warp.set(self.registers["%tid.x"], threads);
-            warp.set(self.registers["%ctaid.x"], [first_thread / self.block_size; LANES]);
-            let mut next = Some(0);
-            while let Some(at) = next {
-                let instruction = &self.instructions[at];
-                next = warp
-                    .execute(instruction, at, memory)
-                    .map_err(|fault| format!("{fault}: {}", instruction.text))?;
+        let in_turn = |index: u64, count: u64| if backwards { count - 1 - index } else { index };
+        for block in 0..blocks {
+            for (warp, index) in self.warps.iter_mut().zip(0..) {
+                let first_thread = in_turn(index, self.block_size / LANES as u64) * LANES as u64;
+                warp.defined.clone_from(&constants);
+                warp.set(self.registers["%tid.x"], array::from_fn(|lane| first_thread + lane as u64));
+                warp.set(self.registers["%ctaid.x"], [in_turn(block, blocks); LANES]);
+                warp.next = 0;
             }
+            self.run_block(memory)?;
         }
         Ok(())
     }
+
+    fn run_block(&mut self, memory: &mut Memory) -> Result<(), Fault> {
+        let mut shared = Shared::new(self.shared_bytes);
+        loop {
+            for warp in &mut self.warps {
+                let mut running = true;
+                while running {
+                    let instruction = &self.instructions[warp.next];
+                    warp.next += 1;
+                    running = warp
+                        .execute(instruction, &self.labels, memory, &mut shared)
+                        .map_err(|fault| format!("{fault}: {}", instruction.text))?;
+                }
+            }
+            let next = self.warps[0].next;
+            if self.warps.iter().any(|warp| warp.next != next) {
+                return Err("a block's warps wait at different places".into());
+            }
+            if matches!(self.instructions[next - 1].operation, Operation::Return) {
+                return Ok(());
+            }
+            shared.barrier();
+        }
+    }
 }
 
+#[derive(Default)]
 struct Warp {
     registers: Vec<Lanes>,
     defined: Vec<bool>,
+    /// The place of its next instruction.
+    next: usize,
 }
 
 impl Warp {
@@ -154,32 +187,37 @@ impl Warp {
         (self.registers[register], self.defined[register]) = (value, true);
     }
 
-    /// Gives the place of the next instruction, if there is one.
+    /// Says whether the warp goes on, and does not wait or end.
     fn execute(
         &mut self,
         instruction: &Instruction,
-        at: usize,
+        labels: &HashMap<String, usize>,
         memory: &mut Memory,
-    ) -> Result<Option<usize>, Fault> {
+        shared: &mut Shared,
+    ) -> Result<bool, Fault> {
         let Instruction { guard, operation, operands, .. } = instruction;
         if let Operation::Compute(arithmetic) = operation {
             let source = |index: usize| self.get(operands[index.min(operands.len() - 1)]);
             let result = arithmetic([source(1)?, source(2)?, source(3)?]);
             self.set(operands[0], result);
-            return Ok(Some(at + 1));
+            return Ok(true);
         }
         let guard = guard.map_or(Ok([1; LANES]), |guard| self.get(guard).copied())?;
         operands.iter().try_for_each(|&register| self.get(register).map(drop))?;
-        match *operation {
-            Operation::Return => return Ok(None),
-            Operation::Branch(target) if guard == [1; LANES] => return Ok(Some(target)),
-            Operation::Branch(_) if guard != [0; LANES] => return Err("the warp diverges".into()),
-            _ => {}
+        match operation {
+            Operation::Return | Operation::Barrier => return Ok(false),
+            Operation::Branch(..) if guard != [guard[0]; LANES] => return Err("the warp diverges".into()),
+            Operation::Branch(label, wanted) if guard[0] == *wanted => {
+                self.next = *labels.get(label).ok_or("an unknown label")?;
+            }
+            Operation::Branch(..) => {}
+            _ => {
+                for lane in (0..LANES).filter(|&lane| guard[lane] == 1) {
+                    self.access(operation, operands, lane, memory, shared)?;
+                }
+            }
         }
-        for lane in (0..LANES).filter(|&lane| guard[lane] == 1) {
-            self.access(operation, operands, lane, memory)?;
-        }
-        Ok(Some(at + 1))
+        Ok(true)
     }
 
     fn access(
@@ -188,97 +226,25 @@ impl Warp {
         operands: &[usize],
         lane: usize,
         memory: &mut Memory,
+        shared: &mut Shared,
     ) -> Result<(), Fault> {
         let (count, value) = (operands.len() - 1, |index: usize| self.registers[operands[index]][lane]);
-        match *operation {
-            Operation::Load(bytes) => {
-                let loaded = memory.load(value(count), bytes * count as u64)?;
-                for (index, &register) in operands[..count].iter().enumerate() {
-                    self.registers[register][lane] = u64::from((loaded >> (32 * index)) as u32);
-                }
-                Ok(())
-            }
-            Operation::Store(bytes) => {
-                let stored = (1..=count).rev().fold(0, |words, index| words << 32 | u128::from(value(index)));
-                memory.store(value(0), bytes * count as u64, stored, false)
-            }
+        let stored = || (1..=count).rev().fold(0, |words, index| words << 32 | u128::from(value(index)));
+        let loaded = match *operation {
+            Operation::Load(bytes) => memory.load(value(count), bytes * count as u64)?,
+            Operation::Prefetch => return Ok(()),
+            Operation::LoadShared => shared.load(value(count))?,
+            Operation::Store(bytes) => return memory.store(value(0), bytes * count as u64, stored(), false),
+            Operation::StoreShared => return shared.store(value(0), stored()),
             Operation::Reduce(bytes, combine) => {
                 let old = memory.load(value(0), bytes)? as u64;
-                memory.store(value(0), bytes, combine(old, value(1)).into(), true)
+                return memory.store(value(0), bytes, combine(old, value(1)).into(), true);
             }
-            _ => memory.find(value(0), 4).map(drop),
+            _ => unreachable!("it is not an access"),
+        };
+        for (index, &register) in operands[..count].iter().enumerate() {
+            self.registers[register][lane] = u64::from((loaded >> (32 * index)) as u32);
         }
+        Ok(())
     }
-}
-
-fn number(text: &str) -> Option<u64> {
-    text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
-}
-
-/// The same function in every lane, cut to `mask`.
-fn each(mask: u64, function: impl Fn(u64, u64, u64) -> u64 + Send + Sync + 'static) -> Arithmetic {
-    Box::new(move |[a, b, c]| {
-        let mut result = [0; LANES];
-        for lane in 0..LANES {
-            result[lane] = function(a[lane], b[lane], c[lane]) & mask;
-        }
-        result
-    })
-}
-
-fn arithmetic(opcode: &str, operands: &[&str]) -> Option<Arithmetic> {
-    let (name, kind) = opcode.rsplit_once('.')?;
-    let mask = match kind {
-        "pred" => 1,
-        "b32" | "u32" => u32::MAX.into(),
-        "b64" | "u64" => u64::MAX,
-        _ => return None,
-    };
-    Some(match (name, kind) {
-        ("mov" | "ld.param", _) => each(mask, |a, _, _| a),
-        ("cvt.u32", "u64") | ("cvt.u64", "u32") => each(u32::MAX.into(), |a, _, _| a),
-        ("add", _) => each(mask, |a, b, _| a.wrapping_add(b)),
-        ("sub", _) => each(mask, |a, b, _| a.wrapping_sub(b)),
-        ("mul.lo", _) => each(mask, |a, b, _| a.wrapping_mul(b)),
-        ("mul.wide", "u32") => each(u64::MAX, |a, b, _| a * b),
-        ("mul.hi", "u64") => each(mask, |a, b, _| ((u128::from(a) * u128::from(b)) >> 64) as u64),
-        ("div", _) => each(mask, |a, b, _| a / b),
-        ("min", _) => each(mask, |a, b, _| a.min(b)),
-        ("max", _) => each(mask, |a, b, _| a.max(b)),
-        ("and", _) => each(mask, |a, b, _| a & b),
-        ("or", _) => each(mask, |a, b, _| a | b),
-        ("xor", _) => each(mask, |a, b, _| a ^ b),
-        ("not", _) => each(mask, |a, _, _| !a),
-        ("shl", _) => each(mask, |a, b, _| a.unbounded_shl(b as u32)),
-        ("shr", _) => each(mask, |a, b, _| a.unbounded_shr(b as u32)),
-        ("shf.r.wrap", "b32") => each(mask, |a, b, c| (b << 32 | a) >> (c & 31)),
-        ("popc", _) => each(mask, |a, _, _| a.count_ones().into()),
-        ("clz", "b64") => each(mask, |a, _, _| a.leading_zeros().into()),
-        ("selp", _) => each(mask, |a, b, c| if c == 1 { a } else { b }),
-        ("setp.lo", _) => each(1, |a, b, _| (a < b).into()),
-        ("setp.eq", _) => each(1, |a, b, _| (a == b).into()),
-        ("setp.ne", _) => each(1, |a, b, _| (a != b).into()),
-        ("lop3", "b32") => {
-            let table = number(operands.get(4)?)?;
-            let entries: [u64; 8] = array::from_fn(|entry| (table >> entry & 1).wrapping_neg());
-            let choose = |choice: u64, set: u64, clear: u64| set & choice | clear & !choice;
-            each(mask, move |a, b, c| {
-                let by_c = |entry: usize| choose(c, entries[entry + 1], entries[entry]);
-                choose(a, choose(b, by_c(6), by_c(4)), choose(b, by_c(2), by_c(0)))
-            })
-        }
-        ("shfl.sync.up" | "shfl.sync.down", "b32") if operands.get(4) == Some(&"0xffffffff") => {
-            let up = name.ends_with("up");
-            // The third source bounds the lane that is read: from below going up, and from above going down.
-            Box::new(move |[values, distance, bound]| {
-                array::from_fn(|lane| {
-                    let (distance, bound) = (distance[lane] as i64, bound[lane] as i64);
-                    let source = if up { lane as i64 - distance } else { lane as i64 + distance };
-                    let exists = if up { source >= bound } else { source <= bound };
-                    values[if exists { source as usize } else { lane }]
-                })
-            })
-        }
-        _ => return None,
-    })
 }

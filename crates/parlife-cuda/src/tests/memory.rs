@@ -50,7 +50,7 @@ impl Memory {
     }
 
     /// The allocation and the units of an access.
-    pub(super) fn find(&mut self, address: u64, bytes: u64) -> Result<(usize, Range<usize>), Fault> {
+    fn find(&mut self, address: u64, bytes: u64) -> Result<(usize, Range<usize>), Fault> {
         if !address.is_multiple_of(bytes) {
             return Err(format!("{bytes} bytes at {address:#x} are misaligned"));
         }
@@ -89,6 +89,41 @@ impl Memory {
             }
             (allocation.units[unit], value) = (value as u16, value >> 16);
         }
+        Ok(())
+    }
+}
+
+/// A block's shared memory, which the kernels use sixteen bytes at a time.
+pub(super) struct Shared {
+    /// Each with the number of barriers before it was stored.
+    quads: Vec<Option<(u128, u32)>>,
+    barriers: u32,
+}
+
+impl Shared {
+    pub(super) fn new(bytes: u64) -> Self {
+        Self { quads: vec![None; bytes as usize / 16], barriers: 0 }
+    }
+
+    pub(super) fn barrier(&mut self) {
+        self.barriers += 1;
+    }
+
+    /// Any access to what was stored since the last barrier is a race. So is a store to what was
+    /// loaded since then, which shows when the warps run in the other order.
+    fn find(&mut self, address: u64) -> Result<&mut Option<(u128, u32)>, Fault> {
+        match self.quads.get_mut(address as usize / 16).filter(|_| address.is_multiple_of(16)) {
+            Some(Some((_, barriers))) if *barriers == self.barriers => Err("a race in shared memory".into()),
+            quad => quad.ok_or(format!("{address:#x} is misaligned or out of bounds in shared memory")),
+        }
+    }
+
+    pub(super) fn load(&mut self, address: u64) -> Result<u128, Fault> {
+        Ok(self.find(address)?.ok_or("uninitialised shared memory")?.0)
+    }
+
+    pub(super) fn store(&mut self, address: u64, value: u128) -> Result<(), Fault> {
+        *self.find(address)? = Some((value, self.barriers));
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! `suite` is one set of tests, run on the interpreter always and on a real GPU where there is one.
 
+mod arithmetic;
 mod assembly;
 mod failures;
 #[path = "../../../parlife-core/tests/harness/mod.rs"]
@@ -31,7 +32,7 @@ fn skip(reason: &str) {
 }
 
 /// Runs a test on the machine's first GPU. One that is there but does not open is a failure.
-fn on_hardware(test: fn(&Arc<Gpu>)) {
+fn on_hardware(test: impl FnOnce(&Arc<Gpu>)) {
     static GPU: LazyLock<Result<Arc<Gpu>, Error>> = LazyLock::new(|| Gpu::open(0).map(Arc::new));
     match &*GPU {
         Ok(gpu) => test(gpu),
@@ -42,42 +43,62 @@ fn on_hardware(test: fn(&Arc<Gpu>)) {
     }
 }
 
-macro_rules! run_suite {
-    (everywhere: $($test:ident),*; only on hardware: $($large:ident),*;) => {
-        mod interpreted {$(
-            #[test]
-            fn $test() {
-                super::suite::$test(&super::host::Model::default().gpu().unwrap());
-            }
-        )*}
+/// The same GPU, but it cuts frames into strips if they have so many cells, and else into tiles.
+fn with_strips_from(large: u64, gpu: &Gpu) -> Arc<Gpu> {
+    Gpu { large, ..gpu.clone() }.into()
+}
 
-        mod hardware {
-            run_suite!(@hardware $($test)* $($large)*);
+fn on_interpreter(test: impl FnOnce(&Arc<Gpu>)) {
+    test(&host::Model::default().gpu().unwrap());
+}
+
+/// Makes a module that runs tests of the suite on a GPU, which a function may first alter.
+macro_rules! tests {
+    ($module:ident, $on:ident, $alter:expr, $($test:ident)*) => {
+        mod $module {
+            use crate::tests::*;
+            $(
+                #[test]
+                fn $test() {
+                    $on(|gpu| suite::$test(&$alter(gpu)));
+                }
+            )*
         }
     };
-    (@hardware $($test:ident)*) => {$(
-        #[test]
-        fn $test() {
-            super::on_hardware(super::suite::$test);
+}
+
+macro_rules! run_suite {
+    (with each kernel: $($test:ident),*; and on hardware: $($large:ident),*; once: $($once:ident),*;) => {
+        run_suite!(interpreted, on_interpreter, $($test)*; $($once)*);
+        run_suite!(hardware, on_hardware, $($test)* $($large)*; $($once)*);
+    };
+    ($module:ident, $on:ident, $($test:ident)*; $($once:ident)*) => {
+        mod $module {
+            tests!(strips, $on, |gpu| with_strips_from(0, gpu), $($test)*);
+            tests!(tiles, $on, |gpu| with_strips_from(u64::MAX, gpu), $($test)*);
+            tests!(once, $on, Arc::clone, $($once)*);
         }
-    )*};
+    };
 }
 
 run_suite! {
-    everywhere:
+    with each kernel:
         tiny_and_thin_grids,
         widths_around_quads_and_warps,
         any_rule_on_any_size,
-        soups_of_any_density,
         censuses_see_every_generation,
-        any_part_can_be_read,
         ranks_share_one_card,
         a_glider_goes_round_a_torus,
         the_plane_and_tubes_grow,
         growth_at_the_speed_of_light,
-        the_cuts_move,
         series_on_ranks,
         settling_and_jumping;
-    only on hardware:
+    and on hardware:
         more_than_2_to_the_32_cells;
+    once:
+        every_shape_of_tile,
+        tiles_grow_into_strips,
+        soups_of_any_density,
+        any_part_can_be_read,
+        the_cuts_move;
 }

@@ -11,6 +11,9 @@ use super::harness::Action::{self, Advance, Fill, Set};
 use super::harness::{self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells};
 use super::settings;
 use crate::Gpu;
+use crate::card::lock;
+use crate::checkup;
+use crate::kernels::{Job, Layout, Tiling};
 
 /// Life soon dies out on the thinnest grids, where this rule goes on.
 const REPLICATOR: Rule = Rule::from_masks(0xAA, 0xAA);
@@ -89,6 +92,34 @@ pub(super) fn widths_around_quads_and_warps(gpu: &Arc<Gpu>) {
             check(gpu, (width, 9), edges, Rule::LIFE, &[Fill(soup(0.4, width)), Advance(13)], &[1]);
         }
     }
+}
+
+/// On grids of two or more tiles each way. The second rule moves at the speed of light, and so uses the whole ring.
+pub(super) fn every_shape_of_tile(gpu: &Arc<Gpu>) {
+    for (deepest, case) in Tiling::deepest().zip(0..) {
+        let Tiling { rows, lanes, depth } = deepest;
+        let tiling = Tiling { depth: depth.min(256 / lanes), ..deepest };
+        let edges = BOTH_EDGES[case as usize % 2];
+        let grid = Grid::new(128 * lanes + 37 * case, 128 / lanes * rows + 21, edges).unwrap();
+        for (rule, counts_births) in [(Rule::LIFE, case % 4 < 2), (REPLICATOR, case % 4 >= 2)] {
+            let job = Job { rule, dead_border: edges == Edges::Dead, counts_births };
+            let agrees = checkup::agrees(&gpu.card, job, Layout::Fixed(tiling), grid, 2 * tiling.depth + 2);
+            assert!(agrees.unwrap(), "{tiling:?} for {job:?}");
+        }
+    }
+}
+
+/// The kernel changes in the middle of a run.
+pub(super) fn tiles_grow_into_strips(gpu: &Arc<Gpu>) {
+    let gpu = Arc::new(Gpu { checked: Arc::default(), large: 100_000, ..Gpu::clone(gpu) });
+    compare(&gpu, Grid::PLANE, &[1, 2], |life| {
+        life.set_cells(placed(&soup_cells(200, 60, soup(0.4, 1)), 1 << 61, 1 << 61, (u64::MAX, u64::MAX)))?;
+        life.advance(30)?;
+        life.set_cells(placed(&R_PENTOMINO, (1 << 61) + 900, (1 << 61) + 500, (u64::MAX, u64::MAX)))?;
+        life.advance(150)?;
+        life.cells()
+    });
+    assert_eq!(lock(&gpu.checked).len(), 2, "both layouts");
 }
 
 pub(super) fn any_rule_on_any_size(gpu: &Arc<Gpu>) {

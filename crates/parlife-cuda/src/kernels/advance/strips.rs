@@ -1,10 +1,9 @@
-//! The kernel that advances a frame by several generations.
+//! The kernel for large frames.
 //!
 //! A thread owns one quad's columns and streams down a *strip* of rows, two at a time. It carries
 //! a *stage* in registers for each generation, and each stage runs one row behind the one that
 //! feeds it, so a cell is loaded and stored once however many generations it advances. There is no
-//! shared memory and no barrier. A row's horizontal neighbours are the quad's other words, but for
-//! two that take a shuffle and a shift each.
+//! shared memory and no barrier.
 //!
 //! Rows of the frame lie side by side in the threads, strip after strip, with one empty *spacer*
 //! quad before each. A warp's outermost columns lack a neighbour and go stale, so warps overlap by
@@ -12,23 +11,21 @@
 
 use std::array;
 
-use parlife_core::circuit::{AnyRule, Circuit, Gates, Life, Sum, Window};
-use parlife_core::{Rect, Result, Rule};
+use parlife_core::circuit::{Gates, Sum};
+use parlife_core::{Result, Rule};
 
-use super::Kernel;
-use super::quad::{Quad, columns};
+use super::{COUNTERS, Job, Step, Sums, horizontal_sums, next_rows, report, set};
 use crate::driver::{BLOCK, WARP};
 use crate::frame::{Frame, QUAD, QUAD_BYTES};
-use crate::ptx::{Code, Flag, Long, Reduction, Word};
+use crate::kernels::Kernel;
+use crate::kernels::quad::{Quad, columns, store_overlapping};
+use crate::ptx::{Code, Flag, Long, Word};
 
 /// The generations that a launch may advance, in descending order. Each takes over twenty of a
 /// thread's 255 registers, so counting or a larger circuit leaves room for fewer.
-pub(crate) fn depths(rule: Rule, counts_births: bool) -> [u64; 3] {
+pub(crate) fn depths(Job { rule, counts_births, .. }: Job) -> [u64; 3] {
     [if rule == Rule::LIFE && !counts_births { 8 } else { 6 }, 4, 1]
 }
-
-/// The 64-bit counters that a launch adds to: births, population and activity.
-pub(crate) const COUNTERS: usize = 3;
 
 /// How many rows before its load a row is asked into the cache.
 const PREFETCH_ROWS: u64 = 8;
@@ -36,59 +33,30 @@ const PREFETCH_ROWS: u64 = 8;
 /// The most rows in a strip, which keeps a thread's counts within 32 bits.
 const LONGEST_STRIP: u64 = 1 << 16;
 
-/// A strip computes `2 × depth` rows that it does not store. Where strips would have fewer rows
-/// than this many times the depth, a multiprocessor gets fewer and longer ones.
-const SHORT_STRIP: u64 = 16;
-
 /// The quads that a block stores.
 const QUADS_PER_BLOCK: u64 = BLOCK / WARP * (WARP - 1);
 
+/// The fewest cells for each multiprocessor that make strips worth while. Its two blocks then get
+/// strips of 128 rows, and compute 16 more that they do not store.
+pub(crate) const LEAST_SHARE: u64 = 2 * QUADS_PER_BLOCK * QUAD * 128;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
-    pub(crate) rule: Rule,
+    pub(crate) job: Job,
     /// One of the [`depths`].
     pub(crate) depth: u64,
-    /// Whether to kill the cells outside [`Step::habitat`] in every generation.
-    pub(crate) clips: bool,
-    pub(crate) counts_births: bool,
-    /// Whether to count the live cells that it stores, and those that differ from what they overwrite.
     pub(crate) takes_census: bool,
 }
 
-/// A launch of the kernel. Cells beyond the frame start dead, so those near its sides may go stale.
-pub(crate) struct Step<'a> {
-    pub(crate) variant: Variant,
-    pub(crate) from: &'a Frame,
-    /// Another frame for the same area, all of which is overwritten.
-    pub(crate) to: &'a Frame,
-    /// The part of the frame where cells can live.
-    pub(crate) habitat: Rect,
-    /// The part of the frame whose cells are counted.
-    pub(crate) counted: Rect,
-    /// The address of the [`COUNTERS`].
-    pub(crate) counters: u64,
-}
-
-impl Step<'_> {
-    /// Cuts the frame into as many strips as the card runs at once, so that they all end together.
-    pub(crate) fn launch(self) -> Result<()> {
-        let (Frame { card, area, .. }, kernel) = (self.from, Kernel::Advance(self.variant));
-        let slots = area.width / QUAD + 1;
-        let strip_for = |occupancy: u64| {
-            let strips = (occupancy * card.multiprocessors() * QUADS_PER_BLOCK / slots).max(1);
-            area.height.div_ceil(strips).next_multiple_of(2).min(LONGEST_STRIP)
-        };
-        let mut strips = (1..=card.occupancy(kernel)?).rev().map(strip_for);
-        let strip = strips.find(|&rows| rows >= SHORT_STRIP * self.variant.depth).unwrap_or(strip_for(1));
-        let blocks = (area.height.div_ceil(strip) * slots).div_ceil(QUADS_PER_BLOCK);
-
-        let [from, to] = [self.from, self.to].map(|frame| frame.address(area.x, area.y));
-        let sides =
-            |part: Rect| [part.x - area.x, part.right() - area.x, part.y - area.y, part.bottom() - area.y];
-        let shape = [slots, self.from.pitch(), area.height, strip];
-        let arguments = [&[from, to, self.counters][..], &shape, &sides(self.habitat), &sides(self.counted)];
-        card.launch(kernel, blocks as u32, &arguments.concat())
-    }
+/// Cuts the frame into as many strips as the card runs at once, so that they all end together.
+pub(super) fn launch(step: &Step<'_>, depth: u64, takes_census: bool) -> Result<()> {
+    let Frame { card, area, .. } = step.from;
+    let kernel = Kernel::Strips(Variant { job: step.job, depth, takes_census });
+    let slots = area.width / QUAD + 1;
+    let strips = (card.occupancy(kernel)? * card.multiprocessors() * QUADS_PER_BLOCK / slots).max(1);
+    let strip = area.height.div_ceil(strips).next_multiple_of(2).min(LONGEST_STRIP);
+    let blocks = (area.height.div_ceil(strip) * slots).div_ceil(QUADS_PER_BLOCK);
+    card.launch(kernel, blocks as u32, &step.arguments(&[slots, step.from.pitch(), area.height, strip]))
 }
 
 /// A range of rows. Rows above the frame have wrapped round to huge numbers, and are in no range.
@@ -162,7 +130,7 @@ impl<'a> Strip<'a> {
     fn new(code: &'a Code) -> Self {
         let [slots, pitch, height, length] = code.parameters().map(Long::low);
         let lane = code.lane();
-        let slot = code.thread() / WARP * (WARP - 1) + lane;
+        let slot = (code.block() * BLOCK + code.thread()) / WARP * (WARP - 1) + lane;
         let strip = slot / slots;
         let (place, top) = (slot - strip * slots, strip * length);
         let readable = Rows::between(code.constant(0), height).only_if(place.differs(0));
@@ -191,19 +159,15 @@ impl<'a> Strip<'a> {
     fn store(&self, frame: Long<'a>, row: Quad<'a>, y: Word<'a>, back: u64) {
         let address = self.address(frame, y - back);
         let stores_if = |lanes| self.own.only_if(lanes).has(y, back);
-        address.store(stores_if((self.lane - 1).below(WARP - 2)), row);
-        let (first_lane, last_lane) = (stores_if(self.lane.equals(0)), stores_if(self.lane.equals(WARP - 1)));
-        for (word, offset) in row.into_iter().zip([0, 4, 8, 12]) {
-            (address + offset).store_half(last_lane, word);
-            (address + (offset + 2)).store_half(first_lane, word >> 16);
-        }
+        let lanes = [(self.lane - 1).below(WARP - 2), self.lane.equals(0), self.lane.equals(WARP - 1)];
+        store_overlapping(address, row, lanes.map(stores_if));
     }
 }
 
 /// What one generation remembers of the last two rows that it was fed.
 #[derive(Clone, Copy)]
 struct Stage<'a> {
-    sums: [[Sum<Word<'a>>; 4]; 2],
+    sums: [Sums<'a>; 2],
     last_row: Quad<'a>,
 }
 
@@ -227,24 +191,12 @@ impl<'a> Stage<'a> {
     fn feed(self, rule: Rule, [upper, lower]: [Quad<'a>; 2]) -> (Self, [Quad<'a>; 2], [Quad<'a>; 2]) {
         let ([a, b], sums @ [c, d]) = (self.sums, [upper, lower].map(horizontal_sums));
         let before = [self.last_row, upper];
-        let after: [_; 4] = array::from_fn(|j| {
-            let window = Window { sums: [a[j], b[j], c[j], d[j]], cells: before.map(|row| row[j]) };
-            if rule == Rule::LIFE { Life.next(window) } else { AnyRule::new(rule).next(window) }
-        });
-        (Self { sums, last_row: lower }, before, [0, 1].map(|row| after.map(|cells| cells[row])))
+        (Self { sums, last_row: lower }, before, next_rows(rule, [a, b, c, d], before))
     }
 }
 
-fn horizontal_sums([a, b, c, d]: Quad<'_>) -> [Sum<Word<'_>>; 4] {
-    let (left, right) = (d.in_previous_lane().funnel(d, 31), a.funnel(a.in_later_lane(1), 1));
-    [Sum::of(left, a, b), Sum::of(a, b, c), Sum::of(b, c, d), Sum::of(right, d, c)]
-}
-
-fn set<'a>(registers: Quad<'a>, row: Quad<'a>) {
-    registers.into_iter().zip(row).for_each(|(register, word)| register.set(word));
-}
-
-pub(super) fn advance(code: &Code, Variant { rule, depth, clips, counts_births, takes_census }: Variant) {
+pub(crate) fn advance(code: &Code, Variant { job, depth, takes_census }: Variant) {
+    let Job { rule, dead_border, counts_births } = job;
     let [from, to, counters] = code.parameters();
     let strip = Strip::new(code);
     let x = strip.column.widen() * QUAD;
@@ -269,7 +221,7 @@ pub(super) fn advance(code: &Code, Variant { rule, depth, clips, counts_births, 
             (next, before, rows) = memory.feed(rule, rows);
             stage.words().zip(next.words()).for_each(|(register, word)| register.set_at_source(word));
             for ((row, before), back) in rows.iter_mut().zip(before).zip([generation + 1, generation]) {
-                if clips {
+                if dead_border {
                     *row = habitat.clip(code, *row, y, back);
                 }
                 if counts_births {
@@ -294,7 +246,7 @@ pub(super) fn advance(code: &Code, Variant { rule, depth, clips, counts_births, 
         totals.into_iter().zip([counts_births, takes_census, takes_census]).zip(0..)
     {
         if wanted {
-            (counters + 8 * index).reduce(Reduction::Sum, total.widen());
+            report(counters, index, total);
         }
     }
 }

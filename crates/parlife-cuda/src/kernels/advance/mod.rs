@@ -1,0 +1,94 @@
+//! The kernels that advance a frame by several generations, and what they share.
+//!
+//! Both keep cells in registers from one generation to the next, and compute some twice so that no
+//! block of threads waits for another. [`strips`] wastes least on a large frame, but needs a long
+//! run of rows for each thread. [`tiles`] fills the card with far fewer cells, in far fewer launches.
+
+mod layout;
+mod place;
+pub(crate) mod strips;
+pub(crate) mod tiles;
+mod tiling;
+
+use std::array;
+
+use parlife_core::circuit::{AnyRule, Circuit, Life, Sum, Window};
+use parlife_core::{Rect, Result, Rule};
+
+pub(crate) use self::layout::{Layout, Shape};
+pub(crate) use self::tiling::{HEIGHTS, Tiling};
+use super::quad::Quad;
+use crate::frame::Frame;
+use crate::ptx::{Long, Reduction, Word};
+
+/// The 64-bit counters that a launch adds to: births, population and activity.
+pub(crate) const COUNTERS: usize = 3;
+
+/// What all the launches of a run have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Job {
+    pub(crate) rule: Rule,
+    pub(crate) dead_border: bool,
+    pub(crate) counts_births: bool,
+}
+
+/// A launch. Cells beyond the frame start dead, so those near its sides may go stale.
+pub(crate) struct Step<'a> {
+    pub(crate) job: Job,
+    pub(crate) from: &'a Frame,
+    /// Another frame for the same area, all of which is overwritten.
+    pub(crate) to: &'a Frame,
+    /// The part of the frame where cells can live.
+    pub(crate) habitat: Rect,
+    /// The part of the habitat whose cells are counted.
+    pub(crate) counted: Rect,
+    /// The address of the [`COUNTERS`].
+    pub(crate) counters: u64,
+}
+
+impl Step<'_> {
+    pub(crate) fn launch(&self, shape: Shape) -> Result<()> {
+        match shape {
+            Shape::Strips { depth } => strips::launch(self, depth, false),
+            Shape::Census => strips::launch(self, 1, true),
+            Shape::Tiles(tiling) => tiles::launch(self, tiling),
+        }
+    }
+
+    /// The addresses of the two frames and the counters, a kernel's own arguments, and then the
+    /// left, right, top and bottom of the habitat and of the counted part.
+    fn arguments(&self, own: &[u64]) -> Vec<u64> {
+        let area = self.from.area;
+        let [from, to] = [self.from, self.to].map(|frame| frame.address(area.x, area.y));
+        let sides =
+            |part: Rect| [part.x - area.x, part.right() - area.x, part.y - area.y, part.bottom() - area.y];
+        [&[from, to, self.counters][..], own, &sides(self.habitat), &sides(self.counted)].concat()
+    }
+}
+
+/// For each cell of a quad, the sum of it and the two beside it.
+type Sums<'a> = [Sum<Word<'a>>; 4];
+
+/// A word's neighbours are the quad's other words, but for two that take a shuffle and a shift each.
+fn horizontal_sums([a, b, c, d]: Quad<'_>) -> Sums<'_> {
+    let (left, right) = (d.in_previous_lane().funnel(d, 31), a.funnel(a.in_later_lane(1), 1));
+    [Sum::of(left, a, b), Sum::of(a, b, c), Sum::of(b, c, d), Sum::of(right, d, c)]
+}
+
+/// Advances the middle two of the four rows whose sums are given.
+fn next_rows<'a>(rule: Rule, sums: [Sums<'a>; 4], rows: [Quad<'a>; 2]) -> [Quad<'a>; 2] {
+    let words: [_; 4] = array::from_fn(|j| {
+        let window = Window { sums: sums.map(|row| row[j]), cells: rows.map(|row| row[j]) };
+        if rule == Rule::LIFE { Life.next(window) } else { AnyRule::new(rule).next(window) }
+    });
+    [0, 1].map(|row| words.map(|cells| cells[row]))
+}
+
+fn set<'a>(registers: Quad<'a>, row: Quad<'a>) {
+    registers.into_iter().zip(row).for_each(|(register, word)| register.set(word));
+}
+
+/// Adds each thread's total to one of the [`COUNTERS`].
+fn report<'a>(counters: Long<'a>, index: u64, total: Word<'a>) {
+    (counters + 8 * index).reduce(Reduction::Sum, total.widen());
+}

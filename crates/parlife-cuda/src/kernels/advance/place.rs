@@ -1,0 +1,122 @@
+//! A thread's part of its tile: which cells it holds, and which of those it stores.
+
+use std::iter;
+
+use parlife_core::Rect;
+
+use super::tiling::Tiling;
+use crate::frame::{QUAD, QUAD_BYTES};
+use crate::kernels::quad::{Quad, columns, store_overlapping};
+use crate::ptx::{Code, Flag, Long, Word};
+
+/// Some of a thread's rows, at a bit each.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a>(pub(super) Word<'a>);
+
+impl<'a> Rows<'a> {
+    pub(super) fn has(self, row: usize) -> Flag<'a> {
+        (self.0 & 1u64 << row).differs(0)
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    fn only_if(self, flag: Flag<'a>) -> Self {
+        Self(self.0.only_if(flag))
+    }
+}
+
+/// A thread's part of a rectangle.
+#[derive(Clone, Copy)]
+pub(super) struct Mask<'a> {
+    pub(super) columns: Quad<'a>,
+    pub(super) rows: Rows<'a>,
+}
+
+/// A thread holds a stack of quads. The threads of a tile lie in reading order.
+pub(super) struct Place<'a> {
+    code: &'a Code,
+    /// The rows in the stack.
+    height: usize,
+    /// The threads side by side in the tile, and its own place among them.
+    pub(super) lanes: Word<'a>,
+    lane: Word<'a>,
+    pub(super) depth: Word<'a>,
+    /// Its quads' place in a row of the frame. It has wrapped round if they are before the first.
+    column: Word<'a>,
+    /// Its first row in the frame, plus the depth.
+    top: Word<'a>,
+    /// The first row that the tile stores, and the one after the last.
+    stored: [Word<'a>; 2],
+    /// The frame's quads in a row, and its rows.
+    size: [Word<'a>; 2],
+}
+
+impl<'a> Place<'a> {
+    /// The arguments for [`Place::new`].
+    pub(super) fn arguments(tiling: Tiling, area: Rect) -> [u64; 6] {
+        let Tiling { lanes, depth, .. } = tiling;
+        [area.width / QUAD, area.height, lanes.ilog2().into(), tiling.across(area), tiling.stride(), depth]
+    }
+
+    pub(super) fn new(code: &'a Code, rows: u64) -> Self {
+        let [quads, height, log_lanes, across, stride, depth] = code.parameters().map(Long::low);
+        let (thread, lanes) = (code.thread(), code.constant::<32>(1) << log_lanes);
+        let (lane, tile_row) = (thread & (lanes - 1), code.block() / across);
+        let column = (code.block() - tile_row * across) * (lanes - 1) + lane - 1;
+        let stored = [tile_row * stride, (tile_row + 1) * stride];
+        let top = stored[0] + (thread >> log_lanes) * rows;
+        Self { code, height: rows as usize, lanes, lane, depth, column, top, stored, size: [quads, height] }
+    }
+
+    /// Its part of a range of the frame's rows.
+    fn rows(&self, range: [Word<'a>; 2]) -> Rows<'a> {
+        let from =
+            |y: Word<'a>| self.code.constant::<32>(u64::MAX) << (y + self.depth).saturating_sub(self.top);
+        Rows(from(range[0]) & !from(range[1]))
+    }
+
+    fn in_frame(&self) -> Rows<'a> {
+        self.rows([self.code.constant(0), self.size[1]]).only_if(self.column.below(self.size[0]))
+    }
+
+    /// Its part of a rectangle of the frame, given by its left, right, top and bottom.
+    pub(super) fn mask(&self, [left, right, top, bottom]: [Long<'a>; 4]) -> Mask<'a> {
+        let columns = columns(self.code, self.column.widen() * QUAD, [left, right]);
+        Mask { columns, rows: self.rows([top.low(), bottom.low()]) }
+    }
+
+    /// The part of a mask that is inside the ring.
+    pub(super) fn own(&self, mask: Mask<'a>) -> Mask<'a> {
+        let ring = |bits, lane| self.code.constant::<32>(bits).only_if(self.lane.equals(lane));
+        let ring = ring(0xFFFF, self.code.constant(0)) | ring(0xFFFF_0000, self.lanes - 1);
+        Mask { columns: mask.columns.map(|bits| bits & !ring), rows: mask.rows.and(self.rows(self.stored)) }
+    }
+
+    /// Where each of its rows is in a frame.
+    fn addresses(&self, frame: Long<'a>) -> impl Iterator<Item = Long<'a>> {
+        let pitch = self.size[0] * QUAD_BYTES;
+        let down = self.top.widening_mul(pitch) - self.depth.widening_mul(pitch);
+        let first = frame + self.column.widen() * QUAD_BYTES + down;
+        // Each comes from the last. An offset for each row would be kept in registers from load to store.
+        iter::successors(Some(first), move |&address| Some(address + pitch.widen())).take(self.height)
+    }
+
+    /// Its rows of a frame. Those outside the frame are dead.
+    pub(super) fn load(&self, frame: Long<'a>) -> Vec<Quad<'a>> {
+        let in_frame = self.in_frame();
+        self.addresses(frame).enumerate().map(move |(row, address)| address.load(in_frame.has(row))).collect()
+    }
+
+    /// Stores what is inside the ring.
+    pub(super) fn store(&self, frame: Long<'a>, cells: &[Quad<'a>]) {
+        let rows = self.in_frame().and(self.rows(self.stored));
+        let lanes =
+            [(self.lane - 1).below(self.lanes - 2), self.lane.equals(0), self.lane.equals(self.lanes - 1)];
+        let parts = lanes.map(|lanes| rows.only_if(lanes));
+        for (row, (&quad, address)) in cells.iter().zip(self.addresses(frame)).enumerate() {
+            store_overlapping(address, quad, parts.map(|rows| rows.has(row)));
+        }
+    }
+}

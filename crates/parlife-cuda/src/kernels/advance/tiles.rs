@@ -1,0 +1,183 @@
+//! The kernel for small frames.
+//!
+//! A block of threads loads a tile into registers, advances it there, and stores what is inside its
+//! ring. The threads above and below pass the sums of their nearest rows through shared memory.
+
+use std::array;
+
+use parlife_core::circuit::{Gates, Sum};
+use parlife_core::{Result, Rule};
+
+use super::place::{Mask, Place};
+use super::{Job, Step, Sums, Tiling, horizontal_sums, next_rows, report, set};
+use crate::driver::BLOCK;
+use crate::frame::{Frame, QUAD_BYTES};
+use crate::kernels::Kernel;
+use crate::kernels::quad::Quad;
+use crate::ptx::{Code, Long, Word};
+
+/// The registers in a multiprocessor.
+const REGISTERS: u64 = 1 << 16;
+
+/// The registers that a thread needs besides those for its cells.
+const WORKING_REGISTERS: u64 = 56;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub(crate) job: Job,
+    /// The rows in a thread.
+    pub(crate) rows: u64,
+}
+
+pub(super) fn launch(step: &Step<'_>, tiling: Tiling) -> Result<()> {
+    let (&Frame { ref card, area, .. }, variant) = (step.from, Variant { job: step.job, rows: tiling.rows });
+    let own = [&[1, 2][..], &Place::arguments(tiling, area)].concat();
+    card.launch(Kernel::Tiles(variant), tiling.count(area) as u32, &step.arguments(&own))
+}
+
+/// Numbers that come as arguments, so that the assembler cannot fold them away. Products by them
+/// run on the multiplier, which is idle, and not on the pipe that the gates keep full.
+#[derive(Clone, Copy)]
+struct Opaque<'a> {
+    one: Word<'a>,
+    two: Word<'a>,
+}
+
+/// A thread's place in shared memory, for the sums of its first and last rows.
+#[derive(Clone, Copy)]
+struct Mailbox<'a>(Word<'a>);
+
+impl<'a> Mailbox<'a> {
+    /// One quad of every thread. They lie side by side, so that no two lanes want the same bank.
+    const SHELF_BYTES: u64 = BLOCK * QUAD_BYTES;
+    /// Odd and even generations have a set each, so that one barrier a generation is enough.
+    const SET_BYTES: u64 = 4 * Self::SHELF_BYTES;
+    const FIRST: u64 = 0;
+    const LAST: u64 = 2;
+
+    /// The tile's top and bottom are joined, which only puts wrong cells in its ring.
+    fn of(memory: Word<'a>, thread: Word<'a>, generation: Word<'a>) -> Self {
+        Self(memory + (thread & (BLOCK - 1)) * QUAD_BYTES + (generation & 1) * Self::SET_BYTES)
+    }
+
+    fn shelves(self, row: u64) -> [Word<'a>; 2] {
+        [row, row + 1].map(|shelf| self.0 + shelf * Self::SHELF_BYTES)
+    }
+
+    fn put(self, row: u64, sums: Sums<'a>) {
+        let [ones, twos] = self.shelves(row);
+        ones.store_shared(sums.map(|sum| sum.ones));
+        twos.store_shared(sums.map(|sum| sum.twos));
+    }
+
+    fn get(self, row: u64) -> Sums<'a> {
+        let [ones, twos] = self.shelves(row).map(Word::load_shared);
+        array::from_fn(|j| Sum { ones: ones[j], twos: twos[j] })
+    }
+}
+
+/// A thread's cells, in registers.
+struct Stack<'a> {
+    code: &'a Code,
+    rows: Vec<Quad<'a>>,
+    opaque: Opaque<'a>,
+}
+
+impl<'a> Stack<'a> {
+    /// Advances a generation. `observe` gets each row in turn, as it was and as it is.
+    fn step(
+        &self,
+        rule: Rule,
+        [above, own, below]: [Mailbox<'a>; 3],
+        mut observe: Option<impl FnMut(Quad<'a>, Quad<'a>)>,
+    ) {
+        let (sums, last) = (|row: usize| horizontal_sums(self.rows[row]), self.rows.len() - 1);
+        let mut b = sums(0);
+        own.put(Mailbox::FIRST, b);
+        own.put(Mailbox::LAST, sums(last));
+        self.code.barrier();
+        let mut a = above.get(Mailbox::LAST);
+        for upper in (0..last).step_by(2) {
+            let [c, d] = match upper + 1 == last {
+                false => [sums(upper + 1), sums(upper + 2)],
+                true => [own.get(Mailbox::LAST), below.get(Mailbox::FIRST)],
+            };
+            // Left to make these copies itself, the assembler makes them late, and runs out of registers.
+            let kept = |word| if observe.is_some() { self.opaque.one * word } else { word };
+            let before = [upper, upper + 1].map(|row| self.rows[row].map(kept));
+            for (index, after) in next_rows(rule, [a, b, c, d], before).into_iter().enumerate() {
+                observe.iter_mut().for_each(|observe| observe(before[index], after));
+                set(self.rows[upper + index], after);
+            }
+            [a, b] = [c, d];
+        }
+    }
+
+    /// Kills the cells outside `habitat`. Most warps have none, and skip it.
+    fn clip(&self, habitat: Mask<'a>) {
+        let rows = habitat.rows.0 | u64::MAX << self.rows.len();
+        let all = habitat.columns.into_iter().fold(rows, |all, bits| all & bits);
+        self.code.when(all.differs(u64::MAX).in_any_lane(), || {
+            for (row, &cells) in self.rows.iter().enumerate() {
+                let inside = self.code.constant::<32>(u64::MAX).only_if(habitat.rows.has(row));
+                set(cells, array::from_fn(|j| Word::table::<0x80>(cells[j], habitat.columns[j], inside)));
+            }
+        });
+    }
+}
+
+/// Counts the bits inside a mask, given its rows in order.
+struct Counter<'a> {
+    total: Word<'a>,
+    columns: Quad<'a>,
+    /// A bit for each row still to come, from the highest down.
+    rows: Word<'a>,
+    two: Word<'a>,
+}
+
+impl<'a> Counter<'a> {
+    fn new(code: &'a Code, Mask { columns, rows }: Mask<'a>, opaque: Opaque<'a>) -> Self {
+        Self { total: code.constant(0), columns, rows: rows.0.reverse_bits(), two: opaque.two }
+    }
+
+    fn add(&mut self, bits: Quad<'a>) {
+        let inside;
+        [self.rows, inside] = self.rows.widening_mul(self.two).halves();
+        for (bits, columns) in bits.into_iter().zip(self.columns) {
+            self.total.set(self.total + (bits & columns).count_ones() * inside);
+        }
+    }
+}
+
+pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
+    let [from, to, counters] = code.parameters();
+    let [one, two] = code.parameters().map(Long::low);
+    let (opaque, place) = (Opaque { one, two }, Place::new(code, rows));
+    let (habitat, counted) = (code.parameters(), code.parameters());
+    // Other blocks keep the gates busy while one loads or stores.
+    code.leave_room_for(REGISTERS / BLOCK / (4 * rows + WORKING_REGISTERS));
+    let (shared, thread) = (code.shared_memory(2 * Mailbox::SET_BYTES), code.thread());
+    let stack = Stack { code, rows: place.load(from), opaque };
+    let (habitat, left) = (place.mask(habitat), place.depth.snapshot());
+    let births = Counter::new(code, place.own(place.mask(counted)), opaque);
+    code.repeat(|| {
+        let threads = [thread - place.lanes, thread, thread + place.lanes];
+        let observe = job.counts_births.then(|| {
+            // Adding this zero keeps the assembler from hoisting a register for each row out of the loop.
+            let mut counter = Counter { rows: births.rows + left * (one - 1), ..births };
+            move |before: [_; 4], after: [_; 4]| {
+                counter.add(array::from_fn(|j| Word::and_not(after[j], before[j])))
+            }
+        });
+        stack.step(job.rule, threads.map(|thread| Mailbox::of(shared, thread, left)), observe);
+        if job.dead_border {
+            stack.clip(habitat);
+        }
+        left.set(left - 1);
+        left.differs(0)
+    });
+    if job.counts_births {
+        report(counters, 0, births.total);
+    }
+    place.store(to, &stack.rows);
+}
