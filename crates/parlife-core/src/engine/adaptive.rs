@@ -4,7 +4,7 @@
 //! for rings and overhang. So the engine adds up how much time the other would have saved, and
 //! moves the cells once that is as much as the move takes.
 
-use super::cpu::CpuEngine;
+use super::cpu::{CpuEngine, with_rings};
 use super::whole::WholeEngine;
 use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
 use crate::ringless::{Layout, PATCH};
@@ -125,7 +125,7 @@ impl Adaptive {
                 let in_tiles = PATCH_IN_TILES * u128::from(patches.max(2));
                 (work / area.cells() * self.layout.cost(), generations.saturating_mul(in_tiles))
             }
-            Holder::Tiled(_) => (time_in_tiles(work, area), generations.saturating_mul(self.layout.cost())),
+            Holder::Tiled(_) => (with_rings(work, area), generations.saturating_mul(self.layout.cost())),
         };
         self.regret = (self.regret + taken).saturating_sub(other);
         if self.regret / MOVE / self.patience > self.layout.cost() {
@@ -134,12 +134,6 @@ impl Adaptive {
             let _ = self.change_engine();
         }
     }
-}
-
-/// The time that tiles take for so many updates of their own cells, with their rings and overhang.
-fn time_in_tiles(work: u128, area: Rect) -> u128 {
-    let (width, height) = (u128::from(area.width.min(104)), u128::from(area.height.min(104)));
-    work * 128 * (height + 2 * u128::from(HALO)) / (width * height)
 }
 
 impl Holder {

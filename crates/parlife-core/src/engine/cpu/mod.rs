@@ -22,6 +22,7 @@ use self::fleet::Fleet;
 use self::pass::Crew;
 use self::rescale::Reviews;
 use self::rows::LOOSE_CELLS;
+pub(super) use self::tiling::with_rings;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
 use super::{Engine, Exchange, HALO, Load, Parcel, Tally};

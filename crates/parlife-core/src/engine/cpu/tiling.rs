@@ -37,6 +37,14 @@ impl Scale {
     }
 }
 
+/// The cell updates that small tiles in `area` compute for so many of their own, with rings and overhang.
+pub(in crate::engine) fn with_rings(updates: u128, area: Rect) -> u128 {
+    let room = Shape::room(Scale::Small.planes()[0], Scale::Small.lines());
+    let (full_width, rings) = (room.width as u64, 2 * HALO);
+    let (width, height) = (area.width.min(full_width), area.height.min(room.height as u64));
+    updates * u128::from((full_width + rings) * (height + rings)) / u128::from(width * height)
+}
+
 /// A tile's row and column. The order is reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Position {
