@@ -28,7 +28,7 @@ pub(crate) struct Code {
     lines: RefCell<Vec<String>>,
     parameters: Cell<usize>,
     shared_bytes: Cell<u64>,
-    occupancy: Cell<u64>,
+    favours_occupancy: Cell<bool>,
 }
 
 impl Code {
@@ -66,9 +66,9 @@ impl Code {
         self.special("shared")
     }
 
-    /// Limits a thread's registers, so that a multiprocessor has room for so many blocks.
-    pub(crate) fn leave_room_for(&self, blocks: u64) {
-        self.occupancy.set(blocks);
+    /// Lets the assembler give a thread fewer registers than it could use, to make room for more blocks.
+    pub(crate) fn favour_occupancy(&self) {
+        self.favours_occupancy.set(true);
     }
 
     /// This block's number in the launch.
@@ -131,7 +131,11 @@ impl fmt::Display for Code {
         let parameters: Vec<_> =
             (0..self.parameters.get()).map(|n| format!(".param .u64 parameter{n}")).collect();
         writeln!(f, ".visible .entry {ENTRY}({})", parameters.join(", "))?;
-        writeln!(f, ".maxntid {BLOCK}, 1, 1\n.minnctapersm {}\n{{", self.occupancy.get().max(1))?;
+        writeln!(f, ".maxntid {BLOCK}, 1, 1")?;
+        if !self.favours_occupancy.get() {
+            writeln!(f, ".minnctapersm 1")?;
+        }
+        writeln!(f, "{{")?;
         if let bytes @ 1.. = self.shared_bytes.get() {
             writeln!(f, ".shared .align 16 .b8 shared[{bytes}];")?;
         }

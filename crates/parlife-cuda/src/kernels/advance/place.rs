@@ -60,9 +60,9 @@ impl<'a> Place<'a> {
         [area.width / QUAD, area.height, lanes.ilog2().into(), tiling.across(area), tiling.stride(), depth]
     }
 
-    pub(super) fn new(code: &'a Code, rows: u64) -> Self {
-        let [quads, height, log_lanes, across, stride, depth] = code.parameters().map(Long::low);
-        let (thread, lanes) = (code.thread(), code.constant::<32>(1) << log_lanes);
+    pub(super) fn new(code: &'a Code, arguments: [Long<'a>; 6], rows: u64, thread: Word<'a>) -> Self {
+        let [quads, height, log_lanes, across, stride, depth] = arguments.map(Long::low);
+        let lanes = code.constant::<32>(1) << log_lanes;
         let (lane, tile_row) = (thread & (lanes - 1), code.block() / across);
         let column = (code.block() - tile_row * across) * (lanes - 1) + lane - 1;
         let stored = [tile_row * stride, (tile_row + 1) * stride];

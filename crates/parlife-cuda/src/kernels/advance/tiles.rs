@@ -16,12 +16,6 @@ use crate::kernels::Kernel;
 use crate::kernels::quad::Quad;
 use crate::ptx::{Code, Long, Word};
 
-/// The registers in a multiprocessor.
-const REGISTERS: u64 = 1 << 16;
-
-/// The registers that a thread needs besides those for its cells.
-const WORKING_REGISTERS: u64 = 56;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     pub(crate) job: Job,
@@ -152,11 +146,11 @@ impl<'a> Counter<'a> {
 pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
     let [from, to, counters] = code.parameters();
     let [one, two] = code.parameters().map(Long::low);
-    let (opaque, place) = (Opaque { one, two }, Place::new(code, rows));
-    let (habitat, counted) = (code.parameters(), code.parameters());
-    // Other blocks keep the gates busy while one loads or stores.
-    code.leave_room_for(REGISTERS / BLOCK / (4 * rows + WORKING_REGISTERS));
+    let (shape, habitat, counted) = (code.parameters(), code.parameters(), code.parameters());
     let (shared, thread) = (code.shared_memory(2 * Mailbox::SET_BYTES), code.thread());
+    let (opaque, place) = (Opaque { one, two }, Place::new(code, shape, rows, thread));
+    // Other blocks keep the gates busy while one loads or stores.
+    code.favour_occupancy();
     let stack = Stack { code, rows: place.load(from), opaque };
     let (habitat, left) = (place.mask(habitat), place.depth.snapshot());
     let births = Counter::new(code, place.own(place.mask(counted)), opaque);
@@ -179,5 +173,6 @@ pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
     if job.counts_births {
         report(counters, 0, births.total);
     }
-    place.store(to, &stack.rows);
+    // Adding this zero has the place worked out again, which frees its registers for the loop.
+    Place::new(code, shape, rows, thread + left * one).store(to, &stack.rows);
 }
