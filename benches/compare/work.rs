@@ -113,6 +113,9 @@ fn gpu() -> Vec<Row> {
         (odd, "", "--to none"),
         (odd, ", counting births", "--to summary"),
         (odd, ", dead border", "--edges dead --to none"),
+        // On an H100, these two are on either side of the change from strips to tiles.
+        ((24000, 24000, 10_000), "", "--to none"),
+        ((22000, 22000, 10_000), "", "--to none"),
         ((16384, 16384, 10_000), "", "--to none"),
         ((4096, 4096, 10_000), "", "--to none"),
     ];

@@ -22,7 +22,7 @@ pub(crate) fn check(card: &Arc<Card>, job: Job, layout: Layout) -> Result<()> {
     };
     // One launch of each depth of strip, and then the two that lead to a census.
     let generations = strips::depths(job).iter().sum::<u64>() + 2;
-    let mut sound = pastes_what_it_read(card)?;
+    let mut sound = moves_cells(card)?;
     for layout in layouts {
         sound &= agrees(card, job, layout, grid, generations)?;
     }
@@ -69,13 +69,15 @@ fn exercise(engine: &mut dyn Engine, grid: Grid, generations: u64) -> Result<Fin
     Ok(Findings { tally, cells, survey: (engine.population(), engine.hash(), engine.bounds()) })
 }
 
-/// Takes cells to the host and back, as halos travel.
-fn pastes_what_it_read(card: &Arc<Card>) -> Result<bool> {
+/// Takes cells from frame to frame as growth does, and by way of the host as halos travel.
+fn moves_cells(card: &Arc<Card>) -> Result<bool> {
     let part = Rect { x: PAD + 45, y: PAD, width: 200, height: 3 };
-    let frame = Frame::new(card, part)?;
-    frame.fill(part, Soup::new(0.5, 0)?)?;
-    let patch = frame.patch(part)?;
-    frame.clear(part)?;
-    frame.paste(&patch, &[Placement { part, corner: (part.x, part.y) }])?;
-    Ok(frame.patch(part)?.bits == patch.bits)
+    let (first, second, corner) = (Frame::new(card, part)?, Frame::new(card, part)?, (part.x, part.y));
+    first.fill(part, Soup::new(0.5, 0)?)?;
+    let cells = first.patch(part)?.bits;
+    second.copy(part, &first, corner)?;
+    first.clear(part)?;
+    let cleared = first.patch(part)?.bits.iter().all(|&word| word == 0);
+    first.paste(&second.patch(part)?, &[Placement { part, corner }])?;
+    Ok(cleared && first.patch(part)?.bits == cells)
 }

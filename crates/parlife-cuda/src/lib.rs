@@ -65,9 +65,9 @@ impl Gpu {
         Self { card: Arc::new(card), large, checked: Arc::default() }
     }
 
-    /// Kernels are checked only when a frame needs them, because compiling them takes time.
+    /// Compiling kernels takes time, so a layout's are not checked until it is asked for.
     fn checked_layout(&self, job: Job, area: Rect) -> Result<Layout> {
-        let layout = if area.cells() < self.large.into() { Layout::Tiles } else { Layout::Strips };
+        let layout = Layout::of(area, self.large);
         let mut checked = lock(&self.checked);
         if !checked.contains(&(job, layout)) {
             checkup::check(&self.card, job, layout)?;
@@ -81,6 +81,8 @@ impl Device for Gpu {
     fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
         let dead_border = [grid.x, grid.y].iter().any(|axis| axis.edges() == Some(Edges::Dead));
         let (gpu, job) = (self.clone(), Job { rule, dead_border, counts_births: settings.count_births });
+        // Cells that fill less of the block may ask for the other layout later.
+        self.checked_layout(job, block)?;
         let planner = Box::new(move |area| gpu.checked_layout(job, area));
         Ok(Box::new(GpuEngine::new(&self.card, grid, block, job, planner)?))
     }

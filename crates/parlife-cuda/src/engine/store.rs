@@ -87,7 +87,6 @@ impl Store {
             live.push(self.survey_frame(frame)?.bounds);
         }
         needed = live.iter().flatten().copied().fold(needed, Rect::union);
-        let layout = (self.planner)(needed)?;
 
         // The frames are replaced one at a time.
         let old = u128::from(self.bytes() / 2);
@@ -97,6 +96,7 @@ impl Store {
         let Some(area) = [self.site.with_slack(needed), needed].into_iter().find(fits) else {
             return Err(Error::DeviceMemory { needed: peak(needed), available });
         };
+        let layout = (self.planner)(area)?;
         let mut old = self.frames.take().into_iter().flatten().zip(live);
         let mut replace = || -> Result<Frame> {
             let new = Frame::new(&self.card, area)?;

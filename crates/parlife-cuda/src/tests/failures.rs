@@ -71,10 +71,9 @@ fn all_memory_is_given_back() {
 const STRIPS: u64 = 0;
 const TILES: u64 = u64::MAX;
 
-/// Fills a grid, which is when the checkup runs.
 fn start(model: Model, large: u64) -> Result<()> {
     let settings = settings(Some(&with_strips_from(large, &*model.gpu()?)));
-    Simulation::new(Grid::new(9, 9, Edges::Dead)?, Rule::LIFE, &settings)?.fill(soup(0.5, 0))
+    Simulation::new(Grid::new(9, 9, Edges::Dead)?, Rule::LIFE, &settings).map(drop)
 }
 
 #[test]
@@ -110,6 +109,15 @@ fn a_gpu_that_misreads_its_kernels_is_caught_before_the_run() {
             assert!(error.contains(complaint), "{right}: {error}");
         }
     }
+}
+
+#[test]
+fn a_layout_that_the_block_does_not_have_is_checked_when_cells_need_it() {
+    let only_in_tiles = Model { defect: Some(("vote.sync.any.pred", "mov.pred")), ..Model::default() };
+    let vast = Grid::new(1 << 30, 1 << 30, Edges::Dead).unwrap();
+    let mut life = simulation(only_in_tiles, vast, Rule::LIFE).unwrap();
+    let error = life.set_cells([(5, 5)]).and_then(|()| life.advance(2)).unwrap_err();
+    assert!(error.to_string().contains("diverges"), "{error}");
 }
 
 #[test]

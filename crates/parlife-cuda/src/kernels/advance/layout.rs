@@ -3,6 +3,7 @@
 use parlife_core::Rect;
 
 use super::{Job, Tiling, strips};
+use crate::frame::Frame;
 
 /// How a frame is shared among threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +26,13 @@ pub(crate) enum Shape {
 }
 
 impl Layout {
+    /// The layout of a frame around `part`, if strips pay from `large` cells on.
+    pub(crate) fn of(part: Rect, large: u64) -> Self {
+        // Tiles compute all their rows, however few the frame has.
+        let computed = Rect { height: part.height.max(Tiling::LEAST_HEIGHT), ..Frame::around(part) };
+        if computed.cells() < large.into() { Self::Tiles } else { Self::Strips }
+    }
+
     /// The first of the launches that advance a frame by one or more generations.
     pub(crate) fn first_launch(self, job: Job, area: Rect, generations: u64, multiprocessors: u64) -> Shape {
         match self {
@@ -47,5 +55,17 @@ impl Shape {
             Self::Census => 1,
             Self::Strips { depth } | Self::Tiles(Tiling { depth, .. }) => depth,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thin_frame_counts_as_all_that_tiles_would_compute() {
+        let layout = |width, height| Layout::of(Rect { x: 0, y: 0, width, height }, 1 << 20);
+        assert_eq!([layout(1024, 1023), layout(1, 8191), layout(16256, 1)], [Layout::Tiles; 3]);
+        assert_eq!([layout(1024, 1024), layout(1, 8192), layout(16384, 1)], [Layout::Strips; 3]);
     }
 }

@@ -30,6 +30,9 @@ pub(crate) struct Tiling {
 }
 
 impl Tiling {
+    /// The rows in the lowest tile.
+    pub(super) const LEAST_HEIGHT: u64 = BLOCK / WARP * HEIGHTS[1];
+
     /// The first launch of those that advance `area` by `generations` in the least time.
     pub(crate) fn fastest(area: Rect, generations: u64, multiprocessors: u64) -> Self {
         let cost = |tiling: &Self| {
