@@ -46,16 +46,6 @@ pub(super) fn columns<'a>(code: &'a Code, x: Long<'a>, [left, right]: [Long<'a>;
     array::from_fn(|j| from(left, j as u64) & !from(right, j as u64))
 }
 
-/// Stores a quad at the side of which two rows of lanes may overlap. Its three guards are for all
-/// of it, for the right half that a first lane owns, and for the left half that a last lane owns.
-pub(super) fn store_overlapping<'a>(address: Long<'a>, quad: Quad<'a>, [all, first, last]: [Flag<'a>; 3]) {
-    address.store(all, quad);
-    for (word, offset) in quad.into_iter().zip([0, 4, 8, 12]) {
-        (address + offset).store_half(last, word);
-        (address + (offset + 2)).store_half(first, word >> 16);
-    }
-}
-
 /// A frame that is read from a corner on, which need not be that of a quad.
 pub(super) struct Source<'a> {
     first_row: Long<'a>,

@@ -4,6 +4,7 @@
 //! block of threads waits for another. [`strips`] wastes least on a large frame, but needs a long
 //! run of rows for each thread. [`tiles`] fills the card with far fewer cells, in far fewer launches.
 
+mod lane;
 mod layout;
 mod place;
 pub(crate) mod strips;
@@ -12,14 +13,14 @@ mod tiling;
 
 use std::array;
 
-use parlife_core::circuit::{AnyRule, Circuit, Life, Sum, Window};
+use parlife_core::circuit::{AnyRule, Circuit, Gates, Life, Sum, Window};
 use parlife_core::{Rect, Result, Rule};
 
 pub(crate) use self::layout::{Layout, Shape};
 pub(crate) use self::tiling::{HEIGHTS, Tiling};
 use super::quad::Quad;
 use crate::frame::Frame;
-use crate::ptx::{Long, Reduction, Word};
+use crate::ptx::{Code, Flag, Long, Reduction, Word};
 
 /// The 64-bit counters that a launch adds to: births, population and activity.
 pub(crate) const COUNTERS: usize = 3;
@@ -82,6 +83,12 @@ fn next_rows<'a>(rule: Rule, sums: [Sums<'a>; 4], rows: [Quad<'a>; 2]) -> [Quad<
         if rule == Rule::LIFE { Life.next(window) } else { AnyRule::new(rule).next(window) }
     });
     [0, 1].map(|row| words.map(|cells| cells[row]))
+}
+
+/// What is left of a row inside some columns: nothing, unless the row itself is inside.
+fn clipped<'a>(code: &'a Code, row: Quad<'a>, columns: Quad<'a>, inside: Flag<'a>) -> Quad<'a> {
+    let inside = code.constant::<32>(u64::MAX).only_if(inside);
+    array::from_fn(|j| Word::table::<0x80>(row[j], columns[j], inside))
 }
 
 fn set<'a>(registers: Quad<'a>, row: Quad<'a>) {

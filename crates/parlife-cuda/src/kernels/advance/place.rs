@@ -4,9 +4,10 @@ use std::iter;
 
 use parlife_core::Rect;
 
+use super::lane::Lane;
 use super::tiling::Tiling;
 use crate::frame::{QUAD, QUAD_BYTES};
-use crate::kernels::quad::{Quad, columns, store_overlapping};
+use crate::kernels::quad::{Quad, columns};
 use crate::ptx::{Code, Flag, Long, Word};
 
 /// Some of a thread's rows, at a bit each.
@@ -39,9 +40,7 @@ pub(super) struct Place<'a> {
     code: &'a Code,
     /// The rows in the stack.
     height: usize,
-    /// The threads side by side in the tile, and its own place among them.
-    pub(super) lanes: Word<'a>,
-    lane: Word<'a>,
+    pub(super) lane: Lane<'a>,
     pub(super) depth: Word<'a>,
     /// Its quads' place in a row of the frame. It has wrapped round if they are before the first.
     column: Word<'a>,
@@ -67,7 +66,8 @@ impl<'a> Place<'a> {
         let column = (code.block() - tile_row * across) * (lanes - 1) + lane - 1;
         let stored = [tile_row * stride, (tile_row + 1) * stride];
         let top = stored[0] + (thread >> log_lanes) * rows;
-        Self { code, height: rows as usize, lanes, lane, depth, column, top, stored, size: [quads, height] }
+        let lane = Lane { index: lane, count: lanes };
+        Self { code, height: rows as usize, lane, depth, column, top, stored, size: [quads, height] }
     }
 
     /// Its part of a range of the frame's rows.
@@ -89,9 +89,8 @@ impl<'a> Place<'a> {
 
     /// The part of a mask that is inside the ring.
     pub(super) fn own(&self, mask: Mask<'a>) -> Mask<'a> {
-        let ring = |bits, lane| self.code.constant::<32>(bits).only_if(self.lane.equals(lane));
-        let ring = ring(0xFFFF, self.code.constant(0)) | ring(0xFFFF_0000, self.lanes - 1);
-        Mask { columns: mask.columns.map(|bits| bits & !ring), rows: mask.rows.and(self.rows(self.stored)) }
+        let owned = self.lane.owned_bits(self.code);
+        Mask { columns: mask.columns.map(|bits| bits & owned), rows: mask.rows.and(self.rows(self.stored)) }
     }
 
     /// Where each of its rows is in a frame.
@@ -112,11 +111,8 @@ impl<'a> Place<'a> {
     /// Stores what is inside the ring.
     pub(super) fn store(&self, frame: Long<'a>, cells: &[Quad<'a>]) {
         let rows = self.in_frame().and(self.rows(self.stored));
-        let lanes =
-            [(self.lane - 1).below(self.lanes - 2), self.lane.equals(0), self.lane.equals(self.lanes - 1)];
-        let parts = lanes.map(|lanes| rows.only_if(lanes));
         for (row, (&quad, address)) in cells.iter().zip(self.addresses(frame)).enumerate() {
-            store_overlapping(address, quad, parts.map(|rows| rows.has(row)));
+            self.lane.store(address, quad, |lanes| rows.only_if(lanes).has(row));
         }
     }
 }

@@ -6,19 +6,19 @@
 //! shared memory and no barrier.
 //!
 //! Rows of the frame lie side by side in the threads, strip after strip, with one empty *spacer*
-//! quad before each. A warp's outermost columns lack a neighbour and go stale, so warps overlap by
-//! a lane, and each of the two stores the half of that quad that is further inside.
+//! quad before each. Warps overlap by a [`Lane`].
 
 use std::array;
 
 use parlife_core::circuit::{Gates, Sum};
 use parlife_core::{Result, Rule};
 
-use super::{COUNTERS, Job, Step, Sums, horizontal_sums, next_rows, report, set};
+use super::lane::Lane;
+use super::{COUNTERS, Job, Step, Sums, clipped, horizontal_sums, next_rows, report, set};
 use crate::driver::{BLOCK, WARP};
 use crate::frame::{Frame, QUAD, QUAD_BYTES};
 use crate::kernels::Kernel;
-use crate::kernels::quad::{Quad, columns, store_overlapping};
+use crate::kernels::quad::{Quad, columns};
 use crate::ptx::{Code, Flag, Long, Word};
 
 /// The generations that a launch may advance, in descending order. Each takes over twenty of a
@@ -98,12 +98,6 @@ impl<'a> Mask<'a> {
         Self { columns: columns(code, x, [left, right]), rows: Rows::between(top.low(), bottom.low()) }
     }
 
-    /// Kills what is outside the mask, in the row that is `back` rows above `y`.
-    fn clip(&self, code: &'a Code, row: Quad<'a>, y: Word<'a>, back: u64) -> Quad<'a> {
-        let inside = code.constant::<32>(u64::MAX).only_if(self.rows.has(y, back));
-        array::from_fn(|j| Word::table::<0x80>(row[j], self.columns[j], inside))
-    }
-
     /// Adds to `total` the bits inside the mask, in the row that is `back` rows above `y`.
     fn count(&self, total: Word<'a>, y: Word<'a>, back: u64, bits: impl Fn(usize) -> Word<'a>) {
         let [a, b, c, d] = array::from_fn(|j| (bits(j) & self.columns[j]).count_ones());
@@ -113,7 +107,7 @@ impl<'a> Mask<'a> {
 
 /// Where a thread works.
 struct Strip<'a> {
-    lane: Word<'a>,
+    lane: Lane<'a>,
     /// Its quad's place in a row of the frame.
     column: Word<'a>,
     pitch: Word<'a>,
@@ -129,8 +123,8 @@ impl<'a> Strip<'a> {
     /// Reads the frame's shape from the next parameters.
     fn new(code: &'a Code) -> Self {
         let [slots, pitch, height, length] = code.parameters().map(Long::low);
-        let lane = code.lane();
-        let slot = (code.block() * BLOCK + code.thread()) / WARP * (WARP - 1) + lane;
+        let lane = Lane { index: code.lane(), count: code.constant(WARP) };
+        let slot = (code.block() * BLOCK + code.thread()) / WARP * (WARP - 1) + lane.index;
         let strip = slot / slots;
         let (place, top) = (slot - strip * slots, strip * length);
         let readable = Rows::between(code.constant(0), height).only_if(place.differs(0));
@@ -149,18 +143,9 @@ impl<'a> Strip<'a> {
         row
     }
 
-    /// The bits of each word that this thread stores.
-    fn owned_bits(&self, code: &'a Code) -> Word<'a> {
-        let half = |bits, unless_lane| code.constant::<32>(bits).only_if(self.lane.differs(unless_lane));
-        half(0xFFFF, 0) | half(0xFFFF_0000, WARP - 1)
-    }
-
     /// Stores the row that is `back` rows above `y`, if it is the thread's own.
     fn store(&self, frame: Long<'a>, row: Quad<'a>, y: Word<'a>, back: u64) {
-        let address = self.address(frame, y - back);
-        let stores_if = |lanes| self.own.only_if(lanes).has(y, back);
-        let lanes = [(self.lane - 1).below(WARP - 2), self.lane.equals(0), self.lane.equals(WARP - 1)];
-        store_overlapping(address, row, lanes.map(stores_if));
+        self.lane.store(self.address(frame, y - back), row, |lanes| self.own.only_if(lanes).has(y, back));
     }
 }
 
@@ -201,7 +186,7 @@ pub(crate) fn advance(code: &Code, Variant { job, depth, takes_census }: Variant
     let strip = Strip::new(code);
     let x = strip.column.widen() * QUAD;
     let (habitat, counted) = (Mask::new(code, x), Mask::new(code, x));
-    let owned = strip.owned_bits(code);
+    let owned = strip.lane.owned_bits(code);
     let counted =
         Mask { columns: counted.columns.map(|bits| bits & owned), rows: counted.rows.and(strip.own) };
 
@@ -222,7 +207,7 @@ pub(crate) fn advance(code: &Code, Variant { job, depth, takes_census }: Variant
             stage.words().zip(next.words()).for_each(|(register, word)| register.set_at_source(word));
             for ((row, before), back) in rows.iter_mut().zip(before).zip([generation + 1, generation]) {
                 if dead_border {
-                    *row = habitat.clip(code, *row, y, back);
+                    *row = clipped(code, *row, habitat.columns, habitat.rows.has(y, back));
                 }
                 if counts_births {
                     counted.count(births, y, back, |j| row[j].and_not(before[j]));

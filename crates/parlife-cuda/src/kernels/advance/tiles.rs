@@ -9,7 +9,7 @@ use parlife_core::circuit::{Gates, Sum};
 use parlife_core::{Result, Rule};
 
 use super::place::{Mask, Place};
-use super::{Job, Step, Sums, Tiling, horizontal_sums, next_rows, report, set};
+use super::{Job, Step, Sums, Tiling, clipped, horizontal_sums, next_rows, report, set};
 use crate::driver::BLOCK;
 use crate::frame::{Frame, QUAD_BYTES};
 use crate::kernels::Kernel;
@@ -78,13 +78,8 @@ struct Stack<'a> {
 }
 
 impl<'a> Stack<'a> {
-    /// Advances a generation. `observe` gets each row in turn, as it was and as it is.
-    fn step(
-        &self,
-        rule: Rule,
-        [above, own, below]: [Mailbox<'a>; 3],
-        mut observe: Option<impl FnMut(Quad<'a>, Quad<'a>)>,
-    ) {
+    /// Advances a generation.
+    fn step(&self, rule: Rule, [above, own, below]: [Mailbox<'a>; 3], mut births: Option<Counter<'a>>) {
         let (sums, last) = (|row: usize| horizontal_sums(self.rows[row]), self.rows.len() - 1);
         let mut b = sums(0);
         own.put(Mailbox::FIRST, b);
@@ -97,10 +92,12 @@ impl<'a> Stack<'a> {
                 true => [own.get(Mailbox::LAST), below.get(Mailbox::FIRST)],
             };
             // Left to make these copies itself, the assembler makes them late, and runs out of registers.
-            let kept = |word| if observe.is_some() { self.opaque.one * word } else { word };
+            let kept = |word| if births.is_some() { self.opaque.one * word } else { word };
             let before = [upper, upper + 1].map(|row| self.rows[row].map(kept));
             for (index, after) in next_rows(rule, [a, b, c, d], before).into_iter().enumerate() {
-                observe.iter_mut().for_each(|observe| observe(before[index], after));
+                if let Some(births) = &mut births {
+                    births.add(array::from_fn(|j| after[j].and_not(before[index][j])));
+                }
                 set(self.rows[upper + index], after);
             }
             [a, b] = [c, d];
@@ -113,8 +110,7 @@ impl<'a> Stack<'a> {
         let all = habitat.columns.into_iter().fold(rows, |all, bits| all & bits);
         self.code.when(all.differs(u64::MAX).in_any_lane(), || {
             for (row, &cells) in self.rows.iter().enumerate() {
-                let inside = self.code.constant::<32>(u64::MAX).only_if(habitat.rows.has(row));
-                set(cells, array::from_fn(|j| Word::table::<0x80>(cells[j], habitat.columns[j], inside)));
+                set(cells, clipped(self.code, cells, habitat.columns, habitat.rows.has(row)));
             }
         });
     }
@@ -155,15 +151,10 @@ pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
     let (habitat, left) = (place.mask(habitat), place.depth.snapshot());
     let births = Counter::new(code, place.own(place.mask(counted)), opaque);
     code.repeat(|| {
-        let threads = [thread - place.lanes, thread, thread + place.lanes];
-        let observe = job.counts_births.then(|| {
-            // Adding this zero keeps the assembler from hoisting a register for each row out of the loop.
-            let mut counter = Counter { rows: births.rows + left * (one - 1), ..births };
-            move |before: [_; 4], after: [_; 4]| {
-                counter.add(array::from_fn(|j| Word::and_not(after[j], before[j])))
-            }
-        });
-        stack.step(job.rule, threads.map(|thread| Mailbox::of(shared, thread, left)), observe);
+        let threads = [thread - place.lane.count, thread, thread + place.lane.count];
+        // Adding this zero keeps the assembler from hoisting a register for each row out of the loop.
+        let counter = job.counts_births.then(|| Counter { rows: births.rows + left * (one - 1), ..births });
+        stack.step(job.rule, threads.map(|thread| Mailbox::of(shared, thread, left)), counter);
         if job.dead_border {
             stack.clip(habitat);
         }
