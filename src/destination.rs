@@ -40,10 +40,16 @@ impl Destination {
     /// Checks that `path` can be written, and changes no file. `-` or no path is standard output.
     pub(crate) fn open(path: Option<&Path>, cluster: &Cluster) -> Result<Self> {
         if !cluster.is_root() {
-            return Ok(Self { name: "the output".into(), place: Place::Nowhere });
+            return Ok(Self {
+                name: "the output".into(),
+                place: Place::Nowhere,
+            });
         }
         let Some(path) = path.filter(|&path| path != "-") else {
-            return Ok(Self { name: "standard output".into(), place: Place::Stdout });
+            return Ok(Self {
+                name: "standard output".into(),
+                place: Place::Stdout,
+            });
         };
         let name = path.display().to_string();
         let place = Place::open(path).with_context(|| format!("{name}: cannot write"))?;
@@ -57,7 +63,11 @@ impl Destination {
 
     /// Where it is, if it is a regular file.
     pub(crate) fn path(&self) -> Option<&Path> {
-        if let Place::File(path) = &self.place { Some(path) } else { None }
+        if let Place::File(path) = &self.place {
+            Some(path)
+        } else {
+            None
+        }
     }
 
     /// What writes straight to it, if it is not a regular file.
@@ -99,7 +109,11 @@ impl Destination {
     ) -> Result<Written> {
         let fill = |sink: &mut dyn Write| -> Result<()> {
             let mut sink = BufWriter::new(sink);
-            let outcome = if self.compresses() { gzip(&mut sink, contents) } else { contents(&mut sink) };
+            let outcome = if self.compresses() {
+                gzip(&mut sink, contents)
+            } else {
+                contents(&mut sink)
+            };
             match outcome.and_then(|()| Ok(sink.flush()?)) {
                 Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
                 outcome => Ok(outcome?),
@@ -111,14 +125,19 @@ impl Destination {
                 .map_err(Into::into)
                 .and_then(|mut file| fill(&mut file).map(|()| Some(file))),
         };
-        Ok(Written { replacement: replacement.with_context(|| self.name.clone())?, name: self.name.clone() })
+        Ok(Written {
+            replacement: replacement.with_context(|| self.name.clone())?,
+            name: self.name.clone(),
+        })
     }
 }
 
 impl Written {
     /// Puts a file in its place.
     pub(crate) fn commit(self) -> Result<()> {
-        self.replacement.map_or(Ok(()), AtomicWriteFile::commit).context(self.name)
+        self.replacement
+            .map_or(Ok(()), AtomicWriteFile::commit)
+            .context(self.name)
     }
 }
 
@@ -130,7 +149,9 @@ impl Place {
         }
         // Opened even if it will be replaced, so that a write-protected file is refused.
         match File::options().append(true).open(&path) {
-            Ok(file) if is_descriptor(&path) || !file.metadata()?.is_file() => return Ok(Self::Stream(file)),
+            Ok(file) if is_descriptor(&path) || !file.metadata()?.is_file() => {
+                return Ok(Self::Stream(file));
+            }
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => {}
         }
@@ -145,7 +166,8 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
         let ends_in_slash = path.to_string_lossy().ends_with(std::path::is_separator);
-        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), ends_in_slash) else {
+        let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), ends_in_slash)
+        else {
             return Err(ErrorKind::IsADirectory.into());
         };
         let folder = folder.canonicalize()?;

@@ -57,7 +57,10 @@ impl Input {
             None if cluster.is_root() => {
                 Self::file(flags).inspect(|input| _ = cluster.broadcast(Some(input.facts)))
             }
-            None => Ok(Self { facts: cluster.broadcast(None), cells: Cells::Remote }),
+            None => Ok(Self {
+                facts: cluster.broadcast(None),
+                cells: Cells::Remote,
+            }),
         }
     }
 
@@ -72,15 +75,19 @@ impl Input {
             dense: !soup.is_empty(),
             checkpoint: None,
         };
-        Ok(Self { facts, cells: Cells::Soup(soup) })
+        Ok(Self {
+            facts,
+            cells: Cells::Soup(soup),
+        })
     }
 
     fn file(flags: &InputFlags) -> Result<Self> {
         let (name, source) = open_source(flags.path.as_deref())?;
-        let reader = match checkpoint::open(source, flags.from, flags.rule).with_context(|| name.clone())? {
-            Opened::Checkpoint(reader) => return Self::checkpoint(flags, name, reader),
-            Opened::Pattern(reader) => reader,
-        };
+        let reader =
+            match checkpoint::open(source, flags.from, flags.rule).with_context(|| name.clone())? {
+                Opened::Checkpoint(reader) => return Self::checkpoint(flags, name, reader),
+                Opened::Pattern(reader) => reader,
+            };
         let header = reader.header();
         let grid = header.resolve_grid(flags.size, flags.edges)?;
         let facts = Facts {
@@ -92,7 +99,10 @@ impl Input {
             dense: header.is_dense_on(grid),
             checkpoint: None,
         };
-        Ok(Self { facts, cells: Cells::File { name, reader } })
+        Ok(Self {
+            facts,
+            cells: Cells::File { name, reader },
+        })
     }
 
     fn checkpoint(
@@ -118,11 +128,18 @@ impl Input {
             dense: false,
             checkpoint: Some(header),
         };
-        Ok(Self { facts, cells: Cells::Checkpoint { name, reader } })
+        Ok(Self {
+            facts,
+            cells: Cells::Checkpoint { name, reader },
+        })
     }
 
     /// Like [`Input::load`], but a checkpoint gives its whole run and not just its cells.
-    pub(crate) fn resume_or_load(self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
+    pub(crate) fn resume_or_load(
+        self,
+        cluster: &Cluster,
+        settings: &Settings,
+    ) -> Result<Simulation> {
         match self.cells {
             Cells::Checkpoint { name, reader } => {
                 Simulation::resume(cluster, Some(reader), settings).context(name)
@@ -136,7 +153,9 @@ impl Input {
 
     /// Puts the cells on a new grid.
     pub(crate) fn load(self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
-        let Facts { grid, rule, dense, .. } = self.facts;
+        let Facts {
+            grid, rule, dense, ..
+        } = self.facts;
         let mut simulation = Simulation::on(cluster, grid, rule, settings)?;
         let mut read = |reader: Option<Reader<'_>>| {
             if dense {
@@ -150,9 +169,9 @@ impl Input {
                 let on_all_ranks = settings.max_memory.saturating_mul(cluster.ranks() as u64);
                 read(Some(reader.with_max_memory(on_all_ranks))).context(name)?
             }
-            Cells::Checkpoint { name, reader } => {
-                simulation.load(|sink| reader.read_cells(sink)).context(name)?
-            }
+            Cells::Checkpoint { name, reader } => simulation
+                .load(|sink| reader.read_cells(sink))
+                .context(name)?,
             Cells::Remote => read(None)?,
         }
         Ok(simulation)

@@ -14,10 +14,17 @@ use crate::{Exit, FAILURE};
 ///
 /// When a job fails, one process calls `report` and exits with the failure. The others exit with
 /// status 0, because a launcher kills every rank as soon as one has failed, even in mid-sentence.
-pub(crate) fn launch(job: impl FnOnce(&Cluster) -> Result<()>, report: fn(anyhow::Error)) -> ExitCode {
+pub(crate) fn launch(
+    job: impl FnOnce(&Cluster) -> Result<()>,
+    report: fn(anyhow::Error),
+) -> ExitCode {
     let mut status = ExitCode::SUCCESS;
     let mut fail = |error: anyhow::Error| {
-        status = error.downcast().map_err(report).map_or(FAILURE, |Exit(status)| status).into();
+        status = error
+            .downcast()
+            .map_err(report)
+            .map_or(FAILURE, |Exit(status)| status)
+            .into();
     };
     match Launcher::detect() {
         None => job(&Cluster::solo()).unwrap_or_else(fail),
@@ -30,7 +37,10 @@ pub(crate) fn launch(job: impl FnOnce(&Cluster) -> Result<()>, report: fn(anyhow
 }
 
 /// Only rank 0 returns an error, whichever rank had it.
-fn run_rank(communicator: Box<dyn Communicator>, job: impl FnOnce(&Cluster) -> Result<()>) -> Result<()> {
+fn run_rank(
+    communicator: Box<dyn Communicator>,
+    job: impl FnOnce(&Cluster) -> Result<()>,
+) -> Result<()> {
     if env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
         // Rank 0 reports a panic once, however many ranks had it.
         panic::set_hook(Box::new(|_| ()));
@@ -40,7 +50,10 @@ fn run_rank(communicator: Box<dyn Communicator>, job: impl FnOnce(&Cluster) -> R
         Err(_) if !is_root => Ok(()),
         // The amounts in this message are one rank's.
         Err(error)
-            if matches!(error.downcast_ref(), Some(Error::Memory { .. } | Error::DeviceMemory { .. })) =>
+            if matches!(
+                error.downcast_ref(),
+                Some(Error::Memory { .. } | Error::DeviceMemory { .. })
+            ) =>
         {
             Err(error.context("rank 0"))
         }

@@ -43,7 +43,12 @@ fn execute(cluster: &Cluster) -> anyhow::Result<()> {
 
 fn report(error: anyhow::Error) {
     let lines = match error.downcast::<clap::Error>() {
-        Ok(usage) => usage.to_string().replacen("error:", "parlife:", 1).lines().map(Into::into).collect(),
+        Ok(usage) => usage
+            .to_string()
+            .replacen("error:", "parlife:", 1)
+            .lines()
+            .map(Into::into)
+            .collect(),
         Err(error) => vec![format!("parlife: {error:#}")],
     };
     lines.iter().for_each(|line| say(line));
@@ -57,5 +62,13 @@ fn say(line: &str) {
 
 /// Messages quote file names and arguments, which must not be able to command the terminal.
 fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }

@@ -24,9 +24,10 @@ impl Output {
     /// Takes note of a generation. The one that is written must be the last of them.
     pub(crate) fn observe(&mut self, simulation: &Simulation) -> Result<()> {
         match self.format {
-            Format::Gif => {
-                self.animation.get_or_insert_with(|| Animation::new(self.framing)).add_frame(simulation)
-            }
+            Format::Gif => self
+                .animation
+                .get_or_insert_with(|| Animation::new(self.framing))
+                .add_frame(simulation),
             _ => Ok(()),
         }
     }
@@ -37,13 +38,23 @@ impl Output {
             rule: simulation.rule(),
             generation: self.first_generation + simulation.generation(),
             cycles: self.cycles,
-            population: if self.format.shows_births() { simulation.population() } else { 0 },
+            population: if self.format.shows_births() {
+                simulation.population()
+            } else {
+                0
+            },
             totals: simulation.totals(),
-            bounds: self.format.needs_bounds().then(|| simulation.bounds()).flatten(),
+            bounds: self
+                .format
+                .needs_bounds()
+                .then(|| simulation.bounds())
+                .flatten(),
         };
         let is_helping = self.destination.is_nowhere();
         if is_out_of_range(simulation, self.format) && !is_helping {
-            crate::say("parlife: cells have moved past 2^60: the result is exact, but cannot be read back");
+            crate::say(
+                "parlife: cells have moved past 2^60: the result is exact, but cannot be read back",
+            );
         }
         let note_scale = |view: View| {
             if !is_helping && self.framing.scale.is_some_and(|scale| scale != view.x) {
@@ -53,21 +64,26 @@ impl Output {
                 ));
             }
         };
-        self.destination.write(|out| match (self.animation, self.format) {
-            (Some(_), _) if is_helping => Ok(()),
-            (Some(animation), _) => animation.write_gif(out).map(note_scale),
-            (None, Format::Png) => picture::write_png(simulation, self.framing, out).map(note_scale),
-            (None, format) if is_helping => give_cells(simulation, format, &mut |_| Ok(())),
-            (None, format) => write_cells(simulation, format, &description, out),
-        })
+        self.destination
+            .write(|out| match (self.animation, self.format) {
+                (Some(_), _) if is_helping => Ok(()),
+                (Some(animation), _) => animation.write_gif(out).map(note_scale),
+                (None, Format::Png) => {
+                    picture::write_png(simulation, self.framing, out).map(note_scale)
+                }
+                (None, format) if is_helping => give_cells(simulation, format, &mut |_| Ok(())),
+                (None, format) => write_cells(simulation, format, &description, out),
+            })
     }
 }
 
 /// Whether the file would give a coordinate above the limit for input. Collective.
 fn is_out_of_range(simulation: &Simulation, format: Format) -> bool {
     let grid = simulation.grid();
-    let is_beyond =
-        |axis: Axis, ends: [u64; 2]| ends.iter().any(|&end| axis.locate(axis.centred(end)).is_none());
+    let is_beyond = |axis: Axis, ends: [u64; 2]| {
+        ends.iter()
+            .any(|&end| axis.locate(axis.centred(end)).is_none())
+    };
     grid.size().is_none()
         && matches!(format, Format::Rle | Format::Life105 | Format::Life106)
         && simulation.bounds().is_some_and(|bounds| {
@@ -88,5 +104,9 @@ fn write_cells(
 }
 
 fn give_cells(simulation: &Simulation, format: Format, sink: &mut SpanSink<'_>) -> Result<()> {
-    if format.needs_cells() { simulation.for_each_span(simulation.grid().area(), sink) } else { Ok(()) }
+    if format.needs_cells() {
+        simulation.for_each_span(simulation.grid().area(), sink)
+    } else {
+        Ok(())
+    }
 }

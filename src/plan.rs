@@ -26,25 +26,39 @@ pub(crate) struct Plan {
 pub(crate) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> Result<Plan> {
     let settings = settings(&flags.machine, cluster)?;
     let input = Input::open(&flags.input, cluster)?;
-    let default = input.facts.format.map_or(Format::Rle, Format::default_conversion);
+    let default = input
+        .facts
+        .format
+        .map_or(Format::Rle, Format::default_conversion);
     let mut output = output(&flags.output, input.facts, default, 0, cluster)?;
     if matches!(output.format, Format::Coords | Format::Matrix) {
         output.cycles = flags.generations.or(input.facts.cycles).unwrap_or(0);
     } else if flags.generations.is_some() {
-        bail!("{} has no place for a number of generations: to advance the cells, use run", output.format);
+        bail!(
+            "{} has no place for a number of generations: to advance the cells, use run",
+            output.format
+        );
     }
     Ok(Plan::new(settings, input, output))
 }
 
 impl Plan {
     pub(crate) fn new(settings: Settings, input: Input, output: Output) -> Self {
-        Self { settings: Settings { count_births: output.format.shows_births(), ..settings }, input, output }
+        Self {
+            settings: Settings {
+                count_births: output.format.shows_births(),
+                ..settings
+            },
+            input,
+            output,
+        }
     }
 }
 
 pub(crate) fn generations(flag: Option<u64>, facts: Facts) -> Result<u64> {
     let generations = flag.or(facts.cycles);
-    let generations = generations.context("the input does not say how many generations to run: give -g N")?;
+    let generations =
+        generations.context("the input does not say how many generations to run: give -g N")?;
     ensure!(
         facts.generation.saturating_add(generations) <= MAX_GENERATIONS,
         "the input is at generation {}, so the run would pass the limit of 2^63 - 1",
@@ -68,17 +82,24 @@ pub(crate) fn settings(flags: &MachineFlags, cluster: &Cluster) -> Result<Settin
 fn device(flag: Device, cluster: &Cluster) -> Result<Option<Arc<dyn engine::Device>>> {
     let wants_gpu = flag == Device::Gpu;
     let on_gpus = cluster.all_reduce(usize::from(wants_gpu), |a, b| a + b);
-    ensure!(on_gpus == 0 || on_gpus == cluster.ranks(), "all ranks must be given the same --device");
-    Ok(if wants_gpu { Some(Arc::new(Gpu::open(cluster.local_rank())?)) } else { None })
+    ensure!(
+        on_gpus == 0 || on_gpus == cluster.ranks(),
+        "all ranks must be given the same --device"
+    );
+    Ok(if wants_gpu {
+        Some(Arc::new(Gpu::open(cluster.local_rank())?))
+    } else {
+        None
+    })
 }
 
 /// A flag's value, or else that of an environment variable that is not blank.
 fn or_variable<T>(flag: Option<T>, name: &str, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
     let value = env::var_os(name).unwrap_or_default();
     match value.to_string_lossy().trim() {
-        text if flag.is_none() && !text.is_empty() => {
-            parse(text).map(Some).with_context(|| format!("{name}={text}"))
-        }
+        text if flag.is_none() && !text.is_empty() => parse(text)
+            .map(Some)
+            .with_context(|| format!("{name}={text}")),
         _ => Ok(flag),
     }
 }
@@ -91,34 +112,68 @@ pub(crate) fn output(
     cluster: &Cluster,
 ) -> Result<Output> {
     let path = flags.output.as_deref();
-    path.filter(|_| flags.to.is_none()).map(Format::check_path).transpose()?;
-    let format = flags.to.or(path.and_then(Format::from_path)).unwrap_or(default);
+    path.filter(|_| flags.to.is_none())
+        .map(Format::check_path)
+        .transpose()?;
+    let format = flags
+        .to
+        .or(path.and_then(Format::from_path))
+        .unwrap_or(default);
     format.check_writable(facts.grid)?;
 
-    let framing = Framing { crop: crop(flags.crop, facts.grid)?, scale: flags.scale };
+    let framing = Framing {
+        crop: crop(flags.crop, facts.grid)?,
+        scale: flags.scale,
+    };
     if matches!(format, Format::Png | Format::Gif) {
-        ensure!(!path.is_some_and(Format::is_gzip_path), "{format} is compressed already: leave out .gz");
+        ensure!(
+            !path.is_some_and(Format::is_gzip_path),
+            "{format} is compressed already: leave out .gz"
+        );
         framing.check(facts.grid, facts.dense.then(|| facts.grid.area()))?;
     } else {
-        ensure!(framing == Framing::default(), "--crop and --scale are for png and gif, not {format}");
+        ensure!(
+            framing == Framing::default(),
+            "--crop and --scale are for png and gif, not {format}"
+        );
     }
 
     let destination = Destination::open(path, cluster)?;
-    if matches!(format, Format::Png | Format::Gif | Format::Npy | Format::Pbm) && destination.is_terminal() {
+    if matches!(
+        format,
+        Format::Png | Format::Gif | Format::Npy | Format::Pbm
+    ) && destination.is_terminal()
+    {
         bail!("{format} is not for a terminal: give -o FILE, or redirect standard output");
     }
-    Ok(Output { destination, format, framing, first_generation: facts.generation, cycles, animation: None })
+    Ok(Output {
+        destination,
+        format,
+        framing,
+        first_generation: facts.generation,
+        cycles,
+        animation: None,
+    })
 }
 
 fn crop(flag: Option<CropFlag>, grid: Grid) -> Result<Crop> {
     let locate = |axis: Axis, listed: i64| {
-        axis.zero().checked_add_signed(listed).with_context(|| format!("the crop starts outside {grid}"))
+        axis.zero()
+            .checked_add_signed(listed)
+            .with_context(|| format!("the crop starts outside {grid}"))
     };
     Ok(match flag {
         None => Crop::Auto,
         Some(CropFlag::Live) => Crop::Live,
-        Some(CropFlag::Area { x, y, size: (width, height) }) => {
-            Crop::Area(Rect { x: locate(grid.x, x)?, y: locate(grid.y, y)?, width, height })
-        }
+        Some(CropFlag::Area {
+            x,
+            y,
+            size: (width, height),
+        }) => Crop::Area(Rect {
+            x: locate(grid.x, x)?,
+            y: locate(grid.y, y)?,
+            width,
+            height,
+        }),
     })
 }

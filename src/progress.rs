@@ -35,12 +35,19 @@ impl Progress {
     }
 
     fn of(total: u64, unit: Unit) -> Self {
-        Self { total, unit, due: io::stderr().is_terminal().then(|| Instant::now() + DELAY), bar: None }
+        Self {
+            total,
+            unit,
+            due: io::stderr().is_terminal().then(|| Instant::now() + DELAY),
+            bar: None,
+        }
     }
 
     pub(crate) fn set(&mut self, done: u64) {
         if done < self.total && self.due.take_if(|due| *due <= Instant::now()).is_some() {
-            let bar = ProgressBar::new(self.total).with_style(style(self.unit)).with_position(done);
+            let bar = ProgressBar::new(self.total)
+                .with_style(style(self.unit))
+                .with_position(done);
             // The generations before the bar would otherwise count as having taken no time.
             bar.reset_eta();
             self.bar = Some(bar.with_finish(ProgressFinish::AndClear));
@@ -57,10 +64,12 @@ fn style(unit: Unit) -> ProgressStyle {
             Unit::Runs => format!("{}run/s", with_prefix(state.per_sec())),
         });
     };
-    ProgressStyle::with_template("{wide_bar:.cyan/black.bright} {human_pos}/{human_len}  {rate}  {eta} left")
-        .expect("the template is valid")
-        .with_key("rate", rate)
-        .progress_chars("━╸─")
+    ProgressStyle::with_template(
+        "{wide_bar:.cyan/black.bright} {human_pos}/{human_len}  {rate}  {eta} left",
+    )
+    .expect("the template is valid")
+    .with_key("rate", rate)
+    .progress_chars("━╸─")
 }
 
 /// Generations a second and, on a bounded grid, the cell updates that they amount to.
@@ -97,7 +106,10 @@ mod tests {
     #[test]
     fn rates_have_three_digits() {
         assert_eq!(rate(999.6, Grid::PLANE), "1.00 kgen/s");
-        assert_eq!(rate(12.34, Grid::new(100_000, 100_000, Edges::Wrap).unwrap()), "12.3 gen/s, 123 Gcell/s");
+        assert_eq!(
+            rate(12.34, Grid::new(100_000, 100_000, Edges::Wrap).unwrap()),
+            "12.3 gen/s, 123 Gcell/s"
+        );
         assert_eq!(with_prefix(1e30), "1.00e30 ");
     }
 }

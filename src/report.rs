@@ -64,7 +64,11 @@ impl Report {
         let (grid, generations) = (simulation.grid(), simulation.generation());
         let (population, totals) = (simulation.population(), simulation.totals());
         let cells = grid.size().map(|_| grid.area().cells());
-        let rate = if generations <= first { 0.0 } else { (generations - first) as f64 / seconds.compute };
+        let rate = if generations <= first {
+            0.0
+        } else {
+            (generations - first) as f64 / seconds.compute
+        };
         let workload = simulation.workload();
         let exchange = workload.exchange_time.as_secs_f64();
         let rank = Rank {
@@ -91,11 +95,19 @@ impl Report {
             hash: simulation.hash().to_string(),
             transient: cycle.map(|cycle| cycle.transient),
             period: cycle.map(|cycle| cycle.period),
-            device: if settings.device.is_some() { "gpu" } else { "cpu" },
+            device: if settings.device.is_some() {
+                "gpu"
+            } else {
+                "cpu"
+            },
             isa: settings.isa.name(),
             threads: settings.threads.get(),
             cell_updates_per_second: cells.map(|cells| cells as f64 * rate),
-            seconds: Seconds { compute: seconds.compute - exchange, exchange, ..seconds },
+            seconds: Seconds {
+                compute: seconds.compute - exchange,
+                exchange,
+                ..seconds
+            },
             rebalances: workload.moves,
             ranks: cluster.gather(rank).unwrap_or_default(),
         }
@@ -111,6 +123,8 @@ impl Report {
 /// memory of the parent that it was forked from.
 fn peak_memory() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024)
 }

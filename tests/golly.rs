@@ -12,17 +12,32 @@ use parlife_core::{Rule, Soup};
 
 /// The standard output of a command that succeeds. The arguments are split at spaces.
 fn output(program: &str, arguments: &str, folder: &Path) -> String {
-    let output = Command::new(program).args(arguments.split(' ')).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{program} {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+    let output = Command::new(program)
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{program} {arguments}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 fn bgolly_is_missing() -> bool {
-    let missing = Command::new("bgolly").output().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    let missing = Command::new("bgolly")
+        .output()
+        .is_err_and(|error| error.kind() == ErrorKind::NotFound);
     if missing {
-        assert!(env::var_os("CI").is_none(), "CI needs bgolly, from the golly package");
+        assert!(
+            env::var_os("CI").is_none(),
+            "CI needs bgolly, from the golly package"
+        );
         // The test harness hides what `eprintln!` says in a test that passes.
-        io::stderr().write_all(b"skipped: bgolly is not installed\n").unwrap();
+        io::stderr()
+            .write_all(b"skipped: bgolly is not installed\n")
+            .unwrap();
     }
     missing
 }
@@ -37,34 +52,59 @@ fn compare(suffix: fn(u16, u16) -> String, rule: fn(u16, u16) -> Rule) {
     let parlife = |arguments: &str| output(env!("CARGO_BIN_EXE_parlife"), arguments, folder.path());
     for seed in 0..16 {
         let coins = Soup::new(0.5, seed).unwrap();
-        let draw = |row| (0..16).map(|bit| u16::from(coins.is_alive(bit, row)) << bit).sum::<u16>();
+        let draw = |row| {
+            (0..16)
+                .map(|bit| u16::from(coins.is_alive(bit, row)) << bit)
+                .sum::<u16>()
+        };
         let largest = [8, 70, 600][seed as usize % 3];
         let (width, height) = (1 + draw(0) % largest, 1 + draw(1) % largest);
         let (rule, generations) = (rule(draw(2), draw(3)), 2 + draw(4) % 20 * 2);
         let rule_and_grid = format!("{rule}{}", suffix(width, height));
 
-        let soup = parlife(&format!("convert --soup 0.4 --seed {seed} --size {width}x{height}"));
+        let soup = parlife(&format!(
+            "convert --soup 0.4 --seed {seed} --size {width}x{height}"
+        ));
         let start = soup.replace(&format!("B3/S23:T{width},{height}"), &rule_and_grid);
         fs::write(folder.path().join("start.rle"), start).unwrap();
         // Only HashLife writes macrocell, and it lacks B0. Those rules are held to the population alone.
         let keeps_cells = !rule.fills_empty_space();
         let saving = if keeps_cells { " -h -o end.mc" } else { "" };
-        let log = output("bgolly", &format!("-m {generations}{saving} start.rle"), folder.path());
+        let log = output(
+            "bgolly",
+            &format!("-m {generations}{saving} start.rle"),
+            folder.path(),
+        );
 
         let case = format!("seed {seed}, {rule_and_grid}, {generations} generations");
         let ours = parlife(&format!("run start.rle -g {generations}"));
-        assert!(ours.contains(&format!("rule = {rule_and_grid}\n")), "{case}");
+        assert!(
+            ours.contains(&format!("rule = {rule_and_grid}\n")),
+            "{case}"
+        );
         assert!(!keeps_cells || ours == parlife("convert end.mc"), "{case}");
         let summary = parlife(&format!("run start.rle -g {generations} --to summary"));
-        let population = summary.lines().nth(1).and_then(|line| line.split(' ').next()).unwrap();
+        let population = summary
+            .lines()
+            .nth(1)
+            .and_then(|line| line.split(' ').next())
+            .unwrap();
         let log = log.replace(',', "");
-        assert!(log.lines().any(|line| line == format!("{generations}: {population}")), "{case}: {log}");
+        assert!(
+            log.lines()
+                .any(|line| line == format!("{generations}: {population}")),
+            "{case}: {log}"
+        );
     }
 }
 
 /// Life, or any rule without B0.
 fn usual_rule(birth: u16, survival: u16) -> Rule {
-    if birth >> 14 == 0 { Rule::LIFE } else { Rule::from_masks(birth & !1, survival) }
+    if birth >> 14 == 0 {
+        Rule::LIFE
+    } else {
+        Rule::from_masks(birth & !1, survival)
+    }
 }
 
 #[test]

@@ -13,7 +13,10 @@ const PARLIFE: &str = env!("CARGO_BIN_EXE_parlife");
 
 /// A launcher by its name in Debian, and the library of the other family.
 const LAUNCHERS: [(&str, &str); 2] = [
-    ("mpirun.openmpi --allow-run-as-root --oversubscribe", "libmpich.so.12"),
+    (
+        "mpirun.openmpi --allow-run-as-root --oversubscribe",
+        "libmpich.so.12",
+    ),
     ("mpirun.mpich", "libmpi.so.40"),
 ];
 
@@ -26,12 +29,23 @@ struct Site {
 
 fn under_each_launcher(test: impl Fn(&Site)) {
     for (launcher, foreign_library) in LAUNCHERS {
-        let site = Site { folder: TempDir::new().unwrap(), launcher, foreign_library };
-        if site.shell(&format!("{launcher} --version")).status.success() {
+        let site = Site {
+            folder: TempDir::new().unwrap(),
+            launcher,
+            foreign_library,
+        };
+        if site
+            .shell(&format!("{launcher} --version"))
+            .status
+            .success()
+        {
             test(&site);
         } else {
             assert!(env::var_os("CI").is_none(), "{launcher} is not installed");
-            #[expect(clippy::explicit_write, reason = "the harness would hide an `eprintln!`")]
+            #[expect(
+                clippy::explicit_write,
+                reason = "the harness would hide an `eprintln!`"
+            )]
             writeln!(io::stderr(), "skipped: {launcher} is not installed").unwrap();
         }
     }
@@ -41,7 +55,10 @@ impl Site {
     /// Runs a command line, in which `$parlife` is the program and `$mpirun` the launcher.
     fn shell(&self, line: &str) -> Output {
         let mut shell = Command::new("sh");
-        shell.args(["-c", line]).current_dir(&self.folder).env_remove("RUST_BACKTRACE");
+        shell
+            .args(["-c", line])
+            .current_dir(&self.folder)
+            .env_remove("RUST_BACKTRACE");
         shell
             .env("parlife", PARLIFE)
             .env("mpirun", format!("timeout 120 {}", self.launcher))
@@ -50,8 +67,17 @@ impl Site {
     }
 
     fn succeed(&self, line: &str) -> Vec<u8> {
-        let Output { status, stdout, stderr } = self.shell(line);
-        assert!(status.success(), "{}: {line}: {}", self.launcher, String::from_utf8_lossy(&stderr));
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.shell(line);
+        assert!(
+            status.success(),
+            "{}: {line}: {}",
+            self.launcher,
+            String::from_utf8_lossy(&stderr)
+        );
         stdout
     }
 
@@ -59,19 +85,42 @@ impl Site {
     fn fail(&self, line: &str) -> String {
         let files = || self.succeed("find . -type f -exec cksum {} + | sort");
         let before = files();
-        let Output { status, stdout, stderr } = self.shell(line);
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.shell(line);
         let stderr = String::from_utf8(stderr).unwrap();
-        let messages: Vec<_> = stderr.lines().filter_map(|line| line.strip_prefix("parlife: ")).collect();
-        assert_eq!((status.code(), messages.len()), (Some(2), 1), "{}: {line}: {stderr}", self.launcher);
-        assert_eq!((stdout, files()), (Vec::new(), before), "{}: {line}", self.launcher);
+        let messages: Vec<_> = stderr
+            .lines()
+            .filter_map(|line| line.strip_prefix("parlife: "))
+            .collect();
+        assert_eq!(
+            (status.code(), messages.len()),
+            (Some(2), 1),
+            "{}: {line}: {stderr}",
+            self.launcher
+        );
+        assert_eq!(
+            (stdout, files()),
+            (Vec::new(), before),
+            "{}: {line}",
+            self.launcher
+        );
         messages[0].to_owned()
     }
 
     /// Checks that `ranks` ranks write the bytes that one process does, and returns their report.
     fn compare(&self, ranks: usize, arguments: &str) -> Value {
         self.succeed(&format!("$parlife run {arguments} -o alone"));
-        self.succeed(&format!("$mpirun -n {ranks} $parlife run {arguments} -o together --report report"));
-        assert!(self.read("alone") == self.read("together"), "{} -n {ranks}: {arguments}", self.launcher);
+        self.succeed(&format!(
+            "$mpirun -n {ranks} $parlife run {arguments} -o together --report report"
+        ));
+        assert!(
+            self.read("alone") == self.read("together"),
+            "{} -n {ranks}: {arguments}",
+            self.launcher
+        );
         let report: Value = serde_json::from_slice(&self.read("report")).unwrap();
         assert_eq!(report["ranks"].as_array().unwrap().len(), ranks);
         report
@@ -86,12 +135,17 @@ impl Site {
 fn any_number_of_ranks_gives_the_bytes_of_one_process() {
     under_each_launcher(|site| {
         site.succeed("$parlife convert --soup 0.4 --size 211x157 -g 77 --to coords -o torus");
-        site.succeed("$parlife convert --soup 0.4 --size 31x31 -g 29 --edges dead --to matrix -o box");
+        site.succeed(
+            "$parlife convert --soup 0.4 --size 31x31 -g 29 --edges dead --to matrix -o box",
+        );
         for ranks in (1..=9).chain([12, 16]) {
             site.compare(ranks, "torus");
             site.compare(ranks, "box");
         }
-        site.compare(5, "--soup 0.5 --size 1x3 --rule B1357/S1357 -g 9 --to listing");
+        site.compare(
+            5,
+            "--soup 0.5 --size 1x3 --rule B1357/S1357 -g 9 --to listing",
+        );
     });
 }
 
@@ -99,12 +153,22 @@ fn any_number_of_ranks_gives_the_bytes_of_one_process() {
 fn cuts_move_during_a_run() {
     under_each_launcher(|site| {
         // The first cuts share out a field of lone cells, which die at once. Then the soup is all the work.
-        let soup = site.succeed("$parlife convert --soup 0.4 --size 1200x1200 --to life106 | grep -v '#'");
-        let doomed =
-            (0..40_000).map(|index| format!("{} {}\n", 5000 + index % 200 * 50, 5000 + index / 200 * 50));
-        let text = [b"#Life 1.06\n".to_vec(), soup, doomed.collect::<String>().into_bytes()].concat();
+        let soup =
+            site.succeed("$parlife convert --soup 0.4 --size 1200x1200 --to life106 | grep -v '#'");
+        let doomed = (0..40_000)
+            .map(|index| format!("{} {}\n", 5000 + index % 200 * 50, 5000 + index / 200 * 50));
+        let text = [
+            b"#Life 1.06\n".to_vec(),
+            soup,
+            doomed.collect::<String>().into_bytes(),
+        ]
+        .concat();
         fs::write(site.folder.path().join("pattern"), text).unwrap();
-        for (ranks, grid) in [(2, "--size 99991x70001"), (5, "--size 99991x70001 --edges dead"), (7, "")] {
+        for (ranks, grid) in [
+            (2, "--size 99991x70001"),
+            (5, "--size 99991x70001 --edges dead"),
+            (7, ""),
+        ] {
             let report = site.compare(ranks, &format!("pattern {grid} -g 1000 --to listing"));
             assert!(report["rebalances"].as_u64() > Some(0), "{report:#}");
         }
@@ -117,7 +181,10 @@ fn every_format_reaches_standard_output() {
         let formats = "coords summary matrix rows rle cells life105 life106 npy pbm png gif none";
         for format in formats.split(' ') {
             let run = format!("$parlife run --soup 0.3 --size 83x83 -g 14 --to {format}");
-            assert!(site.succeed(&format!("$mpirun -n 3 {run}")) == site.succeed(&run), "{format}");
+            assert!(
+                site.succeed(&format!("$mpirun -n 3 {run}")) == site.succeed(&run),
+                "{format}"
+            );
         }
     });
 }
@@ -127,9 +194,22 @@ fn ranks_compose_with_threads_and_account_for_the_grid() {
     under_each_launcher(|site| {
         let report = site.compare(3, "--soup 0.5 --size 3001x2003 -g 100 --threads 2 --to rle");
         let ranks = report["ranks"].as_array().unwrap();
-        let sum = |field| ranks.iter().map(|rank| rank[field].as_u64().unwrap()).sum::<u64>();
-        assert_eq!((sum("cells"), Some(sum("population"))), (3001 * 2003, report["population"].as_u64()));
-        assert!(ranks.iter().all(|rank| rank["halo_bytes"].as_u64() > Some(0)), "{report:#}");
+        let sum = |field| {
+            ranks
+                .iter()
+                .map(|rank| rank[field].as_u64().unwrap())
+                .sum::<u64>()
+        };
+        assert_eq!(
+            (sum("cells"), Some(sum("population"))),
+            (3001 * 2003, report["population"].as_u64())
+        );
+        assert!(
+            ranks
+                .iter()
+                .all(|rank| rank["halo_bytes"].as_u64() > Some(0)),
+            "{report:#}"
+        );
     });
 }
 
@@ -156,9 +236,15 @@ fn ranks_short_of_memory() {
     under_each_launcher(|site| {
         let run = "$parlife run --soup 0.5 --size 8000x8000 -g 1e9 -o out.rle";
         let message = site.fail(&format!("$mpirun -n 2 {run} : -n 1 {run} --max-memory 1MB"));
-        assert!(message.starts_with("rank 2: not enough memory"), "{message}");
+        assert!(
+            message.starts_with("rank 2: not enough memory"),
+            "{message}"
+        );
         let message = site.fail(&format!("$mpirun -n 3 {run} --max-memory 1MB"));
-        assert!(message.starts_with("rank 0: not enough memory"), "{message}");
+        assert!(
+            message.starts_with("rank 0: not enough memory"),
+            "{message}"
+        );
     });
 }
 
@@ -166,10 +252,14 @@ fn ranks_short_of_memory() {
 fn an_unwritable_output() {
     under_each_launcher(|site| {
         let run = "$mpirun -n 3 $parlife run --soup 0.5 --size 4000x4000 --to rle";
-        assert!(site.fail(&format!("{run} -g 1e9 -o missing/out")).starts_with("missing/out: cannot write"));
+        assert!(
+            site.fail(&format!("{run} -g 1e9 -o missing/out"))
+                .starts_with("missing/out: cannot write")
+        );
         if cfg!(target_os = "linux") {
             assert!(
-                site.fail(&format!("{run} -g 1 -o /dev/full --report report")).starts_with("/dev/full: ")
+                site.fail(&format!("{run} -g 1 -o /dev/full --report report"))
+                    .starts_with("/dev/full: ")
             );
         }
     });
@@ -178,11 +268,26 @@ fn an_unwritable_output() {
 #[test]
 fn refusals_are_said_once() {
     under_each_launcher(|site| {
-        assert!(site.fail("$mpirun -n 3 $parlife run --sope 0.5").contains("--sope"));
-        assert!(site.fail("$mpirun -n 3 $parlife run missing").starts_with("missing: cannot read"));
-        assert!(site.fail("$mpirun -n 3 $parlife watch --soup 0.5 --size 9x9").contains("one process"));
-        assert!(site.fail("$mpirun -n 3 $parlife check job result").contains("one process"));
-        assert_eq!(site.succeed("$mpirun -n 3 $parlife --version"), site.succeed("$parlife --version"));
+        assert!(
+            site.fail("$mpirun -n 3 $parlife run --sope 0.5")
+                .contains("--sope")
+        );
+        assert!(
+            site.fail("$mpirun -n 3 $parlife run missing")
+                .starts_with("missing: cannot read")
+        );
+        assert!(
+            site.fail("$mpirun -n 3 $parlife watch --soup 0.5 --size 9x9")
+                .contains("one process")
+        );
+        assert!(
+            site.fail("$mpirun -n 3 $parlife check job result")
+                .contains("one process")
+        );
+        assert_eq!(
+            site.succeed("$mpirun -n 3 $parlife --version"),
+            site.succeed("$parlife --version")
+        );
     });
 }
 
@@ -190,17 +295,26 @@ fn refusals_are_said_once() {
 fn the_wrong_library_is_refused_by_name() {
     under_each_launcher(|site| {
         let with = |library| {
-            format!("PARLIFE_MPI_LIBRARY={library} $mpirun -n 2 $parlife run --soup 1 --size 9x9 -g 1")
+            format!(
+                "PARLIFE_MPI_LIBRARY={library} $mpirun -n 2 $parlife run --soup 1 --size 9x9 -g 1"
+            )
         };
         for library in [site.foreign_library, "libmissing.so", "libm.so.6"] {
             let message = site.fail(&with(library));
             assert!(message.contains(library), "{message}");
         }
         let run = "$parlife run --soup 1 --size 9x9 -g 1";
-        let message =
-            site.fail(&format!("$mpirun -n 2 {run} : -n 1 env PARLIFE_MPI_LIBRARY=libmissing.so {run}"));
+        let message = site.fail(&format!(
+            "$mpirun -n 2 {run} : -n 1 env PARLIFE_MPI_LIBRARY=libmissing.so {run}"
+        ));
         assert!(message.contains("libmissing.so"), "{message}");
-        assert_eq!(String::from_utf8(site.succeed(&with("none"))).unwrap().matches("Simulated").count(), 2);
+        assert_eq!(
+            String::from_utf8(site.succeed(&with("none")))
+                .unwrap()
+                .matches("Simulated")
+                .count(),
+            2
+        );
     });
 }
 
@@ -215,14 +329,23 @@ fn signals_reach_the_ranks_and_others_resume() {
             site.launcher
         ));
         let said = String::from_utf8([stdout, stderr].concat()).unwrap();
-        let (_, rest) = said.split_once("stopped and saved at generation ").expect(&said);
+        let (_, rest) = said
+            .split_once("stopped and saved at generation ")
+            .expect(&said);
         let end = rest.lines().next().unwrap().parse::<u64>().unwrap() + 100;
         assert_eq!(
-            site.succeed(&format!("$mpirun -n 2 $parlife run saved -g {end} --series series")),
-            site.succeed(&format!("$parlife run {soup} -g {end} --series whole --every 50"))
+            site.succeed(&format!(
+                "$mpirun -n 2 $parlife run saved -g {end} --series series"
+            )),
+            site.succeed(&format!(
+                "$parlife run {soup} -g {end} --series whole --every 50"
+            ))
         );
         assert!(site.read("series") == site.read("whole"));
-        site.compare(3, "--soup 0.4 --size 90x70 -g 1e5 --until-settled --to listing");
+        site.compare(
+            3,
+            "--soup 0.4 --size 90x70 -g 1e5 --until-settled --to listing",
+        );
     });
 }
 
@@ -232,7 +355,14 @@ fn an_ensemble_gives_the_rows_of_one_process() {
         let job = "$parlife ensemble --size 8,64 --soup 0.3,0.5 --seeds 1..5000 -g 2000";
         site.succeed(&format!("{job} -o alone"));
         site.succeed(&format!("$mpirun -n 3 {job} -t 2 -o together"));
-        assert!(site.read("alone") == site.read("together"), "{}", site.launcher);
-        assert!(site.fail(&format!("$mpirun -n 3 {job} --size 1e9 -o alone")).contains("not enough memory"));
+        assert!(
+            site.read("alone") == site.read("together"),
+            "{}",
+            site.launcher
+        );
+        assert!(
+            site.fail(&format!("$mpirun -n 3 {job} --size 1e9 -o alone"))
+                .contains("not enough memory")
+        );
     });
 }

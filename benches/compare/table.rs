@@ -36,26 +36,44 @@ pub(crate) fn print_header() {
 
 impl Row {
     pub(crate) fn new(work: impl Into<String>, unit: Unit, ours: Probe) -> Self {
-        Self { work: work.into(), unit, ours, against: None }
+        Self {
+            work: work.into(),
+            unit,
+            ours,
+            against: None,
+        }
     }
 
     pub(crate) fn against(self, name: &'static str, theirs: Probe) -> Self {
-        Self { against: Some((name, theirs)), ..self }
+        Self {
+            against: Some((name, theirs)),
+            ..self
+        }
     }
 
     pub(crate) fn measure_and_print(&self) -> Result<()> {
         let (ours, theirs) = self.medians().with_context(|| self.work.clone())?;
         let (Unit::Rate(scale, unit) | Unit::Cost(scale, unit)) = self.unit;
         let show = |value: Option<f64>| {
-            value.map_or("not installed".into(), |value| format!("{} {unit}", round(value / scale)))
+            value.map_or("not installed".into(), |value| {
+                format!("{} {unit}", round(value / scale))
+            })
         };
-        let ratio = ours.zip(theirs).map_or(String::new(), |(ours, theirs)| match self.unit {
-            Unit::Rate(..) => format!("{}×", round(ours / theirs)),
-            Unit::Cost(..) => format!("{}×", round(theirs / ours)),
-        });
-        let (name, figure) =
-            self.against.as_ref().map_or(("", String::new()), |(name, _)| (name, show(theirs)));
-        println!("| {} | {} | {name} | {figure} | {ratio} |", self.work, show(ours));
+        let ratio = ours
+            .zip(theirs)
+            .map_or(String::new(), |(ours, theirs)| match self.unit {
+                Unit::Rate(..) => format!("{}×", round(ours / theirs)),
+                Unit::Cost(..) => format!("{}×", round(theirs / ours)),
+            });
+        let (name, figure) = self
+            .against
+            .as_ref()
+            .map_or(("", String::new()), |(name, _)| (name, show(theirs)));
+        println!(
+            "| {} | {} | {name} | {figure} | {ratio} |",
+            self.work,
+            show(ours)
+        );
         Ok(())
     }
 
@@ -63,11 +81,24 @@ impl Row {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
             let one = (self.ours)()?;
-            let other = self.against.as_ref().map_or(Ok(None), |(_, probe)| probe())?;
-            if let (Some(Sample { result: Some(one), .. }), Some(Sample { result: Some(other), .. })) =
-                (&one, &other)
+            let other = self
+                .against
+                .as_ref()
+                .map_or(Ok(None), |(_, probe)| probe())?;
+            if let (
+                Some(Sample {
+                    result: Some(one), ..
+                }),
+                Some(Sample {
+                    result: Some(other),
+                    ..
+                }),
+            ) = (&one, &other)
             {
-                ensure!(one == other, "the results differ: {one:.60} against {other:.60}");
+                ensure!(
+                    one == other,
+                    "the results differ: {one:.60} against {other:.60}"
+                );
             }
             ours.extend(one.map(|sample| sample.value));
             theirs.extend(other.map(|sample| sample.value));
@@ -83,5 +114,8 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 
 /// To three significant digits, or to a whole number.
 fn round(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize)
+    format!(
+        "{value:.*}",
+        (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize
+    )
 }

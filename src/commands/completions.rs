@@ -10,6 +10,13 @@ use crate::flags::Flags;
 pub(super) fn completions(shell: Shell, cluster: &Cluster) -> anyhow::Result<()> {
     // Not straight to standard output, because `generate` panics if a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Flags::command(), env!("CARGO_BIN_NAME"), &mut script);
-    Destination::open(None, cluster)?.write(|out| Ok(out.write_all(&script)?))?.commit()
+    clap_complete::generate(
+        shell,
+        &mut Flags::command(),
+        env!("CARGO_BIN_NAME"),
+        &mut script,
+    );
+    Destination::open(None, cluster)?
+        .write(|out| Ok(out.write_all(&script)?))?
+        .commit()
 }

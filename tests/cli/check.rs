@@ -15,7 +15,11 @@ impl Folder {
     /// The likely causes that a verdict gives for a wrong output.
     fn causes(&self, arguments: &str, output: &str) -> String {
         let verdict = self.verdict(arguments, output, 1);
-        verdict.split("\n\n").find(|part| part.starts_with("Likely cause")).unwrap_or_default().into()
+        verdict
+            .split("\n\n")
+            .find(|part| part.starts_with("Likely cause"))
+            .unwrap_or_default()
+            .into()
     }
 }
 
@@ -32,21 +36,40 @@ fn moved(listing: &str, change: fn(i64, i64) -> (i64, i64)) -> String {
 fn what_run_writes_is_right() {
     let folder = Folder::new();
     folder.output(SOUP);
-    folder.write("vast.txt", "1000000000000 999999999999 400\n1, 0\n0, 1\n0, 2\n1, 2\n2, 2\n");
+    folder.write(
+        "vast.txt",
+        "1000000000000 999999999999 400\n1, 0\n0, 1\n0, 2\n1, 2\n2, 2\n",
+    );
     for (job, format) in [
         ("soup.txt", "listing"),
-        ("soup.txt --rule B36/S23 --edges dead --size 130x31 -g 7", "rows"),
+        (
+            "soup.txt --rule B36/S23 --edges dead --size 130x31 -g 7",
+            "rows",
+        ),
         ("soup.txt -g 0", "listing"),
         ("matrix.txt", "listing"),
         ("vast.txt", "listing"),
         ("gun.rle -g 100", "listing"),
     ] {
         folder.output(&format!("run {job} --to {format} -o result.gz"));
-        assert!(folder.text(&format!("check {job} result.gz")).starts_with("Right: result.gz"), "{job}");
+        assert!(
+            folder
+                .text(&format!("check {job} result.gz"))
+                .starts_with("Right: result.gz"),
+            "{job}"
+        );
     }
-    folder.verdict("soup.txt --as summary", &folder.text("run soup.txt --to summary"), 0);
+    folder.verdict(
+        "soup.txt --as summary",
+        &folder.text("run soup.txt --to summary"),
+        0,
+    );
     folder.write("result.txt", LISTING);
-    folder.parlife("check - result.txt").write_stdin(COORDS).assert().success();
+    folder
+        .parlife("check - result.txt")
+        .write_stdin(COORDS)
+        .assert()
+        .success();
 }
 
 #[test]
@@ -59,7 +82,11 @@ fn order_and_spelling_are_free() {
         "Right: standard input is the listing after 100 generations on a 16 x 12 grid that wraps around.\n\n\
          Lines passed over:\n  line 1: 'Life, by A. Student'\n  line 9: 'Time: 0.5 s \\u{1b}[2J'\n"
     );
-    folder.verdict("matrix.txt", &format!("Result:\n-----\n{}\n", ROWS.replace('0', "0 ")), 0);
+    folder.verdict(
+        "matrix.txt",
+        &format!("Result:\n-----\n{}\n", ROWS.replace('0', "0 ")),
+        0,
+    );
     folder.write("narrow.txt", "2 2 0\n1, 0\n");
     folder.verdict("narrow.txt", "01\n00\n", 0);
     folder.verdict("narrow.txt", &folder.text("run narrow.txt"), 0);
@@ -95,14 +122,46 @@ Wrong statistics:
 fn one_fault_is_enough() {
     let folder = Folder::new();
     for (job, output, finding) in [
-        ("coords.txt", format!("3, 3\n{LISTING}"), "line 3: cell 3, 3 is listed already"),
-        ("coords.txt", format!("1\n{LISTING}"), "line 1: expected two integers"),
-        ("coords.txt", LISTING.replace("16 x 12", "16 x 13"), "line 4: the grid's height is 13"),
-        ("coords.txt", format!("{}, {}\n{LISTING}", i64::MAX, i64::MIN), "line 1: cell 9223372036854775807"),
-        ("matrix.txt", ROWS.replacen("00000", "0000", 1), "line 1: the row has 4 cells, expected 5"),
-        ("matrix.txt", ROWS.replacen("00000", "00020", 1), "line 1: unexpected character '2' in column 4"),
-        ("matrix.txt", format!("{ROWS}00000\n"), "line 6: the rows end here after 6, expected 5"),
-        ("matrix.txt", format!("5 1\n{ROWS}"), "line 1: expected a row of 0 and 1, not '5 1'"),
+        (
+            "coords.txt",
+            format!("3, 3\n{LISTING}"),
+            "line 3: cell 3, 3 is listed already",
+        ),
+        (
+            "coords.txt",
+            format!("1\n{LISTING}"),
+            "line 1: expected two integers",
+        ),
+        (
+            "coords.txt",
+            LISTING.replace("16 x 12", "16 x 13"),
+            "line 4: the grid's height is 13",
+        ),
+        (
+            "coords.txt",
+            format!("{}, {}\n{LISTING}", i64::MAX, i64::MIN),
+            "line 1: cell 9223372036854775807",
+        ),
+        (
+            "matrix.txt",
+            ROWS.replacen("00000", "0000", 1),
+            "line 1: the row has 4 cells, expected 5",
+        ),
+        (
+            "matrix.txt",
+            ROWS.replacen("00000", "00020", 1),
+            "line 1: unexpected character '2' in column 4",
+        ),
+        (
+            "matrix.txt",
+            format!("{ROWS}00000\n"),
+            "line 6: the rows end here after 6, expected 5",
+        ),
+        (
+            "matrix.txt",
+            format!("5 1\n{ROWS}"),
+            "line 1: expected a row of 0 and 1, not '5 1'",
+        ),
         ("matrix.txt --as listing", ROWS.into(), "y is missing"),
     ] {
         let verdict = folder.verdict(job, &output, 1);
@@ -116,8 +175,11 @@ fn the_first_wrong_cells_are_named_and_the_rest_counted() {
     folder.output(SOUP);
     let listing = folder.text("run soup.txt");
     let cells: Vec<_> = listing.lines().filter(|line| line.contains(',')).collect();
-    let expected =
-        format!("{} missing, which should be alive: ({}) ...\n", cells.len(), cells[..5].join(") ("));
+    let expected = format!(
+        "{} missing, which should be alive: ({}) ...\n",
+        cells.len(),
+        cells[..5].join(") (")
+    );
     assert!(folder.verdict("soup.txt", "", 1).contains(&expected));
 }
 
@@ -129,23 +191,52 @@ fn common_mistakes_are_recognised() {
     folder.write("corner.txt", "9 5 20\n1, 0\n2, 1\n0, 2\n1, 2\n2, 2\n");
     for (job, output, cause) in [
         ("soup.txt", run("soup.txt --edges dead"), "do not wrap"),
-        ("matrix.txt", run("matrix.txt --edges wrap"), "The edges wrap"),
-        ("soup.txt", run("soup.txt -g 19").replace("19 cycles", "20 cycles"), "too few"),
+        (
+            "matrix.txt",
+            run("matrix.txt --edges wrap"),
+            "The edges wrap",
+        ),
+        (
+            "soup.txt",
+            run("soup.txt -g 19").replace("19 cycles", "20 cycles"),
+            "too few",
+        ),
         ("soup.txt", run("soup.txt -g 21 --to rows"), "too many"),
         // A blinker is the same a generation before and after, so the totals decide.
         ("coords.txt", run("coords.txt -g 101"), "too many"),
-        ("soup.txt", moved(&run("soup.txt"), |x, y| (y, x)), "x and y are swapped"),
-        ("soup.txt", moved(&run("soup.txt"), |x, y| (x + 1, y + 1)), "count from 1"),
-        ("corner.txt", run("corner.txt --size 5x9"), "width and the height"),
-        ("coords.txt", LISTING.replace("200", "205"), "5 initial cells"),
+        (
+            "soup.txt",
+            moved(&run("soup.txt"), |x, y| (y, x)),
+            "x and y are swapped",
+        ),
+        (
+            "soup.txt",
+            moved(&run("soup.txt"), |x, y| (x + 1, y + 1)),
+            "count from 1",
+        ),
+        (
+            "corner.txt",
+            run("corner.txt --size 5x9"),
+            "width and the height",
+        ),
         (
             "coords.txt",
-            LISTING.replace("deaths: 202", "deaths: 200").replace("births: 200", "births: 202"),
+            LISTING.replace("200", "205"),
+            "5 initial cells",
+        ),
+        (
+            "coords.txt",
+            LISTING
+                .replace("deaths: 202", "deaths: 200")
+                .replace("births: 200", "births: 202"),
             "births and the deaths",
         ),
     ] {
         let causes = folder.causes(job, &output);
-        assert!(causes.contains(cause) && causes.lines().count() == 2, "{cause}: {causes}");
+        assert!(
+            causes.contains(cause) && causes.lines().count() == 2,
+            "{cause}: {causes}"
+        );
     }
 }
 
@@ -153,8 +244,14 @@ fn common_mistakes_are_recognised() {
 fn no_cause_is_made_up() {
     let folder = Folder::new();
     // Dead edges give this job the right cells and totals too.
-    assert_eq!(folder.causes("coords.txt", &LISTING.replace("202", "7")), "");
-    assert_eq!(folder.causes("coords.txt", &LISTING.replace("3, 4", "5, 5")), "");
+    assert_eq!(
+        folder.causes("coords.txt", &LISTING.replace("202", "7")),
+        ""
+    );
+    assert_eq!(
+        folder.causes("coords.txt", &LISTING.replace("3, 4", "5, 5")),
+        ""
+    );
     // With dead edges this blinker dies out.
     folder.write("seam.txt", "8 8 4\n7, 0\n0, 0\n1, 0\n");
     assert_eq!(folder.causes("seam.txt", "Segmentation fault\n"), "");
@@ -169,12 +266,24 @@ fn an_error_is_no_verdict() {
         ("- -", "both be standard input"),
         ("coords.txt missing.txt", "missing.txt: cannot read"),
         ("gun.rle result.txt", "give -g N"),
-        ("gun.rle result.txt -g 1 --as rows", "rows cannot be checked on the unbounded plane"),
+        (
+            "gun.rle result.txt -g 1 --as rows",
+            "rows cannot be checked on the unbounded plane",
+        ),
     ] {
         let message = folder.refusal(&format!("check {arguments}"));
         assert!(message.contains(cause), "{message}");
     }
-    let scattered: String = (0..10_000).map(|cell| format!("{}, 0\n", cell * 100)).collect();
-    let message = fail(folder.parlife("check coords.txt - --max-memory 5MB").write_stdin(scattered));
-    assert!(message.contains("standard input: not enough memory"), "{message}");
+    let scattered: String = (0..10_000)
+        .map(|cell| format!("{}, 0\n", cell * 100))
+        .collect();
+    let message = fail(
+        folder
+            .parlife("check coords.txt - --max-memory 5MB")
+            .write_stdin(scattered),
+    );
+    assert!(
+        message.contains("standard input: not enough memory"),
+        "{message}"
+    );
 }

@@ -19,7 +19,14 @@ struct Running(Child);
 
 impl Running {
     fn start(folder: &Folder, arguments: &str) -> Self {
-        Self(folder.process(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        Self(
+            folder
+                .process(arguments)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     fn signal(&self, signal: Signal) {
@@ -47,7 +54,9 @@ fn length(folder: &Folder, name: &str) -> u64 {
 
 fn generation(folder: &Folder, checkpoint: &str) -> u64 {
     let rle = folder.text(&format!("convert {checkpoint}"));
-    let stated = rle.split_once("Gen=").map(|(_, rest)| rest.split_whitespace().next().unwrap());
+    let stated = rle
+        .split_once("Gen=")
+        .map(|(_, rest)| rest.split_whitespace().next().unwrap());
     stated.map_or(0, |generation| generation.parse().unwrap())
 }
 
@@ -55,16 +64,25 @@ fn generation(folder: &Folder, checkpoint: &str) -> u64 {
 fn a_series_is_not_dropped_by_oversight() {
     let folder = Folder::new();
     folder.text(&format!("run {BOILING} -g 10 --series s --checkpoint c"));
-    assert!(folder.refusal("run c -g 20 --checkpoint c").contains("give --series again"));
-    assert_eq!(folder.text("run c -g 20"), folder.text(&format!("run {BOILING} -g 20")));
+    assert!(
+        folder
+            .refusal("run c -g 20 --checkpoint c")
+            .contains("give --series again")
+    );
+    assert_eq!(
+        folder.text("run c -g 20"),
+        folder.text(&format!("run {BOILING} -g 20"))
+    );
 }
 
 #[test]
 fn signals_save_and_the_run_goes_on_from_there() {
     for (signal, status) in [(Signal::SIGTERM, 143), (Signal::SIGINT, 130)] {
         let folder = Folder::new();
-        let mut run =
-            Running::start(&folder, &format!("run {BOILING} -g 1e15 --series s --every 7 --checkpoint c"));
+        let mut run = Running::start(
+            &folder,
+            &format!("run {BOILING} -g 1e15 --series s --every 7 --checkpoint c"),
+        );
         wait_until(|| length(&folder, "s") > 1000);
         run.signal(Signal::SIGUSR1);
         wait_until(|| length(&folder, "c") > 0);
@@ -75,8 +93,14 @@ fn signals_save_and_the_run_goes_on_from_there() {
 
         let stop = generation(&folder, "c");
         assert!(stop > first);
-        let whole = folder.text(&format!("run {BOILING} -g {} --series whole --every 7", stop + 100));
-        assert_eq!(folder.text(&format!("run c -g {} --series s", stop + 100)), whole);
+        let whole = folder.text(&format!(
+            "run {BOILING} -g {} --series whole --every 7",
+            stop + 100
+        ));
+        assert_eq!(
+            folder.text(&format!("run c -g {} --series s", stop + 100)),
+            whole
+        );
         assert!(folder.read("s") == folder.read("whole"));
     }
 }
@@ -85,8 +109,18 @@ fn signals_save_and_the_run_goes_on_from_there() {
 #[test]
 fn a_hundred_killed_runs_resume_to_the_same_result() {
     let folder = Folder::new();
-    let jobs = [format!("{BOILING} -g 6000"), "--soup 0.4 --size 150 -g 1e5 --until-settled".into()];
-    let finish = |arguments: &str| folder.parlife(arguments).assert().success().get_output().clone();
+    let jobs = [
+        format!("{BOILING} -g 6000"),
+        "--soup 0.4 --size 150 -g 1e5 --until-settled".into(),
+    ];
+    let finish = |arguments: &str| {
+        folder
+            .parlife(arguments)
+            .assert()
+            .success()
+            .get_output()
+            .clone()
+    };
     let wholes = jobs.clone().map(|job| {
         let output = finish(&format!("run {job} --to listing --series s --every 5"));
         (output.stdout, output.stderr, folder.read("s"))
@@ -103,7 +137,10 @@ fn a_hundred_killed_runs_resume_to_the_same_result() {
         kills += u32::from(run.0.wait().unwrap().signal().is_some());
 
         let resumed = finish("run c --series s");
-        assert!((resumed.stdout, resumed.stderr, folder.read("s")) == *whole, "{job}");
+        assert!(
+            (resumed.stdout, resumed.stderr, folder.read("s")) == *whole,
+            "{job}"
+        );
         fs::remove_file(folder.path("c")).unwrap();
         if kills == 100 {
             break;
@@ -123,7 +160,10 @@ fn a_series_is_cut_back_to_its_checkpoint_or_begun_anew() {
         assert_eq!(folder.read("s"), whole);
     }
     folder.output("run c -g 90 --series new");
-    assert_eq!(half.clone() + folder.read("new").split_once('\n').unwrap().1, whole);
+    assert_eq!(
+        half.clone() + folder.read("new").split_once('\n').unwrap().1,
+        whole
+    );
 
     let rest = folder.read("new");
     folder.write("new", rest.split_inclusive('\n').next().unwrap());
@@ -131,7 +171,11 @@ fn a_series_is_cut_back_to_its_checkpoint_or_begun_anew() {
     assert_eq!(folder.read("new"), rest);
 
     folder.write("s", half.trim_end());
-    assert!(folder.refusal("run c --series s").contains("it lacks the line 50,"));
+    assert!(
+        folder
+            .refusal("run c --series s")
+            .contains("it lacks the line 50,")
+    );
     assert_eq!(folder.read("s"), half.trim_end());
 }
 
@@ -144,8 +188,16 @@ fn a_resumed_run_keeps_its_format_and_its_count_of_generations() {
     assert_eq!(folder.text("convert c"), folder.text("run gun.rle -g 27"));
 
     folder.output("run coords.txt -g 31 --checkpoint c");
-    let gzipped = std::process::Command::new("gzip").arg("-c").arg(folder.path("c")).output().unwrap().stdout;
-    assert_eq!(succeed(folder.parlife("run -g 100").write_stdin(gzipped)), LISTING.as_bytes());
+    let gzipped = std::process::Command::new("gzip")
+        .arg("-c")
+        .arg(folder.path("c"))
+        .output()
+        .unwrap()
+        .stdout;
+    assert_eq!(
+        succeed(folder.parlife("run -g 100").write_stdin(gzipped)),
+        LISTING.as_bytes()
+    );
 }
 
 /// These files must never change: every release has to open them.
@@ -160,12 +212,18 @@ fn version_1_is_read_and_written() {
         succeed(resumed.write_stdin(series)),
         folder.output("run gun.rle -g 300 --every 10 --series whole --to summary")
     );
-    assert_eq!(folder.read("s").lines().last(), folder.read("whole").lines().last());
+    assert_eq!(
+        folder.read("s").lines().last(),
+        folder.read("whole").lines().last()
+    );
 
     // Stopped in the middle of a search. Its period shows only against the hashes in the file.
     folder.write("glider.txt", "40 30 1\n1,0\n2,1\n0,2\n1,2\n2,2\n30,5\n");
     let mut resumed = folder.parlife("run");
-    let resumed = resumed.write_stdin(include_bytes!("frozen/search-v1.checkpoint")).assert().success();
+    let resumed = resumed
+        .write_stdin(include_bytes!("frozen/search-v1.checkpoint"))
+        .assert()
+        .success();
     resumed
         .stdout(folder.text("run glider.txt"))
         .stderr("parlife: settled at generation 1, with period 480\n");

@@ -7,9 +7,16 @@ fn bad_input_names_the_file_and_the_line() {
     let folder = Folder::new();
     let outside = "4\n4\n1\n0, 0\n4, 0\n";
     folder.write("bad.txt", outside);
-    assert!(folder.refusal("run bad.txt -o out --report report").starts_with("parlife: bad.txt: line 5: "));
+    assert!(
+        folder
+            .refusal("run bad.txt -o out --report report")
+            .starts_with("parlife: bad.txt: line 5: ")
+    );
     let message = fail(folder.parlife("convert").write_stdin(outside));
-    assert!(message.starts_with("parlife: standard input: line 5: "), "{message}");
+    assert!(
+        message.starts_with("parlife: standard input: line 5: "),
+        "{message}"
+    );
 }
 
 #[test]
@@ -30,20 +37,34 @@ fn bad_requests_name_their_cause() {
         ("run --soup 0.5 -g 1", "--size"),
         ("run --soup 1.5 --size 8 -g 1", "density"),
         ("run --soup 0.5 --size 1e9 -g 1", "not enough memory"),
-        ("run --soup 0.5 --size 8192 -g 1 --max-memory 1MB", "not enough memory"),
+        (
+            "run --soup 0.5 --size 8192 -g 1 --max-memory 1MB",
+            "not enough memory",
+        ),
         ("convert gun.rle -g 5", "use run"),
         ("watch gun.rle", "terminal"),
     ] {
         let message = folder.refusal(arguments);
-        assert!(message.starts_with("parlife: ") && message.contains(cause), "{arguments}: {message}");
+        assert!(
+            message.starts_with("parlife: ") && message.contains(cause),
+            "{arguments}: {message}"
+        );
     }
-    let message = fail(folder.parlife("run coords.txt").env("OMP_NUM_THREADS", "many"));
+    let message = fail(
+        folder
+            .parlife("run coords.txt")
+            .env("OMP_NUM_THREADS", "many"),
+    );
     assert!(message.contains("OMP_NUM_THREADS=many"), "{message}");
 }
 
 #[test]
 fn a_missing_gpu_is_an_error_and_no_run_on_the_cpu() {
-    let message = fail(Folder::new().parlife("run coords.txt --device gpu").env("CUDA_VISIBLE_DEVICES", ""));
+    let message = fail(
+        Folder::new()
+            .parlife("run coords.txt --device gpu")
+            .env("CUDA_VISIBLE_DEVICES", ""),
+    );
     assert!(message.contains("NVIDIA driver"), "{message}");
 }
 
@@ -51,7 +72,8 @@ fn a_missing_gpu_is_an_error_and_no_run_on_the_cpu() {
 #[cfg(target_os = "linux")]
 fn a_limit_on_address_space_is_a_limit_on_memory() {
     let line = r#"ulimit -v 500000 && exec "$0" run --soup 0.5 --size 100000 -g 1"#;
-    let message = fail(assert_cmd::Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_parlife")]));
+    let message =
+        fail(assert_cmd::Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_parlife")]));
     assert!(message.contains("not enough memory"), "{message}");
 }
 
@@ -62,7 +84,10 @@ fn a_run_whose_result_would_be_lost_does_not_start() {
         ("-o nowhere/out.rle", "nowhere/out.rle: cannot write"),
         ("-o .", "directory"),
         ("-o new/", "directory"),
-        ("-o out.rle --report nowhere/report", "nowhere/report: cannot write"),
+        (
+            "-o out.rle --report nowhere/report",
+            "nowhere/report: cannot write",
+        ),
         ("-o out --report ./out", "same file"),
         ("--to rows", "bounded"),
         ("-o out.mc", "not written"),
@@ -84,6 +109,14 @@ fn a_run_whose_result_would_be_lost_does_not_start() {
 #[test]
 fn messages_hold_no_control_characters() {
     let folder = Folder::new();
-    assert!(folder.refusal("run a\x1b[2J\nb").starts_with("parlife: a\\u{1b}[2J\\nb: "));
-    assert!(!folder.refusal("run -g \x1b[2J\u{9b}\r").contains(['\x1b', '\u{9b}', '\r']));
+    assert!(
+        folder
+            .refusal("run a\x1b[2J\nb")
+            .starts_with("parlife: a\\u{1b}[2J\\nb: ")
+    );
+    assert!(
+        !folder
+            .refusal("run -g \x1b[2J\u{9b}\r")
+            .contains(['\x1b', '\u{9b}', '\r'])
+    );
 }

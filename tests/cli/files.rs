@@ -12,14 +12,20 @@ fn the_output_may_be_the_input() {
     let folder = Folder::new();
     let before = folder.names();
     assert_eq!(folder.text("run coords.txt -o coords.txt"), "");
-    assert_eq!((folder.read("coords.txt").as_str(), folder.names()), (LISTING, before));
+    assert_eq!(
+        (folder.read("coords.txt").as_str(), folder.names()),
+        (LISTING, before)
+    );
 }
 
 #[test]
 fn a_run_that_fails_leaves_the_old_file() {
     let folder = Folder::new();
     folder.write("out", "old");
-    folder.write("grows.rle", "x = 2, y = 2, rule = B12345678/S012345678\n2o$2o!");
+    folder.write(
+        "grows.rle",
+        "x = 2, y = 2, rule = B12345678/S012345678\n2o$2o!",
+    );
     let message = folder.refusal("run grows.rle -g 1e6 --max-memory 2MB -o out");
     assert!(message.contains("not enough memory"), "{message}");
     assert_eq!(folder.read("out"), "old");
@@ -50,15 +56,27 @@ fn a_killed_run_leaves_the_old_file_and_no_other() {
     // The limit on a file's size kills the process with a signal, in the middle of a write.
     let script = "ulimit -c 0; ulimit -f 8; exec \"$0\" convert --soup 0.5 --size 1000 -o out";
     let mut shell = Command::new("sh");
-    let status = shell.args(["-c", script, env!("CARGO_BIN_EXE_parlife")]).current_dir(&folder.0).status();
+    let status = shell
+        .args(["-c", script, env!("CARGO_BIN_EXE_parlife")])
+        .current_dir(&folder.0)
+        .status();
     assert_eq!(status.unwrap().signal(), Some(signal_hook::consts::SIGXFSZ));
-    assert_eq!((folder.read("out").as_str(), folder.names()), ("old", before));
+    assert_eq!(
+        (folder.read("out").as_str(), folder.names()),
+        ("old", before)
+    );
 }
 
 #[test]
 fn a_new_file_has_the_usual_permissions_and_an_old_one_keeps_its_own() {
     let folder = Folder::new();
-    let mode = |name| fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
+    let mode = |name| {
+        fs::metadata(folder.path(name))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
+    };
     folder.output("run coords.txt -o out");
     assert_eq!(mode("out"), mode("coords.txt"));
     fs::set_permissions(folder.path("out"), Permissions::from_mode(0o604)).unwrap();
@@ -76,17 +94,32 @@ fn links_are_followed() {
         assert_eq!(folder.read("target"), result);
     }
     symlink("loop", folder.path("loop")).unwrap();
-    assert!(folder.refusal("run coords.txt -o loop").contains("loop: cannot write"));
+    assert!(
+        folder
+            .refusal("run coords.txt -o loop")
+            .contains("loop: cannot write")
+    );
 }
 
 #[test]
 fn a_named_pipe_is_written_to_and_not_replaced() {
     let folder = Folder::new();
     let pipe = folder.path("pipe");
-    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    assert!(
+        Command::new("mkfifo")
+            .arg(&pipe)
+            .status()
+            .unwrap()
+            .success()
+    );
     let reader = std::thread::spawn(move || fs::read_to_string(pipe).unwrap());
     folder.output("run coords.txt -o pipe");
-    assert!(fs::metadata(folder.path("pipe")).unwrap().file_type().is_fifo());
+    assert!(
+        fs::metadata(folder.path("pipe"))
+            .unwrap()
+            .file_type()
+            .is_fifo()
+    );
     assert_eq!(reader.join().unwrap(), LISTING);
 }
 
@@ -94,9 +127,28 @@ fn a_named_pipe_is_written_to_and_not_replaced() {
 fn a_redirected_descriptor_is_added_to() {
     let folder = Folder::new();
     folder.write("log", "before\n");
-    let log = || File::options().append(true).open(folder.path("log")).unwrap();
-    assert!(folder.process("run coords.txt -o /dev/stdout").stdout(log()).status().unwrap().success());
-    assert!(folder.process("run matrix.txt -o /dev/stderr").stderr(log()).status().unwrap().success());
+    let log = || {
+        File::options()
+            .append(true)
+            .open(folder.path("log"))
+            .unwrap()
+    };
+    assert!(
+        folder
+            .process("run coords.txt -o /dev/stdout")
+            .stdout(log())
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(
+        folder
+            .process("run matrix.txt -o /dev/stderr")
+            .stderr(log())
+            .status()
+            .unwrap()
+            .success()
+    );
     assert_eq!(folder.read("log"), format!("before\n{LISTING}{ROWS}"));
 }
 
@@ -105,10 +157,19 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let folder = Folder::new();
     for format in ["listing", "png", "gif"] {
         let mut command = folder.process("run --soup 0.5 --size 1500 -g 1 --report report --to");
-        let mut child = command.arg(format).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .arg(format)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]), "{format}");
+        assert_eq!(
+            (output.status.code(), output.stderr),
+            (Some(0), vec![]),
+            "{format}"
+        );
         fs::remove_file(folder.path("report")).unwrap();
     }
 }

@@ -15,8 +15,18 @@ fn coords_gives_a_listing_and_matrix_gives_rows() {
     let folder = Folder::new();
     assert_eq!(folder.text("run coords.txt"), LISTING);
     assert_eq!(folder.text("run matrix.txt --device cpu"), ROWS);
-    folder.parlife("run").write_stdin(COORDS).assert().success().stdout(LISTING);
-    folder.parlife("run - --from matrix").write_stdin(MATRIX).assert().success().stdout(ROWS);
+    folder
+        .parlife("run")
+        .write_stdin(COORDS)
+        .assert()
+        .success()
+        .stdout(LISTING);
+    folder
+        .parlife("run - --from matrix")
+        .write_stdin(MATRIX)
+        .assert()
+        .success()
+        .stdout(ROWS);
 }
 
 #[test]
@@ -27,10 +37,16 @@ fn flags_override_the_file() {
         "Simulated 1000 cycles on a 20 x 30 grid\n3 cells alive at end\n\
          Total cell deaths: 2002\nTotal cell births: 2000\n"
     );
-    assert_eq!(folder.text("run matrix.txt --rule B/S8"), "00000\n".repeat(5));
+    assert_eq!(
+        folder.text("run matrix.txt --rule B/S8"),
+        "00000\n".repeat(5)
+    );
     folder.write("edge.txt", "4 1\n1110\n0000\n0000\n0000\n");
     assert_eq!(folder.text("run edge.txt"), "0100\n0100\n0000\n0000\n");
-    assert_eq!(folder.text("run edge.txt --edges wrap"), "0100\n0100\n0000\n0100\n");
+    assert_eq!(
+        folder.text("run edge.txt --edges wrap"),
+        "0100\n0100\n0000\n0100\n"
+    );
 }
 
 #[test]
@@ -47,20 +63,37 @@ fn a_soup_depends_on_its_seed_and_not_on_the_machine() {
 #[test]
 fn convert_sorts_cells_and_keeps_the_job() {
     let folder = Folder::new();
-    assert_eq!(folder.text("convert coords.txt"), "16\n12\n100\n0, 0\n3, 2\n3, 3\n3, 4\n15, 11\n");
+    assert_eq!(
+        folder.text("convert coords.txt"),
+        "16\n12\n100\n0, 0\n3, 2\n3, 3\n3, 4\n15, 11\n"
+    );
     assert_eq!(folder.text("convert matrix.txt"), MATRIX);
-    assert!(folder.text("convert --soup 1 --size 3x2").ends_with("3o$3o!\n"));
+    assert!(
+        folder
+            .text("convert --soup 1 --size 3x2")
+            .ends_with("3o$3o!\n")
+    );
 
     folder.output("convert --soup 0.3 --size 70x40 -g 25 --to coords -o job.txt");
-    assert_eq!(folder.text("run job.txt"), folder.text("run --soup 0.3 --size 70x40 -g 25 --to listing"));
+    assert_eq!(
+        folder.text("run job.txt"),
+        folder.text("run --soup 0.3 --size 70x40 -g 25 --to listing")
+    );
 }
 
 #[test]
 fn the_extension_picks_the_format_unless_told() {
     let folder = Folder::new();
     folder.output("run gun.rle -g 20 -o half.rle.gz");
-    assert!(fs::read(folder.path("half.rle.gz")).unwrap().starts_with(b"\x1f\x8b"));
-    assert_eq!(folder.text("run half.rle.gz -g 40"), folder.text("run gun.rle -g 60"));
+    assert!(
+        fs::read(folder.path("half.rle.gz"))
+            .unwrap()
+            .starts_with(b"\x1f\x8b")
+    );
+    assert_eq!(
+        folder.text("run half.rle.gz -g 40"),
+        folder.text("run gun.rle -g 60")
+    );
 
     folder.output("run coords.txt -o out.lif");
     assert!(folder.read("out.lif").starts_with("#Life 1.06"));
@@ -81,17 +114,31 @@ fn the_report_describes_the_run() {
     }
     let seconds = |phase: &str| report["seconds"][phase].as_f64().unwrap();
     assert!(
-        seconds("read") + seconds("compute") + seconds("exchange") + seconds("write") <= seconds("total")
+        seconds("read") + seconds("compute") + seconds("exchange") + seconds("write")
+            <= seconds("total")
     );
     let updates = report["cell_updates_per_second"].as_f64().unwrap() * seconds("compute");
     assert_eq!(updates.round(), 16.0 * 12.0 * 100.0);
-    assert_eq!((&report["ranks"][0]["cells"], &report["ranks"][0]["population"]), (&json!(192), &json!(3)));
+    assert_eq!(
+        (
+            &report["ranks"][0]["cells"],
+            &report["ranks"][0]["population"]
+        ),
+        (&json!(192), &json!(3))
+    );
 }
 
 #[test]
 fn the_report_has_null_for_what_is_not_known() {
     let report = report(&mut Folder::new().parlife("run gun.rle -g 30"));
-    for key in ["width", "height", "edges", "births", "deaths", "cell_updates_per_second"] {
+    for key in [
+        "width",
+        "height",
+        "edges",
+        "births",
+        "deaths",
+        "cell_updates_per_second",
+    ] {
         assert_eq!(report.get(key), Some(&Value::Null), "{key}");
     }
     assert_eq!(report["population"], 41);
@@ -100,7 +147,8 @@ fn the_report_has_null_for_what_is_not_known() {
 #[test]
 fn the_hash_follows_the_cells() {
     let folder = Folder::new();
-    let hash = |generations| report(folder.parlife("run coords.txt -g").arg(generations))["hash"].clone();
+    let hash =
+        |generations| report(folder.parlife("run coords.txt -g").arg(generations))["hash"].clone();
     assert_eq!(hash("2"), hash("4"));
     assert_ne!(hash("2"), hash("3"));
 }
@@ -109,10 +157,22 @@ fn the_hash_follows_the_cells() {
 fn the_environment_gives_defaults() {
     let folder = Folder::new();
     let with = |arguments, name, value| report(folder.parlife(arguments).env(name, value));
-    assert_eq!(with("run coords.txt", "OMP_NUM_THREADS", " 5,2 ")["threads"], 5);
-    assert_eq!(with("run coords.txt -t 3", "OMP_NUM_THREADS", "many")["threads"], 3);
-    assert_eq!(with("run coords.txt", "PARLIFE_ISA", "portable")["isa"], "portable");
-    assert_eq!(with("run coords.txt", "PARLIFE_ISA", "")["isa"], parlife_core::Isa::best().name());
+    assert_eq!(
+        with("run coords.txt", "OMP_NUM_THREADS", " 5,2 ")["threads"],
+        5
+    );
+    assert_eq!(
+        with("run coords.txt -t 3", "OMP_NUM_THREADS", "many")["threads"],
+        3
+    );
+    assert_eq!(
+        with("run coords.txt", "PARLIFE_ISA", "portable")["isa"],
+        "portable"
+    );
+    assert_eq!(
+        with("run coords.txt", "PARLIFE_ISA", "")["isa"],
+        parlife_core::Isa::best().name()
+    );
 }
 
 #[test]
@@ -120,10 +180,17 @@ fn the_examples_run() {
     let folder = Folder::new();
     for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
         let path = example.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "sbatch") {
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "sbatch")
+        {
             continue;
         }
-        assert_ne!(report(folder.parlife("run -g 8").arg(&path))["population"], 0, "{path:?}");
+        assert_ne!(
+            report(folder.parlife("run -g 8").arg(&path))["population"],
+            0,
+            "{path:?}"
+        );
     }
 }
 
@@ -131,6 +198,9 @@ fn the_examples_run() {
 fn help_version_and_completions_go_to_standard_output() {
     let folder = Folder::new();
     assert!(folder.text("run --help").contains("Examples:"));
-    assert_eq!(folder.text("--version"), concat!("parlife ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert_eq!(
+        folder.text("--version"),
+        concat!("parlife ", env!("CARGO_PKG_VERSION"), "\n")
+    );
     assert!(folder.text("completions bash").contains("--max-memory"));
 }

@@ -38,7 +38,11 @@ struct Folder(TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
-        for (name, text) in [("coords.txt", COORDS), ("matrix.txt", MATRIX), ("gun.rle", GUN)] {
+        for (name, text) in [
+            ("coords.txt", COORDS),
+            ("matrix.txt", MATRIX),
+            ("gun.rle", GUN),
+        ] {
             folder.write(name, text);
         }
         folder
@@ -57,7 +61,10 @@ impl Folder {
     }
 
     fn names(&self) -> Vec<PathBuf> {
-        let mut names: Vec<_> = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().path()).collect();
+        let mut names: Vec<_> = fs::read_dir(&self.0)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect();
         names.sort();
         names
     }
@@ -66,7 +73,9 @@ impl Folder {
     fn process(&self, arguments: &str) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_parlife"));
         command.args(arguments.split(' ')).current_dir(&self.0);
-        command.env_remove("OMP_NUM_THREADS").env_remove("PARLIFE_ISA");
+        command
+            .env_remove("OMP_NUM_THREADS")
+            .env_remove("PARLIFE_ISA");
         command
     }
 
@@ -95,9 +104,24 @@ impl Folder {
 }
 
 fn succeed(command: &mut Command) -> Vec<u8> {
-    command.assert().success().stderr("").get_output().stdout.clone()
+    command
+        .assert()
+        .success()
+        .stderr("")
+        .get_output()
+        .stdout
+        .clone()
 }
 
 fn fail(command: &mut Command) -> String {
-    String::from_utf8(command.assert().code(2).stdout("").get_output().stderr.clone()).unwrap()
+    String::from_utf8(
+        command
+            .assert()
+            .code(2)
+            .stdout("")
+            .get_output()
+            .stderr
+            .clone(),
+    )
+    .unwrap()
 }

@@ -28,11 +28,22 @@ struct Session {
 impl Session {
     fn start(arguments: &str) -> Self {
         // The viewer takes its size from the terminal that the tests run in, if there is one.
-        let size = Winsize { ws_row: 200, ws_col: 500, ws_xpixel: 0, ws_ypixel: 0 };
+        let size = Winsize {
+            ws_row: 200,
+            ws_col: 500,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
         let (folder, pty) = (Folder::new(), openpty(&size, None).unwrap());
         let line = || pty.slave.try_clone().unwrap();
         let mut command = folder.process(arguments);
-        let child = command.env("TERM", "xterm").stdin(line()).stdout(line()).stderr(line()).spawn().unwrap();
+        let child = command
+            .env("TERM", "xterm")
+            .stdin(line())
+            .stdout(line())
+            .stderr(line())
+            .spawn()
+            .unwrap();
 
         let (keyboard, (sender, output)) = (File::from(pty.master), mpsc::channel());
         let mut screen = keyboard.try_clone().unwrap();
@@ -42,8 +53,19 @@ impl Session {
                 let _ = sender.send(buffer[..count].to_vec());
             }
         });
-        let display = vt100::Parser::new(size.ws_row.try_into().unwrap(), size.ws_col.try_into().unwrap(), 0);
-        Self { child, keyboard, line: pty.slave, output, display, _folder: folder }
+        let display = vt100::Parser::new(
+            size.ws_row.try_into().unwrap(),
+            size.ws_col.try_into().unwrap(),
+            0,
+        );
+        Self {
+            child,
+            keyboard,
+            line: pty.slave,
+            output,
+            display,
+            _folder: folder,
+        }
     }
 
     fn wait_until(&mut self, done: impl Fn(&vt100::Screen) -> bool) {
@@ -67,7 +89,12 @@ impl Session {
     fn end(mut self) -> ExitStatus {
         self.wait_until(|screen| !screen.alternate_screen() && !screen.hide_cursor());
         let status = self.child.wait().unwrap();
-        assert!(tcgetattr(&self.line).unwrap().local_flags.contains(LocalFlags::ICANON | LocalFlags::ECHO));
+        assert!(
+            tcgetattr(&self.line)
+                .unwrap()
+                .local_flags
+                .contains(LocalFlags::ICANON | LocalFlags::ECHO)
+        );
         status
     }
 }
@@ -102,7 +129,8 @@ fn the_viewer_restores_the_terminal_on_a_signal() {
 
 #[test]
 fn the_viewer_restores_the_terminal_on_an_error() {
-    let mut session = Session::start("watch gun.rle --paused --rule B12345678/S012345678 --max-memory 2MB");
+    let mut session =
+        Session::start("watch gun.rle --paused --rule B12345678/S012345678 --max-memory 2MB");
     session.expect("", "paused");
     session.expect("]]]]]]]]] ", "parlife: not enough memory");
     assert_eq!(session.end().code(), Some(2));
@@ -110,7 +138,10 @@ fn the_viewer_restores_the_terminal_on_an_error() {
 
 #[test]
 fn a_terminal_is_neither_waited_for_nor_sent_binary() {
-    for (arguments, cause) in [("run", "no input"), ("convert gun.rle --to png", "not for a terminal")] {
+    for (arguments, cause) in [
+        ("run", "no input"),
+        ("convert gun.rle --to png", "not for a terminal"),
+    ] {
         let mut session = Session::start(arguments);
         session.expect("", cause);
         assert_eq!(session.end().code(), Some(2));
@@ -124,5 +155,6 @@ fn a_long_run_shows_its_progress() {
 
 #[test]
 fn a_long_ensemble_shows_its_progress() {
-    Session::start("ensemble --size 64 --soup 0.5 --seeds 1..1e12 -g 1e6 -t 1 -o rows").expect("", "run/s");
+    Session::start("ensemble --size 64 --soup 0.5 --seeds 1..1e12 -g 1e6 -t 1 -o rows")
+        .expect("", "run/s");
 }

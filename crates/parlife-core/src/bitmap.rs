@@ -16,7 +16,10 @@ pub(crate) struct Bitmap {
 impl Bitmap {
     /// No live cell. `area` starts at the origin.
     pub(crate) fn new(area: Rect) -> Self {
-        Self { area, words: vec![0; area.cells().div_ceil(64) as usize + 1] }
+        Self {
+            area,
+            words: vec![0; area.cells().div_ceil(64) as usize + 1],
+        }
     }
 
     pub(crate) fn area(&self) -> Rect {
@@ -34,7 +37,8 @@ impl Bitmap {
     #[inline(always)]
     pub(crate) fn word_at(&self, index: u64) -> u64 {
         let first = ((index / 64) as usize).min(self.words.len() - 2);
-        ((u128::from(self.words[first]) | u128::from(self.words[first + 1]) << 64) >> (index % 64)) as u64
+        ((u128::from(self.words[first]) | u128::from(self.words[first + 1]) << 64) >> (index % 64))
+            as u64
     }
 
     /// Sets bits from `index` on. Those that are set in `bits` must be cells.
@@ -57,12 +61,19 @@ impl Bitmap {
     }
 
     pub(crate) fn population(&self) -> u64 {
-        Span { x: 0, y: 0, bits: &self.words }.population()
+        Span {
+            x: 0,
+            y: 0,
+            bits: &self.words,
+        }
+        .population()
     }
 
     /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
     pub(crate) fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        let Some(area) = area.intersection(self.area) else { return Ok(()) };
+        let Some(area) = area.intersection(self.area) else {
+            return Ok(());
+        };
         let (width, mut buffer) = (self.area.width, [0; LONGEST_SPAN]);
         let (mut from, end) = (area.y * width, area.bottom() * width);
         while let Some(index) = self.first_live(from, end) {
@@ -87,7 +98,10 @@ impl Bitmap {
         while from < end {
             match self.word_at(from) {
                 0 => from += 64,
-                bits => return Some(from + u64::from(bits.trailing_zeros())).filter(|&index| index < end),
+                bits => {
+                    return Some(from + u64::from(bits.trailing_zeros()))
+                        .filter(|&index| index < end);
+                }
             }
         }
         None

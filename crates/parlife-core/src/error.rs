@@ -54,7 +54,11 @@ pub enum Error {
 
 /// A pattern that grows is stopped just past the limit, where both amounts round alike.
 fn shortfall(needed: String, available: String) -> String {
-    let bound = if needed == available { "more than" } else { "at least" };
+    let bound = if needed == available {
+        "more than"
+    } else {
+        "at least"
+    };
     format!("{bound} {needed} needed, {available} available")
 }
 
@@ -78,7 +82,11 @@ pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 40;
     let text = String::from_utf8_lossy(text.as_ref());
     let shown: String = text.chars().take(SHOWN).collect();
-    format!("'{}{}'", shown.escape_debug(), if shown.len() < text.len() { "..." } else { "" })
+    format!(
+        "'{}{}'",
+        shown.escape_debug(),
+        if shown.len() < text.len() { "..." } else { "" }
+    )
 }
 
 #[cfg(test)]
@@ -87,8 +95,17 @@ mod tests {
 
     #[test]
     fn a_small_shortfall_does_not_read_as_none() {
-        let message = |needed| Error::Memory { needed, available: 1 << 30 }.to_string();
-        assert_eq!(message(2 << 30), "not enough memory: at least 2.0 GiB needed, 1.0 GiB available");
+        let message = |needed| {
+            Error::Memory {
+                needed,
+                available: 1 << 30,
+            }
+            .to_string()
+        };
+        assert_eq!(
+            message(2 << 30),
+            "not enough memory: at least 2.0 GiB needed, 1.0 GiB available"
+        );
         assert!(message((1 << 30) + 1).contains("more than 1.0 GiB needed"));
     }
 }

@@ -34,13 +34,21 @@ impl Axis {
 
     /// An axis with no ends. Cells start at least 2^59 from its internal border and move one
     /// cell a generation at most, so no run that finishes can reach it.
-    pub const UNBOUNDED: Self = Self { length: 4 * Self::LIMIT, edges: None };
+    pub const UNBOUNDED: Self = Self {
+        length: 4 * Self::LIMIT,
+        edges: None,
+    };
 
     pub(crate) fn bounded(name: &str, length: u64, edges: Edges) -> Result<Self> {
         match length {
             0 => Err(Error::Invalid(format!("the {name} must be at least 1"))),
-            1..=Self::LIMIT => Ok(Self { length, edges: Some(edges) }),
-            _ => Err(Error::Invalid(format!("the {name} is above the limit of 2^60"))),
+            1..=Self::LIMIT => Ok(Self {
+                length,
+                edges: Some(edges),
+            }),
+            _ => Err(Error::Invalid(format!(
+                "the {name} is above the limit of 2^60"
+            ))),
         }
     }
 
@@ -96,11 +104,17 @@ pub struct Grid {
 
 impl Grid {
     /// The unbounded plane.
-    pub const PLANE: Self = Self { x: Axis::UNBOUNDED, y: Axis::UNBOUNDED };
+    pub const PLANE: Self = Self {
+        x: Axis::UNBOUNDED,
+        y: Axis::UNBOUNDED,
+    };
 
     /// A grid of `width` by `height` cells, each from 1 to 2^60.
     pub fn new(width: u64, height: u64, edges: Edges) -> Result<Self> {
-        Ok(Self { x: Axis::bounded("width", width, edges)?, y: Axis::bounded("height", height, edges)? })
+        Ok(Self {
+            x: Axis::bounded("width", width, edges)?,
+            y: Axis::bounded("height", height, edges)?,
+        })
     }
 
     /// Like [`Grid::new`], but a side of 0 is unbounded, which makes a tube, a strip or the plane.
@@ -109,7 +123,10 @@ impl Grid {
             0 => Ok(Axis::UNBOUNDED),
             _ => Axis::bounded(name, length, edges),
         };
-        Ok(Self { x: axis("width", width)?, y: axis("height", height)? })
+        Ok(Self {
+            x: axis("width", width)?,
+            y: axis("height", height)?,
+        })
     }
 
     /// The width and height, if both are bounded.
@@ -124,7 +141,12 @@ impl Grid {
 
     /// Every cell of the grid.
     pub fn area(self) -> Rect {
-        Rect { x: 0, y: 0, width: self.x.length, height: self.y.length }
+        Rect {
+            x: 0,
+            y: 0,
+            width: self.x.length,
+            height: self.y.length,
+        }
     }
 }
 
@@ -178,21 +200,42 @@ impl Rect {
     /// The cells in both rectangles, if there are any.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
-        (x < right && y < bottom).then(|| Self { x, y, width: right - x, height: bottom - y })
+        let (right, bottom) = (
+            self.right().min(other.right()),
+            self.bottom().min(other.bottom()),
+        );
+        (x < right && y < bottom).then(|| Self {
+            x,
+            y,
+            width: right - x,
+            height: bottom - y,
+        })
     }
 
     /// With `margin` more cells on every side, for which there must be room.
     #[inline]
     pub(crate) fn grown(self, margin: u64) -> Self {
         let (width, height) = (self.width + 2 * margin, self.height + 2 * margin);
-        Self { x: self.x - margin, y: self.y - margin, width, height }
+        Self {
+            x: self.x - margin,
+            y: self.y - margin,
+            width,
+            height,
+        }
     }
 
     /// The smallest rectangle that holds both.
     pub fn union(self, other: Self) -> Self {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
-        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
-        Self { x, y, width: right - x, height: bottom - y }
+        let (right, bottom) = (
+            self.right().max(other.right()),
+            self.bottom().max(other.bottom()),
+        );
+        Self {
+            x,
+            y,
+            width: right - x,
+            height: bottom - y,
+        }
     }
 }

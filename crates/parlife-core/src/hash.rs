@@ -8,8 +8,11 @@ use crate::{Grid, Span};
 pub const SPLITMIX_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The shift and the factor of each round `z = (z ^ z >> shift) × factor` that makes an output of a state.
-pub const SPLITMIX_ROUNDS: [(u32, u64); 3] =
-    [(30, 0xBF58_476D_1CE4_E5B9), (27, 0x94D0_49BB_1331_11EB), (31, 1)];
+pub const SPLITMIX_ROUNDS: [(u32, u64); 3] = [
+    (30, 0xBF58_476D_1CE4_E5B9),
+    (27, 0x94D0_49BB_1331_11EB),
+    (31, 1),
+];
 
 /// Output `index`, counted from 0, of the SplitMix64 generator seeded with `seed`.
 #[inline(always)]

@@ -12,11 +12,18 @@ pub fn cores() -> NonZeroUsize {
 /// The bytes that cells may take: what the machine, this process's cgroup and its `ulimit -v` have
 /// left, less a sixteenth for everything else. It is `u64::MAX` on a system that does not tell.
 pub fn available_memory() -> u64 {
-    let Ok(mut system) = System::new() else { return u64::MAX };
+    let Ok(mut system) = System::new() else {
+        return u64::MAX;
+    };
     system.refresh_memory();
     let on_machine = system.available_memory();
-    let limits = this_process(&mut system).map(|this| [cgroup_headroom(this), address_headroom(this)]);
-    let left = limits.into_iter().flatten().flatten().fold(on_machine, u64::min);
+    let limits =
+        this_process(&mut system).map(|this| [cgroup_headroom(this), address_headroom(this)]);
+    let left = limits
+        .into_iter()
+        .flatten()
+        .flatten()
+        .fold(on_machine, u64::min);
     left - left / 16
 }
 
@@ -29,7 +36,9 @@ fn this_process(system: &mut System) -> Option<&Process> {
 
 fn cgroup_headroom(process: &Process) -> Option<u64> {
     // Not `free_memory`, which counts cached files as used although they make way.
-    process.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss))
+    process
+        .cgroup_limits()
+        .map(|limits| limits.total_memory.saturating_sub(limits.rss))
 }
 
 fn address_headroom(process: &Process) -> Option<u64> {

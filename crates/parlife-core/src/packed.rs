@@ -24,8 +24,16 @@ struct Place {
 }
 
 /// Writes the cells that `source` gives, which must be sorted by y and then x.
-pub(crate) fn pack(source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>, out: impl Write) -> Result<()> {
-    let mut packer = Packer { out, written: Place::default(), end: Place::default(), run: Vec::new() };
+pub(crate) fn pack(
+    source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    out: impl Write,
+) -> Result<()> {
+    let mut packer = Packer {
+        out,
+        written: Place::default(),
+        end: Place::default(),
+        run: Vec::new(),
+    };
     source(&mut |span| {
         (span.x / 64..)
             .take(span.bits.len() + 1)
@@ -47,11 +55,16 @@ struct Packer<W> {
 impl<W: Write> Packer<W> {
     #[inline]
     fn put(&mut self, place: Place, bits: u64) -> Result<()> {
-        let after = Place { word: place.word + 1, ..place };
+        let after = Place {
+            word: place.word + 1,
+            ..place
+        };
         match self.run.last_mut() {
             _ if bits == 0 => return Ok(()),
             // Two spans may share a word.
-            Some(last) if after == self.end => *last = (u64::from_le_bytes(*last) | bits).to_le_bytes(),
+            Some(last) if after == self.end => {
+                *last = (u64::from_le_bytes(*last) | bits).to_le_bytes()
+            }
             _ => {
                 if place != self.end || self.run.len() == LONGEST_RUN {
                     self.end_run()?;
@@ -84,14 +97,21 @@ pub(crate) fn unpack(mut input: impl Read, sink: &mut SpanSink<'_>) -> Result<()
     while let length @ 1.. = input.read_varint::<u64>()? {
         let (down, right): (u64, u64) = (input.read_varint()?, input.read_varint()?);
         let word = right.saturating_add(if down == 0 { end.word } else { 0 });
-        end = Place { y: end.y.saturating_add(down), word: word.saturating_add(length) };
+        end = Place {
+            y: end.y.saturating_add(down),
+            word: word.saturating_add(length),
+        };
         if length > LONGEST_RUN as u64 || end.word > u64::MAX / 128 {
             refuse!("a run of cells is too long, or outside any grid");
         }
         let bits = &mut run[..length as usize];
         input.read_exact(bytemuck::cast_slice_mut(bits))?;
         bits.iter_mut().for_each(|word| *word = u64::from_le(*word));
-        sink(Span { x: 64 * word, y: end.y, bits })?;
+        sink(Span {
+            x: 64 * word,
+            y: end.y,
+            bits,
+        })?;
     }
     Ok(())
 }
@@ -103,14 +123,22 @@ mod tests {
     #[test]
     fn the_bytes_do_not_depend_on_how_the_cells_come() -> Result<()> {
         let long = vec![u64::MAX - 1; 2 * LONGEST_RUN];
-        let spans = [(0, 0, &[1, 0, 0, 5][..]), (300, 0, &[3]), (7, 2, &long), (1 << 61, 1 << 61, &[9])]
-            .map(|(x, y, bits)| Span { x, y, bits });
+        let spans = [
+            (0, 0, &[1, 0, 0, 5][..]),
+            (300, 0, &[3]),
+            (7, 2, &long),
+            (1 << 61, 1 << 61, &[9]),
+        ]
+        .map(|(x, y, bits)| Span { x, y, bits });
         let cells_of = |span: Span<'_>| span.columns().map(|x| (x, span.y)).collect::<Vec<_>>();
         let cells = spans.map(cells_of).concat();
 
         let (mut by_span, mut by_cell, mut unpacked) = (Vec::new(), Vec::new(), Vec::new());
         pack(|sink| spans.into_iter().try_for_each(sink), &mut by_span)?;
-        pack(|sink| cells.iter().try_for_each(|&(x, y)| sink(Span::cell(x, y))), &mut by_cell)?;
+        pack(
+            |sink| cells.iter().try_for_each(|&(x, y)| sink(Span::cell(x, y))),
+            &mut by_cell,
+        )?;
         assert_eq!(by_span, by_cell);
         unpack(by_span.as_slice(), &mut |span| {
             unpacked.extend(cells_of(span));

@@ -61,12 +61,23 @@ impl Reference {
     }
 
     fn step(&mut self) {
-        let rows = self.alive.iter().map(|row| bordered(row, self.edges, false)).collect::<Vec<_>>();
-        let old = bordered(&rows, self.edges, vec![false; rows.first().map_or(0, Vec::len)]);
+        let rows = self
+            .alive
+            .iter()
+            .map(|row| bordered(row, self.edges, false))
+            .collect::<Vec<_>>();
+        let old = bordered(
+            &rows,
+            self.edges,
+            vec![false; rows.first().map_or(0, Vec::len)],
+        );
         for (row, rows) in self.alive.iter_mut().zip(old.windows(3)) {
             for (x, cell) in row.iter_mut().enumerate() {
-                let three = |row: &[bool]| u32::from(row[x]) + u32::from(row[x + 1]) + u32::from(row[x + 2]);
-                let neighbours = three(&rows[0]) + three(&rows[1]) + three(&rows[2]) - u32::from(*cell);
+                let three = |row: &[bool]| {
+                    u32::from(row[x]) + u32::from(row[x + 1]) + u32::from(row[x + 2])
+                };
+                let neighbours =
+                    three(&rows[0]) + three(&rows[1]) + three(&rows[2]) - u32::from(*cell);
                 let next = self.rule.next(*cell, neighbours);
                 self.totals.births += u128::from(next & !*cell);
                 self.totals.deaths += u128::from(*cell & !next);
@@ -78,8 +89,12 @@ impl Reference {
     /// The live cells as `(x, y)`, sorted by y and then x.
     pub fn cells(&self) -> Vec<(u64, u64)> {
         let rows = self.alive.iter().zip(0..);
-        rows.flat_map(|(row, y)| row.iter().zip(0..).filter_map(move |(&alive, x)| alive.then_some((x, y))))
-            .collect()
+        rows.flat_map(|(row, y)| {
+            row.iter()
+                .zip(0..)
+                .filter_map(move |(&alive, x)| alive.then_some((x, y)))
+        })
+        .collect()
     }
 
     /// The births and deaths so far, each counted as it happened.
@@ -90,6 +105,11 @@ impl Reference {
 
 /// `items`, with what lies beyond each end.
 fn bordered<T: Clone>(items: &[T], edges: Edges, dead: T) -> Vec<T> {
-    let beyond = |other_end: Option<&T>| other_end.filter(|_| edges == Edges::Wrap).unwrap_or(&dead).clone();
+    let beyond = |other_end: Option<&T>| {
+        other_end
+            .filter(|_| edges == Edges::Wrap)
+            .unwrap_or(&dead)
+            .clone()
+    };
     [&[beyond(items.last())], items, &[beyond(items.first())]].concat()
 }

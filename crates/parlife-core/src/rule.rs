@@ -27,7 +27,10 @@ impl Rule {
 
     /// The rule in which bit `n` of each mask says what `n` live neighbours do. Bits above 8 are ignored.
     pub const fn from_masks(birth: u16, survival: u16) -> Self {
-        Self { birth: birth & 0x1FF, survival: survival & 0x1FF }
+        Self {
+            birth: birth & 0x1FF,
+            survival: survival & 0x1FF,
+        }
     }
 
     /// Whether a cell is alive in the next generation.
@@ -43,7 +46,10 @@ impl Rule {
 
     /// The digits of the neighbour counts after which a live, or a dead, cell is alive.
     pub(crate) fn counts(self, alive: bool) -> String {
-        (0..=8).filter(|&n| self.next(alive, n)).map(|n| char::from(b'0' + n as u8)).collect()
+        (0..=8)
+            .filter(|&n| self.next(alive, n))
+            .map(|n| char::from(b'0' + n as u8))
+            .collect()
     }
 }
 

@@ -22,7 +22,9 @@ use self::series::Series;
 pub use self::settle::Cycle;
 use self::settle::Search;
 use crate::cluster::{Cluster, Share, Workload};
-use crate::{CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, engine, machine};
+use crate::{
+    CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, engine, machine,
+};
 
 /// The most generations that a simulation can be advanced in all.
 pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
@@ -67,7 +69,10 @@ pub struct Totals {
 impl Totals {
     /// Every cell that was put in or born, and is not alive, has died.
     fn new(seeded: u128, births: u128, population: u64) -> Self {
-        Self { births, deaths: (births + seeded).saturating_sub(population.into()) }
+        Self {
+            births,
+            deaths: (births + seeded).saturating_sub(population.into()),
+        }
     }
 }
 
@@ -137,7 +142,11 @@ impl Simulation {
 
     /// Brings cells to life, given as `(x, y)` in grid coordinates.
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (u64, u64)>) -> Result<()> {
-        self.load(|sink| cells.into_iter().try_for_each(|(x, y)| sink(Span::cell(x, y))))
+        self.load(|sink| {
+            cells
+                .into_iter()
+                .try_for_each(|(x, y)| sink(Span::cell(x, y)))
+        })
     }
 
     /// Brings cells to life, given as `(x, y)` from the origin in the middle of the grid, as Golly
@@ -155,17 +164,22 @@ impl Simulation {
     pub fn set_centred(&mut self, cells: impl IntoIterator<Item = (i64, i64)>) -> Result<()> {
         let grid = self.grid;
         self.load(|sink| {
-            cells.into_iter().try_for_each(|(x, y)| match grid.x.locate(x).zip(grid.y.locate(y)) {
-                Some((x, y)) => sink(Span::cell(x, y)),
-                None => Err(Error::Invalid(format!("cell {x}, {y} is outside {grid}"))),
-            })
+            cells
+                .into_iter()
+                .try_for_each(|(x, y)| match grid.x.locate(x).zip(grid.y.locate(y)) {
+                    Some((x, y)) => sink(Span::cell(x, y)),
+                    None => Err(Error::Invalid(format!("cell {x}, {y} is outside {grid}"))),
+                })
         })
     }
 
     /// Adds a soup's live cells to a bounded grid.
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
         if self.grid.size().is_none() {
-            return Err(Error::Invalid(format!("a soup cannot fill {}: give the grid a size", self.grid)));
+            return Err(Error::Invalid(format!(
+                "a soup cannot fill {}: give the grid a size",
+                self.grid
+            )));
         }
         self.begin_edit();
         self.share.fill(soup)
@@ -173,7 +187,9 @@ impl Simulation {
 
     fn begin_edit(&mut self) {
         (self.lap, self.search) = (None, None);
-        self.series.iter_mut().for_each(|series| series.next_activity = None);
+        self.series
+            .iter_mut()
+            .for_each(|series| series.next_activity = None);
         if self.births.is_some() && self.before_edits.is_none() {
             self.before_edits = Some(self.population());
         }
@@ -256,6 +272,10 @@ impl Simulation {
 
     /// Like [`Simulation::cells`], but counted from the origin.
     pub fn centred_cells(&self) -> Result<Vec<(i64, i64)>> {
-        Ok(self.cells()?.into_iter().map(|(x, y)| (self.grid.x.centred(x), self.grid.y.centred(y))).collect())
+        Ok(self
+            .cells()?
+            .into_iter()
+            .map(|(x, y)| (self.grid.x.centred(x), self.grid.y.centred(y)))
+            .collect())
     }
 }

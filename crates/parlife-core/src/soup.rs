@@ -30,9 +30,14 @@ impl Soup {
     /// A soup in which each cell is alive with probability `density`, from 0 to 1.
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
-            return Err(Error::Invalid(format!("the density must be from 0 to 1, not {density}")));
+            return Err(Error::Invalid(format!(
+                "the density must be from 0 to 1, not {density}"
+            )));
         }
-        Ok(Self { key: splitmix(seed, 0), threshold: (density * 2f64.powi(64)) as u128 })
+        Ok(Self {
+            key: splitmix(seed, 0),
+            threshold: (density * 2f64.powi(64)) as u128,
+        })
     }
 
     /// `S(seed, 0)` and the density times 2^64, for generating the cells on another device.
@@ -54,13 +59,24 @@ impl Soup {
     /// The cells of row `y` from column `64 × first_word` on.
     #[inline(always)]
     pub(crate) fn words<const N: usize>(self, first_word: u64, y: u64) -> [u64; N] {
-        self.cells(std::array::from_fn(|index| first_word + index as u64), [y; N], [u64::MAX; N])
+        self.cells(
+            std::array::from_fn(|index| first_word + index as u64),
+            [y; N],
+            [u64::MAX; N],
+        )
     }
 
     /// The `wanted` cells of some words of some rows. Written so that it vectorises across the words.
     #[inline(always)]
-    pub(crate) fn cells<const N: usize>(self, words: [u64; N], rows: [u64; N], wanted: [u64; N]) -> [u64; N] {
-        let Ok(mut rest) = u64::try_from(self.threshold) else { return wanted };
+    pub(crate) fn cells<const N: usize>(
+        self,
+        words: [u64; N],
+        rows: [u64; N],
+        wanted: [u64; N],
+    ) -> [u64; N] {
+        let Ok(mut rest) = u64::try_from(self.threshold) else {
+            return wanted;
+        };
         let (mut keys, mut less, mut tied, mut digit) = ([0; N], [0; N], wanted, 0);
         for index in 0..N {
             keys[index] = splitmix(splitmix(self.key, rows[index]), words[index]);
@@ -86,8 +102,9 @@ mod tests {
     /// The documented definition, one cell and one digit at a time.
     fn by_definition(density: f64, seed: u64, x: u64, y: u64) -> bool {
         let key = splitmix(splitmix(splitmix(seed, 0), y), x / 64);
-        let fraction =
-            (0..64).fold(0, |digits, digit| 2 * digits + u128::from(splitmix(key, digit) >> (x % 64) & 1));
+        let fraction = (0..64).fold(0, |digits, digit| {
+            2 * digits + u128::from(splitmix(key, digit) >> (x % 64) & 1)
+        });
         fraction < (density * 2f64.powi(64)) as u128
     }
 
@@ -96,7 +113,11 @@ mod tests {
         for density in [0.0, 0.004, 0.25, 0.37, 0.5, 0.999, 1.0] {
             let soup = Soup::new(density, 42).unwrap();
             for (x, y) in (0..2000).map(|index| ((1 << 59) + 7 * index, index % 13)) {
-                assert_eq!(soup.is_alive(x, y), by_definition(density, 42, x, y), "{density} at {x}, {y}");
+                assert_eq!(
+                    soup.is_alive(x, y),
+                    by_definition(density, 42, x, y),
+                    "{density} at {x}, {y}"
+                );
             }
         }
     }
@@ -104,8 +125,14 @@ mod tests {
     /// Published results depend on these. They come from a separate program written from the definition.
     #[test]
     fn soups_never_change() {
-        assert_eq!(Soup::new(0.5, 0).unwrap().words(0, 0), [0xDECF_8B75_5537_FD97]);
-        assert_eq!(Soup::new(0.37, 1).unwrap().words(3, 1000), [0xDC80_EAC0_8088_7A2A]);
+        assert_eq!(
+            Soup::new(0.5, 0).unwrap().words(0, 0),
+            [0xDECF_8B75_5537_FD97]
+        );
+        assert_eq!(
+            Soup::new(0.37, 1).unwrap().words(3, 1000),
+            [0xDC80_EAC0_8088_7A2A]
+        );
     }
 
     #[test]

@@ -27,14 +27,17 @@ impl<'a> Span<'a> {
 
     /// The columns of the live cells, from left to right.
     pub fn columns(self) -> impl Iterator<Item = u64> + 'a {
-        self.bits.iter().zip((self.x..).step_by(64)).flat_map(|(&word, x)| {
-            let mut rest = word;
-            std::iter::from_fn(move || {
-                let bit = (rest != 0).then(|| rest.trailing_zeros())?;
-                rest &= rest - 1;
-                Some(x + u64::from(bit))
+        self.bits
+            .iter()
+            .zip((self.x..).step_by(64))
+            .flat_map(|(&word, x)| {
+                let mut rest = word;
+                std::iter::from_fn(move || {
+                    let bit = (rest != 0).then(|| rest.trailing_zeros())?;
+                    rest &= rest - 1;
+                    Some(x + u64::from(bit))
+                })
             })
-        })
     }
 
     /// The columns from the first live cell to the last, if there is one.
@@ -51,7 +54,12 @@ impl<'a> Span<'a> {
     #[inline]
     pub fn live_part(self) -> Option<Rect> {
         let columns = self.extent()?;
-        Some(Rect { x: columns.start, y: self.y, width: columns.end - columns.start, height: 1 })
+        Some(Rect {
+            x: columns.start,
+            y: self.y,
+            width: columns.end - columns.start,
+            height: 1,
+        })
     }
 
     /// The 64 cells from column `x` on, which may lie partly or wholly outside the span.
@@ -65,12 +73,19 @@ impl<'a> Span<'a> {
 
     /// The number of live cells.
     pub fn population(self) -> u64 {
-        self.bits.iter().map(|word| u64::from(word.count_ones())).sum()
+        self.bits
+            .iter()
+            .map(|word| u64::from(word.count_ones()))
+            .sum()
     }
 }
 
 /// A word whose lowest `count` bits are set, or all of them from 64 up.
 #[inline]
 pub(crate) fn low_bits(count: u64) -> u64 {
-    if count < 64 { (1 << count) - 1 } else { u64::MAX }
+    if count < 64 {
+        (1 << count) - 1
+    } else {
+        u64::MAX
+    }
 }

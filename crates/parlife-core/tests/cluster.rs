@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parlife_core::cluster::{Cluster, Workload};
 use parlife_core::engine::Processor;
-use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals};
+use parlife_core::{
+    CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -25,7 +27,12 @@ struct State {
 
 fn settings() -> Settings {
     let device = Some(Arc::new(Processor::Tiled) as _);
-    Settings { threads: NonZeroUsize::MIN, count_births: true, device, ..Settings::default() }
+    Settings {
+        threads: NonZeroUsize::MIN,
+        count_births: true,
+        device,
+        ..Settings::default()
+    }
 }
 
 fn torus(width: u64, height: u64) -> Grid {
@@ -74,12 +81,20 @@ fn compare(
             let (state, cells, workload): (_, Vec<_>, _) = result.unwrap();
             assert_eq!(state, expected, "rank {rank} of {ranks} on {grid:?}");
             assert!(
-                if rank == 0 { cells == expected_cells } else { cells.is_empty() },
+                if rank == 0 {
+                    cells == expected_cells
+                } else {
+                    cells.is_empty()
+                },
                 "{ranks} ranks on {grid:?}"
             );
             workload
         };
-        Cluster::on_threads(ranks, job).into_iter().enumerate().map(check).collect()
+        Cluster::on_threads(ranks, job)
+            .into_iter()
+            .enumerate()
+            .map(check)
+            .collect()
     };
     rank_counts.iter().map(run).collect()
 }
@@ -92,15 +107,33 @@ fn imbalance(workloads: &[Workload], amount: fn(&Workload) -> f64) -> f64 {
 
 #[test]
 fn soups_on_awkward_grids() {
-    let sizes =
-        [(1, 1), (2, 3), (1, 41), (67, 1), (5, 5), (13, 11), (25, 24), (3, 200), (131, 77), (1301, 1019)];
-    for ((width, height), edges) in
-        sizes.into_iter().flat_map(|size| [(size, Edges::Wrap), (size, Edges::Dead)])
+    let sizes = [
+        (1, 1),
+        (2, 3),
+        (1, 41),
+        (67, 1),
+        (5, 5),
+        (13, 11),
+        (25, 24),
+        (3, 200),
+        (131, 77),
+        (1301, 1019),
+    ];
+    for ((width, height), edges) in sizes
+        .into_iter()
+        .flat_map(|size| [(size, Edges::Wrap), (size, Edges::Dead)])
     {
-        compare(Grid::new(width, height, edges).unwrap(), Rule::LIFE, &RANK_COUNTS, |life| {
-            life.fill(soup())?;
-            [1, 36, 17].into_iter().try_for_each(|generations| life.advance(generations))
-        });
+        compare(
+            Grid::new(width, height, edges).unwrap(),
+            Rule::LIFE,
+            &RANK_COUNTS,
+            |life| {
+                life.fill(soup())?;
+                [1, 36, 17]
+                    .into_iter()
+                    .try_for_each(|generations| life.advance(generations))
+            },
+        );
     }
 }
 
@@ -127,14 +160,35 @@ fn other_rules_on_blocks_thinner_than_the_halo() {
 #[test]
 fn cuts_moved_in_the_middle_of_a_run() {
     for edges in [Edges::Wrap, Edges::Dead] {
-        let runs = compare(Grid::new(6007, 5003, edges).unwrap(), Rule::LIFE, &RANK_COUNTS[1..], |life| {
-            load_soup(life, Rect { x: 0, y: 0, width: 500, height: 400 })?;
-            life.advance(29)?;
-            load_soup(life, Rect { x: 5207, y: 4303, width: 800, height: 700 })?;
-            life.advance(24)?;
-            life.rebalance()?;
-            life.advance(31)
-        });
+        let runs = compare(
+            Grid::new(6007, 5003, edges).unwrap(),
+            Rule::LIFE,
+            &RANK_COUNTS[1..],
+            |life| {
+                load_soup(
+                    life,
+                    Rect {
+                        x: 0,
+                        y: 0,
+                        width: 500,
+                        height: 400,
+                    },
+                )?;
+                life.advance(29)?;
+                load_soup(
+                    life,
+                    Rect {
+                        x: 5207,
+                        y: 4303,
+                        width: 800,
+                        height: 700,
+                    },
+                )?;
+                life.advance(24)?;
+                life.rebalance()?;
+                life.advance(31)
+            },
+        );
         assert!(runs.iter().flatten().all(|rank| rank.moves > 0));
     }
 }
@@ -178,11 +232,19 @@ fn gliders_cross_corners_and_seams() {
 
 #[test]
 fn the_plane_and_a_tube() {
-    for grid in [Grid::PLANE, Grid::open_where_zero(0, 300, Edges::Wrap).unwrap()] {
+    for grid in [
+        Grid::PLANE,
+        Grid::open_where_zero(0, 300, Edges::Wrap).unwrap(),
+    ] {
         compare(grid, Rule::LIFE, &[2, 7], |life| {
             load_soup(
                 life,
-                Rect { x: grid.x.origin() - 900, y: grid.y.origin() - 150, width: 700, height: 300 },
+                Rect {
+                    x: grid.x.origin() - 900,
+                    y: grid.y.origin() - 150,
+                    width: 700,
+                    height: 300,
+                },
             )?;
             life.advance(100)
         });
@@ -201,7 +263,16 @@ fn an_empty_grid() {
 #[test]
 fn a_settled_cluster_jumps_to_the_end() {
     compare(torus(16, 12), Rule::LIFE, &[2, 5], |life| {
-        life.set_cells([(0, 0), (15, 11), (3, 2), (3, 3), (3, 4), (7, 5), (8, 5), (9, 5)])?;
+        life.set_cells([
+            (0, 0),
+            (15, 11),
+            (3, 2),
+            (3, 3),
+            (3, 4),
+            (7, 5),
+            (8, 5),
+            (9, 5),
+        ])?;
         life.advance(1_000_000_000_000_000_001)?;
         life.set_cells([(8, 6)])?;
         life.advance(30)
@@ -210,7 +281,12 @@ fn a_settled_cluster_jumps_to_the_end() {
 
 #[test]
 fn rank_0_sees_only_the_area_that_it_asks_for() {
-    let area = Rect { x: 70, y: 31, width: 133, height: 90 };
+    let area = Rect {
+        x: 70,
+        y: 31,
+        width: 133,
+        height: 90,
+    };
     let results = Cluster::on_threads(6, |cluster| -> Result<_> {
         let mut life = Simulation::on(cluster, torus(300, 200), Rule::LIFE, &settings())?;
         life.fill(soup())?;
@@ -222,14 +298,22 @@ fn rank_0_sees_only_the_area_that_it_asks_for() {
         Ok(cells)
     });
     let inside = (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| (x, y)));
-    assert!(inside.filter(|&(x, y)| soup().is_alive(x, y)).eq(results[0].as_ref().unwrap().iter().copied()));
+    assert!(
+        inside.filter(|&(x, y)| soup().is_alive(x, y)).eq(results[0]
+            .as_ref()
+            .unwrap()
+            .iter()
+            .copied())
+    );
 }
 
 #[test]
 fn a_sink_may_stop_early() {
     compare(torus(4000, 3000), Rule::LIFE, &[2, 3], |life| {
         life.fill(Soup::new(0.001, 1)?)?;
-        let _ = life.for_each_span(life.grid().area(), &mut |_| Err(Error::Invalid("enough".into())));
+        let _ = life.for_each_span(life.grid().area(), &mut |_| {
+            Err(Error::Invalid("enough".into()))
+        });
         Ok(())
     });
 }
@@ -243,34 +327,73 @@ fn a_full_grid_given_as_a_list_is_cut_evenly() {
 
 #[test]
 fn a_soup_in_the_corner_of_a_vast_torus_is_shared() {
-    let settings = Settings { max_memory: 5 << 19, ..settings() };
+    let settings = Settings {
+        max_memory: 5 << 19,
+        ..settings()
+    };
     let job = |cluster: &Cluster, generations| -> Result<_> {
-        let mut life = Simulation::on(cluster, torus(1_000_000_000, 1_000_000_000), Rule::LIFE, &settings)?;
-        load_soup(&mut life, Rect { x: 0, y: 0, width: 4096, height: 4096 })?;
+        let mut life = Simulation::on(
+            cluster,
+            torus(1_000_000_000, 1_000_000_000),
+            Rule::LIFE,
+            &settings,
+        )?;
+        load_soup(
+            &mut life,
+            Rect {
+                x: 0,
+                y: 0,
+                width: 4096,
+                height: 4096,
+            },
+        )?;
         life.advance(generations)?;
         Ok(life.workload())
     };
     // The limit is too small for a rank that ever held all the cells.
-    assert!(matches!(job(&Cluster::solo(), 0), Err(Error::Memory { .. })));
+    assert!(matches!(
+        job(&Cluster::solo(), 0),
+        Err(Error::Memory { .. })
+    ));
     let ranks = Cluster::on_threads(4, |cluster| job(cluster, 120));
     let ranks: Vec<_> = ranks.into_iter().map(Result::unwrap).collect();
-    assert!(imbalance(&ranks, |rank| rank.population as f64) < 1.3, "{ranks:#?}");
-    assert!(imbalance(&ranks, |rank| rank.work as f64) < 1.3, "{ranks:#?}");
+    assert!(
+        imbalance(&ranks, |rank| rank.population as f64) < 1.3,
+        "{ranks:#?}"
+    );
+    assert!(
+        imbalance(&ranks, |rank| rank.work as f64) < 1.3,
+        "{ranks:#?}"
+    );
 }
 
 #[test]
 fn the_cuts_follow_the_work_by_themselves() {
     let runs = compare(torus(1 << 30, 1 << 30), Rule::LIFE, &[3], |life| {
         life.set_cells(GLIDER)?;
-        load_soup(life, Rect { x: 1 << 20, y: 1 << 20, width: 2000, height: 2000 })?;
+        load_soup(
+            life,
+            Rect {
+                x: 1 << 20,
+                y: 1 << 20,
+                width: 2000,
+                height: 2000,
+            },
+        )?;
         life.advance(600)
     });
-    assert!(runs[0][0].moves > 0 && imbalance(&runs[0], |rank| rank.population as f64) < 1.5, "{runs:#?}");
+    assert!(
+        runs[0][0].moves > 0 && imbalance(&runs[0], |rank| rank.population as f64) < 1.5,
+        "{runs:#?}"
+    );
 }
 
 #[test]
 fn tiles_change_size_while_cells_lie_in_the_halo() {
-    for grid in [torus(1500, 1100), Grid::new(900, 1700, Edges::Dead).unwrap()] {
+    for grid in [
+        torus(1500, 1100),
+        Grid::new(900, 1700, Edges::Dead).unwrap(),
+    ] {
         compare(grid, Rule::LIFE, &[2, 5], |life| {
             life.fill(Soup::new(0.04, 3)?)?;
             life.advance(2400)
@@ -285,7 +408,9 @@ fn cells_that_repeat_over_a_short_pass_have_not_settled() {
     let octagon = quarter.flat_map(|(x, y)| [(x, y), (7 - x, y), (x, 7 - y), (7 - x, 7 - y)]);
     compare(torus(200, 60), Rule::LIFE, &[2], |life| {
         life.set_cells(octagon.clone().map(|(x, y)| (x + 96, y + 20)))?;
-        [5, 5, 5, 121].into_iter().try_for_each(|generations| life.advance(generations))
+        [5, 5, 5, 121]
+            .into_iter()
+            .try_for_each(|generations| life.advance(generations))
     });
 }
 
@@ -295,12 +420,18 @@ fn halo_traffic_follows_activity() {
         life.set_cells(GLIDER)?;
         life.advance(12_000)
     });
-    assert!(runs[0].iter().all(|rank| rank.halo_bytes < 200_000), "{runs:#?}");
+    assert!(
+        runs[0].iter().all(|rank| rank.halo_bytes < 200_000),
+        "{runs:#?}"
+    );
 }
 
 /// Runs a job that fails on four ranks, and returns each rank's message.
 fn failures(job: impl Fn(&Cluster) -> Result<()> + Sync) -> Vec<String> {
-    Cluster::on_threads(4, job).into_iter().map(|result| result.unwrap_err().to_string()).collect()
+    Cluster::on_threads(4, job)
+        .into_iter()
+        .map(|result| result.unwrap_err().to_string())
+        .collect()
 }
 
 /// A whole job, in which `trouble` is called between the steps and inside them.
@@ -309,7 +440,9 @@ fn troubled_job(cluster: &Cluster, trouble: impl Fn() -> Result<()>) -> Result<(
     let mut life = Simulation::on(cluster, torus(3000, 3000), Rule::LIFE, &cluster.settings())?;
     trouble()?;
     life.load(|sink| {
-        (0..200_000).try_for_each(|index| sink(parlife_core::Span::cell(index % 1999, index / 1999 * 29)))?;
+        (0..200_000).try_for_each(|index| {
+            sink(parlife_core::Span::cell(index % 1999, index / 1999 * 29))
+        })?;
         trouble()
     })?;
     trouble()?;
@@ -320,7 +453,11 @@ fn troubled_job(cluster: &Cluster, trouble: impl Fn() -> Result<()>) -> Result<(
     trouble()?;
     let mut first = true;
     life.for_each_span(life.grid().area(), &mut |_| {
-        if std::mem::take(&mut first) { trouble() } else { Ok(()) }
+        if std::mem::take(&mut first) {
+            trouble()
+        } else {
+            Ok(())
+        }
     })?;
     trouble()
 }
@@ -332,8 +469,13 @@ fn an_error_on_any_rank_at_any_point_stops_them_all() {
             let reached = AtomicUsize::new(0);
             let messages = failures(|cluster| {
                 troubled_job(cluster, || {
-                    let now = cluster.rank() == culprit && reached.fetch_add(1, Ordering::Relaxed) == point;
-                    if now { Err(Error::Invalid("trouble".into())) } else { Ok(()) }
+                    let now = cluster.rank() == culprit
+                        && reached.fetch_add(1, Ordering::Relaxed) == point;
+                    if now {
+                        Err(Error::Invalid("trouble".into()))
+                    } else {
+                        Ok(())
+                    }
                 })
             });
             let mut expected = vec![format!("rank {culprit}: trouble"); 4];
@@ -361,7 +503,15 @@ fn the_lowest_of_several_failures_is_reported() {
         0 | 1 => troubled_job(cluster, || Ok(())),
         rank => Err(Error::Invalid(format!("trouble {rank}"))),
     });
-    assert_eq!(messages, ["rank 2: trouble 2", "rank 2: trouble 2", "trouble 2", "trouble 3"]);
+    assert_eq!(
+        messages,
+        [
+            "rank 2: trouble 2",
+            "rank 2: trouble 2",
+            "trouble 2",
+            "trouble 3"
+        ]
+    );
 }
 
 #[test]
@@ -375,11 +525,26 @@ fn one_rank_short_of_memory() {
     };
     for script in [at_the_start, while_loading, while_growing] {
         let messages = failures(|cluster| {
-            let max_memory = if cluster.rank() == 2 { 400_000 } else { u64::MAX };
-            let settings = Settings { max_memory, ..settings() };
-            script(&mut Simulation::on(cluster, torus(4000, 4000), "B12/S012345678".parse()?, &settings)?)
+            let max_memory = if cluster.rank() == 2 {
+                400_000
+            } else {
+                u64::MAX
+            };
+            let settings = Settings {
+                max_memory,
+                ..settings()
+            };
+            script(&mut Simulation::on(
+                cluster,
+                torus(4000, 4000),
+                "B12/S012345678".parse()?,
+                &settings,
+            )?)
         });
-        assert!(messages[0].starts_with("rank 2: not enough memory"), "{messages:?}");
+        assert!(
+            messages[0].starts_with("rank 2: not enough memory"),
+            "{messages:?}"
+        );
     }
 }
 
@@ -394,7 +559,11 @@ fn a_grid_too_thin_to_share_stays_on_one_rank_in_a_few_bits_a_cell() {
             life.advance(13)?;
             Ok((life.hash(), life.totals(), life.bounds(), life.cells()?))
         };
-        let byte_a_cell = Settings { device: None, max_memory: 1_200_000, ..settings() };
+        let byte_a_cell = Settings {
+            device: None,
+            max_memory: 1_200_000,
+            ..settings()
+        };
         let shared = Cluster::on_threads(5, |cluster| run(cluster, &byte_a_cell)).remove(0);
         assert!(shared.unwrap() == run(&Cluster::solo(), &settings()).unwrap());
     }

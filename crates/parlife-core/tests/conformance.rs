@@ -8,7 +8,9 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use harness::Action::{self, Advance, Fill, Set};
-use harness::{BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells};
+use harness::{
+    BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells,
+};
 use parlife_core::engine::{self, Engine, HALO, Processor};
 use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
@@ -33,17 +35,37 @@ fn counting() -> Settings {
 
 /// The same settings as a user gets them, in one piece, and in tiles.
 fn on_each_engine(tiled: Settings) -> [Settings; 3] {
-    let whole = Settings { device: Some(Arc::new(Processor::Whole)), ..tiled.clone() };
-    [Settings { device: None, ..tiled.clone() }, whole, tiled]
+    let whole = Settings {
+        device: Some(Arc::new(Processor::Whole)),
+        ..tiled.clone()
+    };
+    [
+        Settings {
+            device: None,
+            ..tiled.clone()
+        },
+        whole,
+        tiled,
+    ]
 }
 
 /// Compares every engine and instruction set, with and without counting, after each action.
 fn check(width: u64, height: u64, edges: Edges, rule: Rule, actions: &[Action]) {
-    let modes = Isa::available().into_iter().flat_map(|isa| [(isa, true), (isa, false)]);
-    let modes = modes.zip([1, 2, 3, 7].into_iter().cycle().skip((width + height) as usize % 4));
-    let engines = modes.map(|((isa, count), threads)| on_each_engine(settings(isa, threads, count)));
+    let modes = Isa::available()
+        .into_iter()
+        .flat_map(|isa| [(isa, true), (isa, false)]);
+    let modes = modes.zip(
+        [1, 2, 3, 7]
+            .into_iter()
+            .cycle()
+            .skip((width + height) as usize % 4),
+    );
+    let engines =
+        modes.map(|((isa, count), threads)| on_each_engine(settings(isa, threads, count)));
     // The usual choice only moves cells between the other two, so the first mode is enough for it.
-    let runs = engines.enumerate().flat_map(|(mode, engines)| engines.into_iter().skip(mode.min(1)));
+    let runs = engines
+        .enumerate()
+        .flat_map(|(mode, engines)| engines.into_iter().skip(mode.min(1)));
     let runs: Vec<_> = runs.map(|settings| (settings, 1)).collect();
     harness::check((width, height), edges, rule, actions, &runs);
 }
@@ -53,7 +75,13 @@ fn check_soup(width: u64, height: u64) {
     let soup = soup(0.4, width * 1000 + height);
     for edges in BOTH_EDGES {
         for start in [Fill(soup), Set(soup_cells(width, height, soup))] {
-            check(width, height, edges, Rule::LIFE, &[start, Advance(2 * HALO + 1 + (width + height) % 11)]);
+            check(
+                width,
+                height,
+                edges,
+                Rule::LIFE,
+                &[start, Advance(2 * HALO + 1 + (width + height) % 11)],
+            );
         }
     }
 }
@@ -72,7 +100,12 @@ fn tiny_and_thin_grids() {
 #[test]
 fn sizes_around_every_tile_boundary() {
     // Tiles hold up to 104, 168 or 360 columns, and up to 104, 520, 1064 or 1608 rows.
-    let around = |limits: &[u64]| limits.iter().flat_map(|&limit| limit - 1..=limit + 1).collect::<Vec<_>>();
+    let around = |limits: &[u64]| {
+        limits
+            .iter()
+            .flat_map(|&limit| limit - 1..=limit + 1)
+            .collect::<Vec<_>>()
+    };
     for width in around(&[104, 168, 208, 336, 360, 720]) {
         check_soup(width, 30);
     }
@@ -80,22 +113,40 @@ fn sizes_around_every_tile_boundary() {
         check_soup(30, height);
     }
     for (width, limit) in [(355, 520), (165, 1064)] {
-        around(&[limit]).into_iter().for_each(|height| check_soup(width, height));
+        around(&[limit])
+            .into_iter()
+            .for_each(|height| check_soup(width, height));
     }
 }
 
 #[test]
 fn many_tiles_on_many_threads() {
     for edges in BOTH_EDGES {
-        check(1433, 1051, edges, Rule::LIFE, &[Fill(soup(0.5, 1)), Advance(29)]);
+        check(
+            1433,
+            1051,
+            edges,
+            Rule::LIFE,
+            &[Fill(soup(0.5, 1)), Advance(29)],
+        );
     }
 }
 
 #[test]
 fn a_lone_glider_and_a_seed_that_explodes_change_tile_size() {
     let (grid, size) = (Grid::new(350, 300, Edges::Wrap).unwrap(), (350, 300));
-    let scattered = (Rule::LIFE, [&GLIDER[..], &placed(&BLINKER, 86, 2, size)].concat(), true, 3600);
-    let exploding = (Rule::from_masks(1 << 1, 0), placed(&R_PENTOMINO, 170, 150, size), false, 1200);
+    let scattered = (
+        Rule::LIFE,
+        [&GLIDER[..], &placed(&BLINKER, 86, 2, size)].concat(),
+        true,
+        3600,
+    );
+    let exploding = (
+        Rule::from_masks(1 << 1, 0),
+        placed(&R_PENTOMINO, 170, 150, size),
+        false,
+        1200,
+    );
     for (rule, cells, starts_large, generations) in [scattered, exploding] {
         let mut engine = engine_with(grid, rule, cells.iter().copied());
         let mut actions = vec![Set(cells), Advance(generations)];
@@ -113,13 +164,18 @@ fn a_lone_glider_and_a_seed_that_explodes_change_tile_size() {
 
 #[test]
 fn memory_does_not_depend_on_the_order_of_the_cells() {
-    let (grid, size) = (Grid::new(1 << 30, 1 << 30, Edges::Wrap).unwrap(), (1 << 30, 1 << 30));
+    let (grid, size) = (
+        Grid::new(1 << 30, 1 << 30, Edges::Wrap).unwrap(),
+        (1 << 30, 1 << 30),
+    );
     let crowd = (0..1600).flat_map(|y| (0..1600).step_by(50).map(move |x| (x, y)));
     let strays = (1..2000).flat_map(|index| placed(&BLINKER, index * 5003, index * 7001, size));
     let crowd_first = engine_with(grid, Rule::LIFE, crowd.clone().chain(strays.clone()));
     let strays_first = engine_with(grid, Rule::LIFE, strays.chain(crowd.clone()));
     assert_eq!(crowd_first.memory(), strays_first.memory());
-    assert!(has_large_tiles(&*engine_with(grid, Rule::LIFE, crowd)) && !has_large_tiles(&*crowd_first));
+    assert!(
+        has_large_tiles(&*engine_with(grid, Rule::LIFE, crowd)) && !has_large_tiles(&*crowd_first)
+    );
 }
 
 fn engine_with(grid: Grid, rule: Rule, cells: impl Iterator<Item = Cell>) -> Box<dyn Engine> {
@@ -138,19 +194,37 @@ fn has_large_tiles(engine: &dyn Engine) -> bool {
 #[test]
 fn a_cell_near_a_corner_wakes_the_tile_beyond_it() {
     for cell in [(95, 95), (104, 95), (95, 104), (104, 104)] {
-        check(300, 300, Edges::Dead, Rule::from_masks(1 << 1, 0), &[Set(vec![cell]), Advance(HALO)]);
+        check(
+            300,
+            300,
+            Edges::Dead,
+            Rule::from_masks(1 << 1, 0),
+            &[Set(vec![cell]), Advance(HALO)],
+        );
     }
 }
 
 /// A few small patterns, most of them on or near the seams between tiles of 100×100.
 fn scattered(size: Cell) -> impl Strategy<Value = Action> {
-    let coordinate =
-        || (0..4u64, prop_oneof![96..102u64, 84..114u64, 0..100u64]).prop_map(|(tile, at)| 100 * tile + at);
+    let coordinate = || {
+        (0..4u64, prop_oneof![96..102u64, 84..114u64, 0..100u64])
+            .prop_map(|(tile, at)| 100 * tile + at)
+    };
     let pattern = prop::sample::select(vec![&GLIDER[..], &GLIDER, &BLINKER, &BLOCK, &R_PENTOMINO]);
-    let one = (pattern, 0..4u8, coordinate(), coordinate()).prop_map(move |(pattern, flips, left, top)| {
-        let flip = |value: u64, bit: u8| if flips & bit == 0 { value } else { 2 - value };
-        placed(&pattern.iter().map(|&(x, y)| (flip(x, 1), flip(y, 2))).collect::<Vec<_>>(), left, top, size)
-    });
+    let one = (pattern, 0..4u8, coordinate(), coordinate()).prop_map(
+        move |(pattern, flips, left, top)| {
+            let flip = |value: u64, bit: u8| if flips & bit == 0 { value } else { 2 - value };
+            placed(
+                &pattern
+                    .iter()
+                    .map(|&(x, y)| (flip(x, 1), flip(y, 2)))
+                    .collect::<Vec<_>>(),
+                left,
+                top,
+                size,
+            )
+        },
+    );
     prop::collection::vec(one, 1..6).prop_map(|patterns| Set(patterns.concat()))
 }
 
@@ -221,12 +295,15 @@ proptest! {
 #[test]
 fn settled_tiles_are_not_recomputed() {
     let (grid, size) = (Grid::new(5000, 5000, Edges::Wrap).unwrap(), (5000, 5000));
-    let blinkers =
-        (0..400).flat_map(|index| placed(&BLINKER, index % 20 * 200, 1000 + index / 20 * 200, size));
+    let blinkers = (0..400)
+        .flat_map(|index| placed(&BLINKER, index % 20 * 200, 1000 + index / 20 * 200, size));
     let mut engine = engine_with(grid, Rule::LIFE, blinkers.chain(GLIDER));
     engine.advance(2 * HALO, &[], None).unwrap();
     let before = engine.work();
-    assert_eq!(engine.advance(100 * HALO, &[], None).unwrap().births, u128::from(100 * HALO) * (400 * 2 + 2));
+    assert_eq!(
+        engine.advance(100 * HALO, &[], None).unwrap().births,
+        u128::from(100 * HALO) * (400 * 2 + 2)
+    );
     assert!(
         engine.work() - before <= u128::from(100 * HALO) * 4 * 104 * 104,
         "more than the glider's tiles ran"
@@ -236,12 +313,19 @@ fn settled_tiles_are_not_recomputed() {
 #[test]
 fn a_settled_grid_jumps_to_the_end_with_exact_totals() {
     for settings in on_each_engine(counting()) {
-        let mut run =
-            Simulation::new(Grid::new(16, 12, Edges::Wrap).unwrap(), Rule::LIFE, &settings).unwrap();
+        let mut run = Simulation::new(
+            Grid::new(16, 12, Edges::Wrap).unwrap(),
+            Rule::LIFE,
+            &settings,
+        )
+        .unwrap();
         run.set_cells(BLINKER).unwrap();
         run.advance(parlife_core::MAX_GENERATIONS).unwrap();
         assert_eq!(run.cells().unwrap(), [(1, 0), (1, 1), (1, 2)]);
-        assert_eq!(run.totals().unwrap().births, 2 * u128::from(parlife_core::MAX_GENERATIONS));
+        assert_eq!(
+            run.totals().unwrap().births,
+            2 * u128::from(parlife_core::MAX_GENERATIONS)
+        );
         assert!(run.advance(1).is_err());
     }
 }
@@ -250,44 +334,86 @@ fn a_settled_grid_jumps_to_the_end_with_exact_totals() {
 fn a_glider_crosses_the_corner_of_a_vast_torus_in_little_memory() {
     for side in [1_000_000_000_000, 1 << 60] {
         let grid = Grid::new(side, side, Edges::Wrap).unwrap();
-        let mut run =
-            Simulation::new(grid, Rule::LIFE, &Settings { max_memory: 64 << 10, ..counting() }).unwrap();
-        run.set_cells(placed(&GLIDER, side - 400, side - 400, (side, side))).unwrap();
+        let mut run = Simulation::new(
+            grid,
+            Rule::LIFE,
+            &Settings {
+                max_memory: 64 << 10,
+                ..counting()
+            },
+        )
+        .unwrap();
+        run.set_cells(placed(&GLIDER, side - 400, side - 400, (side, side)))
+            .unwrap();
         run.advance(4000).unwrap();
-        assert_eq!(run.cells().unwrap(), placed(&GLIDER, 600, 600, (side, side)));
-        assert_eq!(run.totals().map(|totals| (totals.births, totals.deaths)), Some((8000, 8000)));
+        assert_eq!(
+            run.cells().unwrap(),
+            placed(&GLIDER, 600, 600, (side, side))
+        );
+        assert_eq!(
+            run.totals().map(|totals| (totals.births, totals.deaths)),
+            Some((8000, 8000))
+        );
     }
 }
 
 #[test]
 fn what_cannot_fit_is_refused() {
-    let small = Settings { max_memory: 1 << 20, ..counting() };
+    let small = Settings {
+        max_memory: 1 << 20,
+        ..counting()
+    };
     let vast = Grid::new(1 << 60, 1 << 60, Edges::Wrap).unwrap();
-    let refusal = Simulation::new(vast, Rule::LIFE, &small).unwrap().fill(soup(0.5, 0));
-    assert!(matches!(refusal, Err(Error::Memory { needed, available: 0x10_0000 }) if needed > 1 << 117));
-    assert!(matches!(Simulation::new(vast, Rule::from_masks(1, 0), &small), Err(Error::Memory { .. })));
+    let refusal = Simulation::new(vast, Rule::LIFE, &small)
+        .unwrap()
+        .fill(soup(0.5, 0));
+    assert!(
+        matches!(refusal, Err(Error::Memory { needed, available: 0x10_0000 }) if needed > 1 << 117)
+    );
+    assert!(matches!(
+        Simulation::new(vast, Rule::from_masks(1, 0), &small),
+        Err(Error::Memory { .. })
+    ));
 
     let mut explosion = Simulation::new(vast, Rule::from_masks(1 << 1, 0x1FF), &small).unwrap();
     explosion.set_cells([(0, 0)]).unwrap();
-    assert!(matches!(explosion.advance(1_000_000), Err(Error::Memory { .. })));
+    assert!(matches!(
+        explosion.advance(1_000_000),
+        Err(Error::Memory { .. })
+    ));
     assert!(matches!(explosion.advance(1), Err(Error::Invalid(_))));
 }
 
 #[test]
 fn a_cell_out_of_bounds_is_refused_and_those_before_it_are_kept() {
-    let mut run = Simulation::new(Grid::new(9, 9, Edges::Wrap).unwrap(), Rule::LIFE, &counting()).unwrap();
+    let mut run = Simulation::new(
+        Grid::new(9, 9, Edges::Wrap).unwrap(),
+        Rule::LIFE,
+        &counting(),
+    )
+    .unwrap();
     assert!(run.set_cells(BLOCK.into_iter().chain([(9, 0)])).is_err());
     run.advance(1).unwrap();
-    assert_eq!((run.cells().unwrap(), run.totals()), (BLOCK.into(), Some(Default::default())));
+    assert_eq!(
+        (run.cells().unwrap(), run.totals()),
+        (BLOCK.into(), Some(Default::default()))
+    );
 
     // These are 2^61 from the origin, where the plane's own coordinates end.
-    assert!(Simulation::new(Grid::PLANE, Rule::LIFE, &counting()).unwrap().set_cells(BLINKER).is_err());
+    assert!(
+        Simulation::new(Grid::PLANE, Rule::LIFE, &counting())
+            .unwrap()
+            .set_cells(BLINKER)
+            .is_err()
+    );
 }
 
 #[test]
 fn sizes_around_every_boundary_of_a_grid_in_one_piece() {
     // A plane holds 64 columns, and a word 2, 4 or 8 bands, or 64 times as many in a slim layout.
-    for long in [63, 64, 65, 127, 128, 129, 130, 192, 255, 256, 257, 511, 512, 513, 1536, 4100] {
+    for long in [
+        63, 64, 65, 127, 128, 129, 130, 192, 255, 256, 257, 511, 512, 513, 1536, 4100,
+    ] {
         for short in [1, 2, 7, 16, 33] {
             check_soup(long, short);
             check_soup(short, long);
@@ -299,10 +425,21 @@ fn sizes_around_every_boundary_of_a_grid_in_one_piece() {
 fn the_two_axes_may_have_different_edges() {
     for (width, height) in [(64, 64), (70, 9), (9, 70), (3, 2000), (2000, 3)] {
         let [torus, boxed] = BOTH_EDGES.map(|edges| Grid::new(width, height, edges).unwrap());
-        for grid in [Grid { y: boxed.y, ..torus }, Grid { x: boxed.x, ..torus }] {
+        for grid in [
+            Grid {
+                y: boxed.y,
+                ..torus
+            },
+            Grid {
+                x: boxed.x,
+                ..torus
+            },
+        ] {
             let [usual, whole, tiled] = on_each_engine(counting()).map(|settings| {
                 let mut run = Simulation::new(grid, Rule::LIFE, &settings).unwrap();
-                run.fill(soup(0.4, 1)).and_then(|()| run.advance(9)).unwrap();
+                run.fill(soup(0.4, 1))
+                    .and_then(|()| run.advance(9))
+                    .unwrap();
                 (run.cells().unwrap(), run.totals())
             });
             assert!(usual == tiled && whole == tiled, "{grid:?}");
@@ -311,7 +448,17 @@ fn the_two_axes_may_have_different_edges() {
 }
 
 fn usual_engine(grid: Grid, rule: Rule, max_memory: u64) -> Box<dyn Engine> {
-    engine::create(grid, grid.area(), rule, &Settings { device: None, max_memory, ..counting() }).unwrap()
+    engine::create(
+        grid,
+        grid.area(),
+        rule,
+        &Settings {
+            device: None,
+            max_memory,
+            ..counting()
+        },
+    )
+    .unwrap()
 }
 
 fn is_in_one_piece(engine: &dyn Engine, grid: Grid) -> bool {
@@ -323,34 +470,67 @@ fn a_lone_glider_moves_to_tiles_and_a_seed_that_explodes_to_one_piece() {
     let (grid, size) = (Grid::new(384, 360, Edges::Wrap).unwrap(), (384, 360));
     for (rule, starts_whole) in [(Rule::LIFE, true), (Rule::from_masks(1 << 1, 0), false)] {
         let mut engine = usual_engine(grid, rule, 1 << 30);
-        let mut actions =
-            vec![Set(GLIDER.into()), Advance(1500), Set(placed(&BLOCK, 9, 99, size)), Advance(5)];
+        let mut actions = vec![
+            Set(GLIDER.into()),
+            Advance(1500),
+            Set(placed(&BLOCK, 9, 99, size)),
+            Advance(5),
+        ];
         if starts_whole {
             let next_to_nothing = soup(1e-9, 0);
             engine.fill(next_to_nothing).unwrap();
             actions.insert(0, Fill(next_to_nothing));
         }
-        GLIDER.into_iter().for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+        GLIDER
+            .into_iter()
+            .for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
         assert_eq!(is_in_one_piece(&*engine, grid), starts_whole);
         engine.advance(1500, &[], None).unwrap();
         assert_eq!(is_in_one_piece(&*engine, grid), !starts_whole);
-        harness::check(size, Edges::Wrap, rule, &actions, &[(Settings { device: None, ..counting() }, 1)]);
+        harness::check(
+            size,
+            Edges::Wrap,
+            rule,
+            &actions,
+            &[(
+                Settings {
+                    device: None,
+                    ..counting()
+                },
+                1,
+            )],
+        );
     }
 }
 
 #[test]
 fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
-    for (size, edges) in
-        [(1, 400_000), (400_000, 1), (3, 100_000), (100_000, 8)].into_iter().zip(BOTH_EDGES.repeat(2))
+    for (size, edges) in [(1, 400_000), (400_000, 1), (3, 100_000), (100_000, 8)]
+        .into_iter()
+        .zip(BOTH_EDGES.repeat(2))
     {
         let soup = soup(0.4, 0);
-        let byte_a_cell = Settings { device: None, max_memory: size.0 * size.1, ..counting() };
+        let byte_a_cell = Settings {
+            device: None,
+            max_memory: size.0 * size.1,
+            ..counting()
+        };
         for start in [Fill(soup), Set(soup_cells(size.0, size.1, soup))] {
-            harness::check(size, edges, Rule::LIFE, &[start, Advance(3)], &[(byte_a_cell.clone(), 1)]);
+            harness::check(
+                size,
+                edges,
+                Rule::LIFE,
+                &[start, Advance(3)],
+                &[(byte_a_cell.clone(), 1)],
+            );
         }
     }
     for (width, height) in [(1, 1 << 60), (1 << 60, 8), (3, 100_000_000)] {
-        let mut engine = usual_engine(Grid::new(width, height, Edges::Wrap).unwrap(), Rule::LIFE, 1 << 30);
+        let mut engine = usual_engine(
+            Grid::new(width, height, Edges::Wrap).unwrap(),
+            Rule::LIFE,
+            1 << 30,
+        );
         engine.insert(Span::cell(0, 0)).unwrap();
         engine.advance(1000, &[], None).unwrap();
         assert!(engine.memory() < 1 << 20);
@@ -364,11 +544,19 @@ fn the_last_oscillators_of_a_thin_soup_move_to_tiles_that_take_more_memory() {
     for rule in [Rule::LIFE, "B0123478/S01234678".parse().unwrap()] {
         let mut tiled = engine::create(grid, grid.area(), rule, &counting()).unwrap();
         let mut usual = usual_engine(grid, rule, 1 << 30);
-        [&mut tiled, &mut usual].into_iter().for_each(|engine| engine.fill(soup(0.5, 0)).unwrap());
+        [&mut tiled, &mut usual]
+            .into_iter()
+            .for_each(|engine| engine.fill(soup(0.5, 0)).unwrap());
         let in_one_piece = usual.memory();
-        assert_eq!(usual.advance(3000, &[], None).unwrap(), tiled.advance(3000, &[], None).unwrap());
+        assert_eq!(
+            usual.advance(3000, &[], None).unwrap(),
+            tiled.advance(3000, &[], None).unwrap()
+        );
         assert_eq!(usual.hash(), tiled.hash());
-        assert!(!is_in_one_piece(&*usual, grid) && usual.memory() > in_one_piece, "{rule}");
+        assert!(
+            !is_in_one_piece(&*usual, grid) && usual.memory() > in_one_piece,
+            "{rule}"
+        );
     }
 }
 
@@ -377,6 +565,13 @@ fn a_census_of_a_settled_grid_sees_the_generations_just_before_it() {
     let calls = [(100, 101), (24, 12), (48, 49), (36, 36), (1000, 240)];
     for seed in 0..8 {
         let runs = on_each_engine(counting());
-        check_censuses((14, 13), Edges::Dead, Rule::LIFE, (soup(0.4, seed), true), &calls, &runs);
+        check_censuses(
+            (14, 13),
+            Edges::Dead,
+            Rule::LIFE,
+            (soup(0.4, seed), true),
+            &calls,
+            &runs,
+        );
     }
 }

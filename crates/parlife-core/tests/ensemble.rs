@@ -12,12 +12,24 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn settings(isa: Isa, threads: usize) -> Settings {
-    Settings { isa, threads: NonZeroUsize::new(threads).unwrap(), max_memory: 1 << 30, ..Settings::default() }
+    Settings {
+        isa,
+        threads: NonZeroUsize::new(threads).unwrap(),
+        max_memory: 1 << 30,
+        ..Settings::default()
+    }
 }
 
 fn life(size: (u64, u64), seeds: u64, cap: u64) -> Ensemble {
     let (rules, sizes, densities) = (vec![Rule::LIFE], vec![size], vec![0.4]);
-    Ensemble { rules, sizes, edges: Edges::Wrap, densities, seeds: 1..=seeds, cap }
+    Ensemble {
+        rules,
+        sizes,
+        edges: Edges::Wrap,
+        densities,
+        seeds: 1..=seeds,
+        cap,
+    }
 }
 
 fn outcomes(ensemble: &Ensemble, cluster: &Cluster, settings: &Settings) -> Result<Vec<Outcome>> {
@@ -30,17 +42,27 @@ fn outcomes(ensemble: &Ensemble, cluster: &Cluster, settings: &Settings) -> Resu
 }
 
 /// The definition: remember every state until one comes again.
-fn by_definition(ensemble: &Ensemble, &Outcome { conditions, seed, .. }: &Outcome) -> Fate {
-    let Conditions { rule, size: (width, height), density } = conditions;
+fn by_definition(
+    ensemble: &Ensemble,
+    &Outcome {
+        conditions, seed, ..
+    }: &Outcome,
+) -> Fate {
+    let Conditions {
+        rule,
+        size: (width, height),
+        density,
+    } = conditions;
     let mut reference = Reference::new(width, height, ensemble.edges, rule);
     reference.fill(Soup::new(density, seed).unwrap());
     let mut seen = HashMap::new();
     loop {
         let (generation, cells) = (seen.len() as u64, reference.cells());
         let population = cells.len() as u64;
-        let cycle = seen
-            .insert(cells, generation)
-            .map(|transient| Cycle { transient, period: generation - transient });
+        let cycle = seen.insert(cells, generation).map(|transient| Cycle {
+            transient,
+            period: generation - transient,
+        });
         if cycle.is_some() || generation == ensemble.cap {
             return Fate { cycle, population };
         }
@@ -54,7 +76,12 @@ fn check(ensemble: &Ensemble) -> Vec<Outcome> {
     let first = on(Isa::best());
     assert_eq!(first.len() as u64, ensemble.runs().unwrap());
     for outcome in &first {
-        assert_eq!(outcome.fate, by_definition(ensemble, outcome), "seed {} of {ensemble:?}", outcome.seed);
+        assert_eq!(
+            outcome.fate,
+            by_definition(ensemble, outcome),
+            "seed {} of {ensemble:?}",
+            outcome.seed
+        );
     }
     for isa in Isa::available() {
         assert_eq!(on(isa), first, "{} on {ensemble:?}", isa.name());
@@ -63,7 +90,10 @@ fn check(ensemble: &Ensemble) -> Vec<Outcome> {
 }
 
 fn any_rule() -> impl Strategy<Value = Rule> {
-    prop_oneof![Just(Rule::LIFE), any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))]
+    prop_oneof![
+        Just(Rule::LIFE),
+        any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))
+    ]
 }
 
 fn any_edges() -> impl Strategy<Value = Edges> {
@@ -100,7 +130,11 @@ proptest! {
 fn check_around_its_end(ensemble: &Ensemble, &Outcome { seed, fate, .. }: &Outcome) {
     let Cycle { transient, period } = fate.cycle.unwrap();
     for cap in transient + period - 1..=transient + period + 1 {
-        let outcome = check(&Ensemble { seeds: seed..=seed, cap, ..ensemble.clone() })[0];
+        let outcome = check(&Ensemble {
+            seeds: seed..=seed,
+            cap,
+            ..ensemble.clone()
+        })[0];
         assert_eq!(outcome.fate.cycle.is_some(), transient + period <= cap);
     }
 }
@@ -110,8 +144,16 @@ fn gliders_circle_a_torus() {
     for (size, period) in [((8, 8), 32), ((9, 11), 396), ((19, 17), 1292)] {
         let ensemble = life(size, 2000, 100_000);
         let all = outcomes(&ensemble, &Cluster::solo(), &settings(Isa::best(), 1)).unwrap();
-        let gliders = all.iter().filter(|outcome| outcome.fate.cycle.unwrap().period == period);
-        assert_eq!(gliders.take(3).map(|glider| check_around_its_end(&ensemble, glider)).count(), 3);
+        let gliders = all
+            .iter()
+            .filter(|outcome| outcome.fate.cycle.unwrap().period == period);
+        assert_eq!(
+            gliders
+                .take(3)
+                .map(|glider| check_around_its_end(&ensemble, glider))
+                .count(),
+            3
+        );
     }
 }
 
@@ -119,7 +161,10 @@ fn gliders_circle_a_torus() {
 fn transients_outlast_the_thinning_of_snapshots() {
     let ensemble = life((32, 32), 20_000, 100_000);
     let all = outcomes(&ensemble, &Cluster::solo(), &settings(Isa::best(), 2)).unwrap();
-    let longest = all.iter().max_by_key(|outcome| outcome.fate.cycle.unwrap().transient).unwrap();
+    let longest = all
+        .iter()
+        .max_by_key(|outcome| outcome.fate.cycle.unwrap().transient)
+        .unwrap();
     assert!(longest.fate.cycle.unwrap().transient > 2048);
     check_around_its_end(&ensemble, longest);
 }
@@ -127,9 +172,17 @@ fn transients_outlast_the_thinning_of_snapshots() {
 #[test]
 fn long_odd_periods_are_exact() {
     // The replicator rule is linear, which gives it periods such as 2^k - 1.
-    let ensemble = Ensemble { rules: vec!["B1357/S1357".parse().unwrap()], ..life((23, 1), 3, 100_000) };
+    let ensemble = Ensemble {
+        rules: vec!["B1357/S1357".parse().unwrap()],
+        ..life((23, 1), 3, 100_000)
+    };
     for outcome in check(&ensemble) {
-        assert!(outcome.fate.cycle.is_some_and(|cycle| cycle.period % 2 == 1 && cycle.period > 1000));
+        assert!(
+            outcome
+                .fate
+                .cycle
+                .is_some_and(|cycle| cycle.period % 2 == 1 && cycle.period > 1000)
+        );
         check_around_its_end(&ensemble, &outcome);
     }
 }
@@ -138,14 +191,32 @@ fn long_odd_periods_are_exact() {
 fn small_and_large_grids_give_what_a_simulation_gives() {
     let sizes = vec![(64, 64), (256, 256), (100, 70), (3, 50_000)];
     for edges in [Edges::Wrap, Edges::Dead] {
-        let ensemble = Ensemble { sizes: sizes.clone(), edges, ..life((1, 1), 2, 4000) };
+        let ensemble = Ensemble {
+            sizes: sizes.clone(),
+            edges,
+            ..life((1, 1), 2, 4000)
+        };
         let settings = settings(Isa::best(), 2);
-        for Outcome { conditions, seed, fate } in outcomes(&ensemble, &Cluster::solo(), &settings).unwrap() {
+        for Outcome {
+            conditions,
+            seed,
+            fate,
+        } in outcomes(&ensemble, &Cluster::solo(), &settings).unwrap()
+        {
             let grid = Grid::new(conditions.size.0, conditions.size.1, edges).unwrap();
             let mut simulation = Simulation::new(grid, Rule::LIFE, &settings).unwrap();
-            simulation.fill(Soup::new(conditions.density, seed).unwrap()).unwrap();
+            simulation
+                .fill(Soup::new(conditions.density, seed).unwrap())
+                .unwrap();
             let cycle = simulation.advance_until_settled(ensemble.cap).unwrap();
-            assert_eq!(fate, Fate { cycle, population: simulation.population() }, "{grid}, seed {seed}");
+            assert_eq!(
+                fate,
+                Fate {
+                    cycle,
+                    population: simulation.population()
+                },
+                "{grid}, seed {seed}"
+            );
         }
     }
 }
@@ -160,12 +231,22 @@ fn the_order_is_the_same_on_any_threads_and_ranks() {
         ..life((1, 1), 1, 500)
     };
     let alone = outcomes(&ensemble, &Cluster::solo(), &settings(Isa::best(), 1)).unwrap();
-    let mut runs = alone.iter().map(|outcome| (outcome.conditions, outcome.seed));
+    let mut runs = alone
+        .iter()
+        .map(|outcome| (outcome.conditions, outcome.seed));
     for &rule in &ensemble.rules {
         for &size in &ensemble.sizes {
             for &density in &ensemble.densities {
-                let conditions = Conditions { rule, size, density };
-                assert!(runs.by_ref().take(50).eq(ensemble.seeds.clone().map(|seed| (conditions, seed))));
+                let conditions = Conditions {
+                    rule,
+                    size,
+                    density,
+                };
+                assert!(
+                    runs.by_ref()
+                        .take(50)
+                        .eq(ensemble.seeds.clone().map(|seed| (conditions, seed)))
+                );
             }
         }
     }
@@ -177,8 +258,13 @@ fn the_order_is_the_same_on_any_threads_and_ranks() {
 
 #[test]
 fn a_grid_that_cannot_fit_is_refused_before_any_run() {
-    let ensemble = Ensemble { sizes: vec![(8, 8), (1 << 60, 1 << 60)], ..life((1, 1), 1, 10) };
-    let outcome = ensemble.run(&Cluster::solo(), &settings(Isa::best(), 1), |_| panic!("a run was made"));
+    let ensemble = Ensemble {
+        sizes: vec![(8, 8), (1 << 60, 1 << 60)],
+        ..life((1, 1), 1, 10)
+    };
+    let outcome = ensemble.run(&Cluster::solo(), &settings(Isa::best(), 1), |_| {
+        panic!("a run was made")
+    });
     assert!(matches!(outcome, Err(Error::Memory { .. })));
 }
 
@@ -186,6 +272,12 @@ fn a_grid_that_cannot_fit_is_refused_before_any_run() {
 fn little_memory_means_fewer_runs_at_once() {
     let ensemble = life((3000, 3000), 16, 1);
     let ample = outcomes(&ensemble, &Cluster::solo(), &settings(Isa::best(), 1)).unwrap();
-    let tight = Settings { max_memory: 20 << 20, ..settings(Isa::best(), 16) };
-    assert_eq!(outcomes(&ensemble, &Cluster::solo(), &tight).unwrap(), ample);
+    let tight = Settings {
+        max_memory: 20 << 20,
+        ..settings(Isa::best(), 16)
+    };
+    assert_eq!(
+        outcomes(&ensemble, &Cluster::solo(), &tight).unwrap(),
+        ample
+    );
 }

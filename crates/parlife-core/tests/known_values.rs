@@ -14,12 +14,19 @@ fn load(rle: &str) -> Result<Simulation> {
 #[test]
 fn methuselahs() -> Result<()> {
     let (r_pentomino, acorn, diehard) = ("b2o$2o$bo!", "bo$3bo$2o2b3o!", "6bo$2o$bo3b3o!");
-    for (rle, generation, population) in
-        [(r_pentomino, 1103, 116), (acorn, 5206, 633), (diehard, 129, 2), (diehard, 130, 0)]
-    {
+    for (rle, generation, population) in [
+        (r_pentomino, 1103, 116),
+        (acorn, 5206, 633),
+        (diehard, 129, 2),
+        (diehard, 130, 0),
+    ] {
         let mut simulation = load(rle)?;
         simulation.advance(generation)?;
-        assert_eq!(simulation.population(), population, "{rle} at generation {generation}");
+        assert_eq!(
+            simulation.population(),
+            population,
+            "{rle} at generation {generation}"
+        );
     }
     Ok(())
 }
@@ -36,7 +43,10 @@ fn the_populations_on_a_small_torus_repeat_twice_as_often_as_the_cells() -> Resu
     let populations: Vec<_> = states.iter().map(Vec::len).collect();
     assert_eq!(populations[..8], [8, 8, 9, 10, 12, 16, 13, 23]);
     assert_eq!(populations[..=66], populations[66..]);
-    assert_eq!((1..=132).find(|&generation| states[generation] == states[0]), Some(132));
+    assert_eq!(
+        (1..=132).find(|&generation| states[generation] == states[0]),
+        Some(132)
+    );
     Ok(())
 }
 
@@ -45,15 +55,26 @@ fn soups_thin_out_as_expected() -> Result<()> {
     const SIDE: u64 = 512;
     let density = |simulation: &Simulation| simulation.population() as f64 / (SIDE * SIDE) as f64;
     for p in [0.25f64, 0.5] {
-        let mut soup =
-            Simulation::new(Grid::new(SIDE, SIDE, Edges::Wrap)?, Rule::LIFE, &Settings::default())?;
+        let mut soup = Simulation::new(
+            Grid::new(SIDE, SIDE, Edges::Wrap)?,
+            Rule::LIFE,
+            &Settings::default(),
+        )?;
         soup.fill(Soup::new(p, 1)?)?;
         soup.advance(1)?;
         let expected = 28.0 * p.powi(3) * (1.0 - p).powi(5) * (3.0 - p);
-        assert!((density(&soup) - expected).abs() < 0.005, "{} from {p}", density(&soup));
+        assert!(
+            (density(&soup) - expected).abs() < 0.005,
+            "{} from {p}",
+            density(&soup)
+        );
         // Settled soups spread by about 0.35 / SIDE around 0.0287, so this allows four times that.
         soup.advance(10_000)?;
-        assert!((density(&soup) - 0.0287).abs() < 1.4 / SIDE as f64, "{} from {p}", density(&soup));
+        assert!(
+            (density(&soup) - 0.0287).abs() < 1.4 / SIDE as f64,
+            "{} from {p}",
+            density(&soup)
+        );
     }
     Ok(())
 }

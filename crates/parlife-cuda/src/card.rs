@@ -19,7 +19,11 @@ pub(crate) struct Card {
 impl Card {
     pub(crate) fn new(driver: Arc<dyn Driver>, staging_bytes: u64) -> Result<Self> {
         let staging = Buffer::new(&driver, staging_bytes)?.into();
-        Ok(Self { driver, compiled: Mutex::default(), staging })
+        Ok(Self {
+            driver,
+            compiled: Mutex::default(),
+            staging,
+        })
     }
 
     pub(crate) fn multiprocessors(&self) -> u64 {
@@ -48,7 +52,10 @@ impl Card {
             return Ok(function);
         }
         let code = kernel.code();
-        let function = (self.driver.compile(&code.to_string())?, code.parameter_count());
+        let function = (
+            self.driver.compile(&code.to_string())?,
+            code.parameter_count(),
+        );
         compiled.insert(kernel, function);
         Ok(function)
     }
@@ -67,7 +74,9 @@ impl Card {
 
     /// Launches a kernel that loops over `items`, on as many threads as can run at once.
     pub(crate) fn launch_over(&self, kernel: Kernel, items: u64, arguments: &[u64]) -> Result<()> {
-        let blocks = items.div_ceil(BLOCK).min(self.occupancy(kernel)? * self.multiprocessors());
+        let blocks = items
+            .div_ceil(BLOCK)
+            .min(self.occupancy(kernel)? * self.multiprocessors());
         self.launch(kernel, blocks as u32, arguments)
     }
 }
@@ -82,8 +91,15 @@ pub(crate) struct Buffer {
 impl Buffer {
     fn new(driver: &Arc<dyn Driver>, bytes: u64) -> Result<Self> {
         match driver.allocate(bytes)? {
-            Some(address) => Ok(Self { driver: driver.clone(), address, bytes }),
-            None => Err(Error::DeviceMemory { needed: bytes.into(), available: driver.free_memory()? }),
+            Some(address) => Ok(Self {
+                driver: driver.clone(),
+                address,
+                bytes,
+            }),
+            None => Err(Error::DeviceMemory {
+                needed: bytes.into(),
+                available: driver.free_memory()?,
+            }),
         }
     }
 

@@ -14,10 +14,26 @@ use crate::kernels::{HEIGHTS, Job, Layout, Placement, Tiling, strips};
 
 /// Tries the very kernels that a job uses on frames of this layout.
 pub(crate) fn check(card: &Arc<Card>, job: Job, layout: Layout) -> Result<()> {
-    let grid = Grid::new(333, 45, if job.dead_border { Edges::Dead } else { Edges::Wrap })?;
+    let grid = Grid::new(
+        333,
+        45,
+        if job.dead_border {
+            Edges::Dead
+        } else {
+            Edges::Wrap
+        },
+    )?;
     let layouts = match layout {
         // The widest tiles are the lowest, so a few rows reach from warp to warp.
-        Layout::Tiles => HEIGHTS.map(|rows| Layout::Fixed(Tiling { rows, lanes: WARP, depth: 7 })).into(),
+        Layout::Tiles => HEIGHTS
+            .map(|rows| {
+                Layout::Fixed(Tiling {
+                    rows,
+                    lanes: WARP,
+                    depth: 7,
+                })
+            })
+            .into(),
         _ => vec![layout],
     };
     // One launch of each depth of strip, and then the two that lead to a census.
@@ -43,8 +59,11 @@ pub(crate) fn agrees(
     grid: Grid,
     generations: u64,
 ) -> Result<bool> {
-    let settings =
-        Settings { count_births: job.counts_births, threads: NonZeroUsize::MIN, ..Settings::default() };
+    let settings = Settings {
+        count_births: job.counts_births,
+        threads: NonZeroUsize::MIN,
+        ..Settings::default()
+    };
     let mut cpu = engine::create(grid, grid.area(), job.rule, &settings)?;
     let mut gpu = GpuEngine::new(card, grid, grid.area(), job, Box::new(move |_| Ok(layout)))?;
     Ok(exercise(&mut gpu, grid, generations)? == exercise(cpu.as_mut(), grid, generations)?)
@@ -59,20 +78,37 @@ struct Findings {
 
 fn exercise(engine: &mut dyn Engine, grid: Grid, generations: u64) -> Result<Findings> {
     engine.fill(Soup::new(0.375, 0)?)?;
-    engine.insert(Span { x: 100, y: 20, bits: &[u64::MAX] })?;
+    engine.insert(Span {
+        x: 100,
+        y: 20,
+        bits: &[u64::MAX],
+    })?;
     let tally = engine.advance(generations, &[generations], None)?;
     let mut cells = Vec::new();
     engine.for_each_span(grid.area(), &mut |span| {
         cells.extend(span.columns().map(|x| (x, span.y)));
         Ok(())
     })?;
-    Ok(Findings { tally, cells, survey: (engine.population(), engine.hash(), engine.bounds()) })
+    Ok(Findings {
+        tally,
+        cells,
+        survey: (engine.population(), engine.hash(), engine.bounds()),
+    })
 }
 
 /// Takes cells from frame to frame as growth does, and by way of the host as halos travel.
 fn moves_cells(card: &Arc<Card>) -> Result<bool> {
-    let part = Rect { x: PAD + 45, y: PAD, width: 200, height: 3 };
-    let (first, second, corner) = (Frame::new(card, part)?, Frame::new(card, part)?, (part.x, part.y));
+    let part = Rect {
+        x: PAD + 45,
+        y: PAD,
+        width: 200,
+        height: 3,
+    };
+    let (first, second, corner) = (
+        Frame::new(card, part)?,
+        Frame::new(card, part)?,
+        (part.x, part.y),
+    );
     first.fill(part, Soup::new(0.5, 0)?)?;
     let cells = first.patch(part)?.bits;
     second.copy(part, &first, corner)?;

@@ -20,12 +20,20 @@ pub(crate) const PAD: u64 = QUAD;
 const LONGEST: u64 = 1 << 31;
 
 pub(crate) fn padded(area: Rect) -> Rect {
-    Rect { x: area.x.saturating_add(PAD), y: area.y.saturating_add(PAD), ..area }
+    Rect {
+        x: area.x.saturating_add(PAD),
+        y: area.y.saturating_add(PAD),
+        ..area
+    }
 }
 
 /// The grid coordinates of a rectangle that lies in the grid.
 pub(crate) fn unpadded(area: Rect) -> Rect {
-    Rect { x: area.x - PAD, y: area.y - PAD, ..area }
+    Rect {
+        x: area.x - PAD,
+        y: area.y - PAD,
+        ..area
+    }
 }
 
 /// Whole quads, row by row, at one bit a cell. The kernels add the methods that touch the cells.
@@ -39,7 +47,11 @@ impl Frame {
     /// The smallest frame's area that holds `part`.
     pub(crate) fn around(part: Rect) -> Rect {
         let x = part.x / QUAD * QUAD;
-        Rect { x, width: part.right().next_multiple_of(QUAD) - x, ..part }
+        Rect {
+            x,
+            width: part.right().next_multiple_of(QUAD) - x,
+            ..part
+        }
     }
 
     /// The memory that a frame around `part` takes.
@@ -51,9 +63,15 @@ impl Frame {
     pub(crate) fn new(card: &Arc<Card>, part: Rect) -> Result<Self> {
         let area = Self::around(part);
         if area.height > LONGEST || area.width / 8 > LONGEST {
-            return Err(Error::Device("the GPU engine holds at most 2^34 columns and 2^31 rows".into()));
+            return Err(Error::Device(
+                "the GPU engine holds at most 2^34 columns and 2^31 rows".into(),
+            ));
         }
-        Ok(Self { card: card.clone(), area, buffer: card.allocate(Self::bytes(area) as u64)? })
+        Ok(Self {
+            card: card.clone(),
+            area,
+            buffer: card.allocate(Self::bytes(area) as u64)?,
+        })
     }
 
     /// The bytes in a row.
@@ -63,6 +81,8 @@ impl Frame {
 
     /// Where the quad with this cell is.
     pub(crate) fn address(&self, x: u64, y: u64) -> u64 {
-        self.buffer.address + (y - self.area.y) * self.pitch() + (x - self.area.x) / QUAD * QUAD_BYTES
+        self.buffer.address
+            + (y - self.area.y) * self.pitch()
+            + (x - self.area.x) / QUAD * QUAD_BYTES
     }
 }

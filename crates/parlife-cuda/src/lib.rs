@@ -62,7 +62,11 @@ impl Gpu {
 
     fn on(card: Card) -> Self {
         let large = card.multiprocessors() * strips::LEAST_SHARE;
-        Self { card: Arc::new(card), large, checked: Arc::default() }
+        Self {
+            card: Arc::new(card),
+            large,
+            checked: Arc::default(),
+        }
     }
 
     /// Compiling kernels takes time, so a layout's are not checked until it is asked for.
@@ -78,13 +82,30 @@ impl Gpu {
 }
 
 impl Device for Gpu {
-    fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-        let dead_border = [grid.x, grid.y].iter().any(|axis| axis.edges() == Some(Edges::Dead));
-        let (gpu, job) = (self.clone(), Job { rule, dead_border, counts_births: settings.count_births });
+    fn create(
+        &self,
+        grid: Grid,
+        block: Rect,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Box<dyn Engine>> {
+        let dead_border = [grid.x, grid.y]
+            .iter()
+            .any(|axis| axis.edges() == Some(Edges::Dead));
+        let (gpu, job) = (
+            self.clone(),
+            Job {
+                rule,
+                dead_border,
+                counts_births: settings.count_births,
+            },
+        );
         // Cells that fill less of the block may ask for the other layout later.
         self.checked_layout(job, block)?;
         let planner = Box::new(move |area| gpu.checked_layout(job, area));
-        Ok(Box::new(GpuEngine::new(&self.card, grid, block, job, planner)?))
+        Ok(Box::new(GpuEngine::new(
+            &self.card, grid, block, job, planner,
+        )?))
     }
 }
 

@@ -36,7 +36,8 @@ pub(crate) struct Functions<H> {
     pub(crate) comm_size: unsafe extern "C" fn(H, *mut c_int) -> c_int,
     pub(crate) issend: unsafe extern "C" fn(*const u8, c_int, H, c_int, c_int, H, *mut H) -> c_int,
     pub(crate) test: unsafe extern "C" fn(*mut H, *mut c_int, *mut Status) -> c_int,
-    pub(crate) improbe: unsafe extern "C" fn(c_int, c_int, H, *mut c_int, *mut H, *mut Status) -> c_int,
+    pub(crate) improbe:
+        unsafe extern "C" fn(c_int, c_int, H, *mut c_int, *mut H, *mut Status) -> c_int,
     pub(crate) get_count: unsafe extern "C" fn(*const Status, H, *mut c_int) -> c_int,
     pub(crate) mrecv: unsafe extern "C" fn(*mut u8, c_int, H, *mut H, *mut Status) -> c_int,
     pub(crate) finalize: unsafe extern "C" fn() -> c_int,
@@ -66,7 +67,8 @@ impl Abi {
             unsafe { Functions::find(library, world, byte, -1, Duration::ZERO) }.map(Self::OpenMpi)
         } else if address("MPIR_Dup_fn").is_ok() {
             // SAFETY: this has MPICH's interface, and these are its handle type and constants.
-            unsafe { Functions::find(library, 0x4400_0000, 0x4c00_010d, -2, MPICH_FAREWELL) }.map(Self::Mpich)
+            unsafe { Functions::find(library, 0x4400_0000, 0x4c00_010d, -2, MPICH_FAREWELL) }
+                .map(Self::Mpich)
         } else {
             Err("it is neither Open MPI nor of the MPICH family".into())
         }
@@ -111,7 +113,9 @@ impl<H> Functions<H> {
 /// `T` must be a pointer to what the symbol is.
 unsafe fn symbol<T: Copy>(library: &'static Library, name: &str) -> Result<T, String> {
     // SAFETY: the caller vouches for the type, and the library is never unloaded.
-    unsafe { library.get(name) }.map(|symbol| *symbol).map_err(|_| format!("it has no {name}"))
+    unsafe { library.get(name) }
+        .map(|symbol| *symbol)
+        .map_err(|_| format!("it has no {name}"))
 }
 
 /// Loads a library for good, since MPI leaves threads and exit handlers behind.

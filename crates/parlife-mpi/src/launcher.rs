@@ -30,14 +30,24 @@ const KINDS: [Kind; 3] = [
         name: "an MPICH-family launcher",
         ranks: "PMI_SIZE",
         rank: "PMI_RANK",
-        libraries: &["libmpi.so.12", "libmpich.so.12", "libmpi_cray.so.12", "libmpi.12.dylib"],
+        libraries: &[
+            "libmpi.so.12",
+            "libmpich.so.12",
+            "libmpi_cray.so.12",
+            "libmpi.12.dylib",
+        ],
     },
     // Not SLURM_NTASKS, which a batch script has too.
     Kind {
         name: "Slurm's srun",
         ranks: "SLURM_STEP_NUM_TASKS",
         rank: "SLURM_PROCID",
-        libraries: &["libmpi_cray.so.12", "libmpi.so.40", "libmpi.so.12", "libmpich.so.12"],
+        libraries: &[
+            "libmpi_cray.so.12",
+            "libmpi.so.40",
+            "libmpi.so.12",
+            "libmpich.so.12",
+        ],
     },
 ];
 
@@ -52,16 +62,27 @@ pub struct Launcher {
 impl Launcher {
     /// The launcher, if one started more than one rank and MPI is not turned off.
     pub fn detect() -> Option<Self> {
-        let (kind, ranks) = KINDS.iter().find_map(|kind| Some((kind, number(kind.ranks)?)))?;
-        let library = env::var(LIBRARY_VARIABLE).ok().filter(|name| !name.is_empty());
-        (ranks > 1 && library.as_deref() != Some("none")).then_some(Self { kind, ranks, library })
+        let (kind, ranks) = KINDS
+            .iter()
+            .find_map(|kind| Some((kind, number(kind.ranks)?)))?;
+        let library = env::var(LIBRARY_VARIABLE)
+            .ok()
+            .filter(|name| !name.is_empty());
+        (ranks > 1 && library.as_deref() != Some("none")).then_some(Self {
+            kind,
+            ranks,
+            library,
+        })
     }
 
     /// Starts MPI, which can be done once in a process. Dropping the communicator on this thread
     /// shuts it down.
     pub fn connect(&self) -> Result<Box<dyn Communicator>, Error> {
         let (name, library) = self.load()?;
-        let unusable = |cause| Error::Unusable { library: name.to_owned(), cause };
+        let unusable = |cause| Error::Unusable {
+            library: name.to_owned(),
+            cause,
+        };
         let (family, world) = match Abi::of(library).map_err(unusable)? {
             Abi::OpenMpi(functions) => ("Open MPI", World::start(functions)),
             Abi::Mpich(functions) => ("MPICH family", World::start(functions)),
@@ -69,7 +90,13 @@ impl Launcher {
         let world = world.map_err(unusable)?;
         let (launcher, launched, seen) = (self.kind.name, self.ranks, world.ranks());
         if seen != launched {
-            return Err(Error::Mismatch { launcher, launched, library: name.to_owned(), family, seen });
+            return Err(Error::Mismatch {
+                launcher,
+                launched,
+                library: name.to_owned(),
+                family,
+                seen,
+            });
         }
         Ok(world)
     }
@@ -90,7 +117,10 @@ impl Launcher {
     }
 
     fn load(&self) -> Result<(&str, &'static Library), Error> {
-        let names = self.library.as_deref().map_or(self.kind.libraries.to_vec(), |name| vec![name]);
+        let names = self
+            .library
+            .as_deref()
+            .map_or(self.kind.libraries.to_vec(), |name| vec![name]);
         let mut causes = Vec::new();
         for name in names {
             match abi::open(name) {
@@ -98,7 +128,10 @@ impl Launcher {
                 Err(cause) => causes.push(cause),
             }
         }
-        Err(Error::NoLibrary { launcher: self.kind.name, causes: causes.join("; ") })
+        Err(Error::NoLibrary {
+            launcher: self.kind.name,
+            causes: causes.join("; "),
+        })
     }
 }
 
@@ -115,7 +148,9 @@ fn abort_through_pmi(status: u8) {
     use std::io::Write;
     use std::os::fd::FromRawFd;
 
-    let Some(descriptor) = number("PMI_FD").and_then(|number| number.try_into().ok()) else { return };
+    let Some(descriptor) = number("PMI_FD").and_then(|number| number.try_into().ok()) else {
+        return;
+    };
     // The launcher drops any output that it has not yet passed on.
     thread::sleep(Duration::from_millis(300));
     // SAFETY: the launcher opened this socket for the process, and it is never closed here.

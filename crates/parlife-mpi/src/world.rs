@@ -29,7 +29,9 @@ impl<H: Copy + Send + 'static> World<H> {
         }
         let (mut provided, mut rank, mut ranks) = (0, 0, 0);
         // SAFETY: this is the first call to MPI, which allows null for `argc` and `argv`.
-        if unsafe { (mpi.init_thread)(null_mut(), null_mut(), THREAD_SERIALIZED, &mut provided) } != 0 {
+        if unsafe { (mpi.init_thread)(null_mut(), null_mut(), THREAD_SERIALIZED, &mut provided) }
+            != 0
+        {
             return Err("MPI_Init_thread failed".into());
         }
         // SAFETY: MPI is running, and each call writes one `int`.
@@ -38,7 +40,13 @@ impl<H: Copy + Send + 'static> World<H> {
             (mpi.comm_size)(mpi.world, &mut ranks);
         }
         let (rank, ranks) = (rank as usize, ranks as usize);
-        let world = Self { mpi, rank, ranks, sends: Vec::new(), starter: thread::current().id() };
+        let world = Self {
+            mpi,
+            rank,
+            ranks,
+            sends: Vec::new(),
+            starter: thread::current().id(),
+        };
         if provided < THREAD_SERIALIZED {
             return Err("it was built without MPI_THREAD_SERIALIZED".into());
         }
@@ -59,10 +67,25 @@ impl<H: Copy + Send> Communicator for World<H> {
     fn send(&mut self, to: usize, tag: u8, message: Vec<u8>) {
         assert!(to < self.ranks, "there is no rank {to}");
         let length = c_int::try_from(message.len()).expect("a message is shorter than 2 GiB");
-        let Functions { issend, byte, world, .. } = self.mpi;
+        let Functions {
+            issend,
+            byte,
+            world,
+            ..
+        } = self.mpi;
         let mut request = world;
         // SAFETY: the buffer holds `length` bytes, and `sends` keeps it until the request is done.
-        unsafe { issend(message.as_ptr(), length, byte, to as c_int, tag.into(), world, &mut request) };
+        unsafe {
+            issend(
+                message.as_ptr(),
+                length,
+                byte,
+                to as c_int,
+                tag.into(),
+                world,
+                &mut request,
+            )
+        };
         self.sends.push((request, message));
     }
 
@@ -77,12 +100,32 @@ impl<H: Copy + Send> Communicator for World<H> {
     }
 
     fn try_receive(&mut self, from: Option<usize>, tag: u8) -> Option<Vec<u8>> {
-        assert!(from.is_none_or(|from| from < self.ranks), "there is no rank {from:?}");
-        let Functions { improbe, get_count, mrecv, any_source, byte, world, .. } = self.mpi;
+        assert!(
+            from.is_none_or(|from| from < self.ranks),
+            "there is no rank {from:?}"
+        );
+        let Functions {
+            improbe,
+            get_count,
+            mrecv,
+            any_source,
+            byte,
+            world,
+            ..
+        } = self.mpi;
         let source = from.map_or(any_source, |from| from as c_int);
         let (mut found, mut matched, mut status, mut length) = (0, world, Status::default(), 0);
         // SAFETY: the source is a rank or the wildcard, and the last three arguments are written to.
-        unsafe { improbe(source, tag.into(), world, &mut found, &mut matched, &mut status) };
+        unsafe {
+            improbe(
+                source,
+                tag.into(),
+                world,
+                &mut found,
+                &mut matched,
+                &mut status,
+            )
+        };
         if found == 0 {
             return None;
         }
@@ -90,7 +133,15 @@ impl<H: Copy + Send> Communicator for World<H> {
         unsafe { get_count(&status, byte, &mut length) };
         let mut message = vec![0; length as usize];
         // SAFETY: the probe matched this message, which is received once and fits the buffer.
-        unsafe { mrecv(message.as_mut_ptr(), length, byte, &mut matched, &mut status) };
+        unsafe {
+            mrecv(
+                message.as_mut_ptr(),
+                length,
+                byte,
+                &mut matched,
+                &mut status,
+            )
+        };
         Some(message)
     }
 }

@@ -24,14 +24,20 @@ pub(super) struct CellSet {
 
 impl CellSet {
     pub(super) fn new(max_memory: u64) -> Self {
-        Self { blocks: FxHashMap::default(), population: 0, max_memory }
+        Self {
+            blocks: FxHashMap::default(),
+            population: 0,
+            max_memory,
+        }
     }
 
     pub(super) fn of(simulation: &Simulation, max_memory: u64) -> Result<Self> {
         let (mut set, grid) = (Self::new(max_memory), simulation.grid());
         simulation.for_each_span(grid.area(), &mut |span| {
-            let (x, y) =
-                (span.x.wrapping_sub(grid.x.zero()) as i64, span.y.wrapping_sub(grid.y.zero()) as i64);
+            let (x, y) = (
+                span.x.wrapping_sub(grid.x.zero()) as i64,
+                span.y.wrapping_sub(grid.y.zero()) as i64,
+            );
             let mut words = span.bits.iter().zip((x..).step_by(64));
             words.try_for_each(|(&bits, x)| set.insert(x, y, bits).map(drop))
         })?;
@@ -43,8 +49,11 @@ impl CellSet {
         let (shifted, mut repeated) = (u128::from(bits) << x.rem_euclid(SIDE), 0);
         for (word, step) in [(shifted as u64, 0), ((shifted >> 64) as u64, 1)] {
             if word != 0 {
-                let block = self.blocks.entry((x.div_euclid(SIDE) + step, y.div_euclid(SIDE)));
-                let row = &mut block.or_insert_with(|| Box::new([0; _]))[y.rem_euclid(SIDE) as usize];
+                let block = self
+                    .blocks
+                    .entry((x.div_euclid(SIDE) + step, y.div_euclid(SIDE)));
+                let row =
+                    &mut block.or_insert_with(|| Box::new([0; _]))[y.rem_euclid(SIDE) as usize];
                 if word & *row != 0 {
                     repeated += (word & *row).count_ones();
                 }
@@ -53,7 +62,10 @@ impl CellSet {
         }
         self.population += u64::from(bits.count_ones() - repeated);
         if self.memory() > self.max_memory {
-            return Err(Error::Memory { needed: self.memory().into(), available: self.max_memory });
+            return Err(Error::Memory {
+                needed: self.memory().into(),
+                available: self.max_memory,
+            });
         }
         Ok(repeated == 0)
     }
@@ -71,8 +83,15 @@ impl CellSet {
         let grid = simulation.grid();
         simulation.load(|sink| {
             self.words().try_for_each(|((x, y), word)| {
-                let (x, y) = (grid.x.zero().wrapping_add_signed(x), grid.y.zero().wrapping_add_signed(y));
-                sink(Span { x, y, bits: &[word] })
+                let (x, y) = (
+                    grid.x.zero().wrapping_add_signed(x),
+                    grid.y.zero().wrapping_add_signed(y),
+                );
+                sink(Span {
+                    x,
+                    y,
+                    bits: &[word],
+                })
             })
         })
     }
@@ -80,7 +99,8 @@ impl CellSet {
     /// Whether `other` is this set with each cell moved, no two to the same place.
     pub(super) fn becomes(&self, other: &Self, moved: impl Fn(Cell) -> Cell) -> bool {
         let is_in_other = |(x, y): Cell| other.word(x, y) >> x.rem_euclid(SIDE) & 1 == 1;
-        self.population == other.population && self.words().flat_map(cells).map(moved).all(is_in_other)
+        self.population == other.population
+            && self.words().flat_map(cells).map(moved).all(is_in_other)
     }
 
     pub(super) fn equals(&self, other: &Self) -> bool {
@@ -90,7 +110,10 @@ impl CellSet {
     /// How many of these cells `other` lacks, and the first `shown` of them by y and then x.
     pub(super) fn without(&self, other: &Self, shown: usize) -> (u64, Vec<Cell>) {
         let (mut count, mut first) = (0, BTreeSet::new());
-        let differing = self.blocks.iter().filter(|&(place, block)| other.blocks.get(place) != Some(block));
+        let differing = self
+            .blocks
+            .iter()
+            .filter(|&(place, block)| other.blocks.get(place) != Some(block));
         for ((x, y), word) in differing.flat_map(rows) {
             let word = word & !other.word(x, y);
             count += u64::from(word.count_ones());
@@ -116,11 +139,17 @@ impl CellSet {
     }
 }
 
-fn rows<B: AsRef<Block>>((&(column, row), block): (&Cell, &B)) -> impl Iterator<Item = (Cell, u64)> {
-    let rows = (0..SIDE).zip(block.as_ref()).filter(|(_, word)| **word != 0);
+fn rows<B: AsRef<Block>>(
+    (&(column, row), block): (&Cell, &B),
+) -> impl Iterator<Item = (Cell, u64)> {
+    let rows = (0..SIDE)
+        .zip(block.as_ref())
+        .filter(|(_, word)| **word != 0);
     rows.map(move |(y, &word)| ((column * SIDE, row * SIDE + y), word))
 }
 
 fn cells(((x, y), word): (Cell, u64)) -> impl Iterator<Item = Cell> {
-    (0..SIDE).filter(move |bit| word >> bit & 1 == 1).map(move |bit| (x + bit, y))
+    (0..SIDE)
+        .filter(move |bit| word >> bit & 1 == 1)
+        .map(move |bit| (x + bit, y))
 }

@@ -39,7 +39,10 @@ impl Job {
     }
 
     pub(super) fn outcome(&self, simulation: &Simulation) -> Result<Outcome> {
-        let (cells, grid) = (CellSet::of(simulation, self.settings.max_memory)?, simulation.grid());
+        let (cells, grid) = (
+            CellSet::of(simulation, self.settings.max_memory)?,
+            simulation.grid(),
+        );
         let statistics = simulation.totals().map_or(Vec::new(), |totals| {
             let figures = [
                 (Statistic::Cycles, Some(simulation.generation().into())),
@@ -49,7 +52,10 @@ impl Job {
                 (Statistic::Deaths, Some(totals.deaths as i128)),
                 (Statistic::Births, Some(totals.births as i128)),
             ];
-            figures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+            figures
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?)))
+                .collect()
         });
         Ok(Outcome { cells, statistics })
     }
@@ -57,6 +63,9 @@ impl Job {
 
 impl Outcome {
     pub(super) fn figure(&self, name: Statistic) -> Option<i128> {
-        self.statistics.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
+        self.statistics
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|&(_, value)| value)
     }
 }

@@ -39,7 +39,11 @@ pub(super) struct Diagnosis<'a> {
 
 impl<'a> Diagnosis<'a> {
     pub(super) fn new(job: &'a Job, submission: &'a Submission) -> Self {
-        Self { job, submission, suspects: Vec::new() }
+        Self {
+            job,
+            submission,
+            suspects: Vec::new(),
+        }
     }
 
     /// Takes note of a run with a mistake in it. If that fails for lack of memory, the verdict
@@ -71,13 +75,19 @@ impl<'a> Diagnosis<'a> {
             }
         }
         let best = self.best();
-        let suspects = self.suspects.into_iter().filter(|&(_, fit)| fit == best && fit > to_beat);
+        let suspects = self
+            .suspects
+            .into_iter()
+            .filter(|&(_, fit)| fit == best && fit > to_beat);
         suspects.map(|(mistake, _)| mistake).collect()
     }
 
     /// The mistakes of a program that simulates correctly.
     fn consider_misprints(&mut self, right: &Outcome) {
-        let (given, counts_agree) = (&self.submission.cells, self.counts_agree(|name| right.figure(name)));
+        let (given, counts_agree) = (
+            &self.submission.cells,
+            self.counts_agree(|name| right.figure(name)),
+        );
         let fit = if counts_agree { Fit::Whole } else { Fit::Cells };
         if !self.cells_agree(right) {
             if right.cells.becomes(given, |(x, y)| (y, x)) {
@@ -91,8 +101,11 @@ impl<'a> Diagnosis<'a> {
             return;
         }
         let initial = i128::from(self.job.start.population());
-        if self.counts_agree(|name| Some(right.figure(name)? + if name == Births { initial } else { 0 })) {
-            self.suspects.push((Mistake::InitialCellsAsBirths, Fit::Whole));
+        if self.counts_agree(|name| {
+            Some(right.figure(name)? + if name == Births { initial } else { 0 })
+        }) {
+            self.suspects
+                .push((Mistake::InitialCellsAsBirths, Fit::Whole));
         }
         let swapped = |name| match name {
             Births => Deaths,
@@ -105,15 +118,29 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn best(&self) -> Fit {
-        self.suspects.iter().map(|&(_, fit)| fit).max().unwrap_or(Fit::None)
+        self.suspects
+            .iter()
+            .map(|&(_, fit)| fit)
+            .max()
+            .unwrap_or(Fit::None)
     }
 
     fn fit(&self, outcome: &Outcome) -> Fit {
-        let Submission { cells, statistics, faults, format, .. } = self.submission;
+        let Submission {
+            cells,
+            statistics,
+            faults,
+            format,
+            ..
+        } = self.submission;
         let no_cells = cells.population() == 0;
         // A program that printed nothing useful must not look like a pattern that died out.
-        let is_silent = no_cells && statistics.is_empty() && (*format != Format::Rows || !faults.is_empty());
-        match (self.cells_agree(outcome) && !is_silent, self.counts_agree(|name| outcome.figure(name))) {
+        let is_silent =
+            no_cells && statistics.is_empty() && (*format != Format::Rows || !faults.is_empty());
+        match (
+            self.cells_agree(outcome) && !is_silent,
+            self.counts_agree(|name| outcome.figure(name)),
+        ) {
             (true, true) => Fit::Whole,
             (true, false) if !no_cells => Fit::Cells,
             _ => Fit::None,
@@ -126,7 +153,11 @@ impl<'a> Diagnosis<'a> {
 
     /// The cycles and the grid are left out, because programs copy them from the input.
     fn counts_agree(&self, figure: impl Fn(Statistic) -> Option<i128>) -> bool {
-        let agrees = |name| self.submission.states(name).is_none_or(|stated| Some(stated) == figure(name));
+        let agrees = |name| {
+            self.submission
+                .states(name)
+                .is_none_or(|stated| Some(stated) == figure(name))
+        };
         [Population, Deaths, Births].into_iter().all(agrees)
     }
 }
@@ -134,10 +165,23 @@ impl<'a> Diagnosis<'a> {
 /// The grids that a program may have used in place of `grid`.
 fn other_grids(grid: Grid) -> impl Iterator<Item = (Mistake, Grid)> {
     let other_edges = grid.edges().and_then(|edges| {
-        let other = if edges == Edges::Wrap { Edges::Dead } else { Edges::Wrap };
+        let other = if edges == Edges::Wrap {
+            Edges::Dead
+        } else {
+            Edges::Wrap
+        };
         let (width, height) = (grid.x.size().unwrap_or(0), grid.y.size().unwrap_or(0));
-        Some((Mistake::OtherEdges(other), Grid::open_where_zero(width, height, other).ok()?))
+        Some((
+            Mistake::OtherEdges(other),
+            Grid::open_where_zero(width, height, other).ok()?,
+        ))
     });
-    let turned = (grid.x != grid.y).then_some((Mistake::SwappedSides, Grid { x: grid.y, y: grid.x }));
+    let turned = (grid.x != grid.y).then_some((
+        Mistake::SwappedSides,
+        Grid {
+            x: grid.y,
+            y: grid.x,
+        },
+    ));
     other_edges.into_iter().chain(turned)
 }

@@ -35,9 +35,16 @@ const SHOWN: usize = 5;
 const MEMORY_SHARES: u64 = 5;
 
 pub(super) fn check(flags: &CheckFlags, cluster: &Cluster) -> Result<()> {
-    ensure!(cluster.ranks() == 1, "check runs as one process: start it without an MPI launcher");
-    let both_piped = flags.output == Path::new("-") && flags.input.path.as_ref() == Some(&flags.output);
-    ensure!(!both_piped, "INPUT and OUTPUT cannot both be standard input");
+    ensure!(
+        cluster.ranks() == 1,
+        "check runs as one process: start it without an MPI launcher"
+    );
+    let both_piped =
+        flags.output == Path::new("-") && flags.input.path.as_ref() == Some(&flags.output);
+    ensure!(
+        !both_piped,
+        "INPUT and OUTPUT cannot both be standard input"
+    );
     let settings = plan::settings(&flags.machine, cluster)?;
     let share = settings.max_memory / MEMORY_SHARES;
 
@@ -48,7 +55,11 @@ pub(super) fn check(flags: &CheckFlags, cluster: &Cluster) -> Result<()> {
     // The job comes first, so that a fault in it is reported before the other program is waited for.
     let start = CellSet::of(&input.load(cluster, &settings)?, share)?;
 
-    let usual = if facts.format == Some(Format::Matrix) { Format::Rows } else { Format::Listing };
+    let usual = if facts.format == Some(Format::Matrix) {
+        Format::Rows
+    } else {
+        Format::Listing
+    };
     let submission = Answer::open(source, facts.grid)
         .and_then(|mut answer| {
             let format = flags.format.or(answer.detect()?).unwrap_or(usual);
@@ -56,11 +67,28 @@ pub(super) fn check(flags: &CheckFlags, cluster: &Cluster) -> Result<()> {
         })
         .with_context(|| name.clone())?;
 
-    let settings = Settings { count_births: submission.format.shows_births(), max_memory: share, ..settings };
-    let job = Job { grid: facts.grid, rule: facts.rule, generations, start, dense: facts.dense, settings };
+    let settings = Settings {
+        count_births: submission.format.shows_births(),
+        max_memory: share,
+        ..settings
+    };
+    let job = Job {
+        grid: facts.grid,
+        rule: facts.rule,
+        generations,
+        start,
+        dense: facts.dense,
+        settings,
+    };
     let verdict = judge(&printable(&name), &job, &submission)?;
-    Destination::open(None, cluster)?.write(|out| Ok(out.write_all(verdict.text.as_bytes())?))?.commit()?;
-    if verdict.is_right { Ok(()) } else { Err(Exit(DIFFERENT).into()) }
+    Destination::open(None, cluster)?
+        .write(|out| Ok(out.write_all(verdict.text.as_bytes())?))?
+        .commit()?;
+    if verdict.is_right {
+        Ok(())
+    } else {
+        Err(Exit(DIFFERENT).into())
+    }
 }
 
 fn judge(name: &str, job: &Job, submission: &Submission) -> Result<Verdict> {

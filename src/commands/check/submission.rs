@@ -53,7 +53,8 @@ impl Submission {
         match entry {
             Entry::Cells { x, y, bits } => {
                 if !self.cells.insert(x, y, bits)? {
-                    self.repeats.add(line, || format!("cell {x}, {y} is listed already"));
+                    self.repeats
+                        .add(line, || format!("cell {x}, {y} is listed already"));
                 }
             }
             Entry::Statistic(name, value) => drop(self.statistics.insert(name, (value, line))),

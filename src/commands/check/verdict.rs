@@ -15,7 +15,10 @@ struct Paragraphs(Vec<String>);
 
 impl Paragraphs {
     fn add(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) {
-        let body: String = lines.into_iter().map(|line| format!("  {line}\n")).collect();
+        let body: String = lines
+            .into_iter()
+            .map(|line| format!("  {line}\n"))
+            .collect();
         if !body.is_empty() {
             self.0.push(format!("\n{heading}:\n{body}"));
         }
@@ -36,17 +39,27 @@ impl Verdict {
         mistakes: &[Mistake],
     ) -> Self {
         let mut paragraphs = Paragraphs::default();
-        paragraphs.add("Likely cause", mistakes.iter().map(|&mistake| explain(mistake, job)));
+        paragraphs.add(
+            "Likely cause",
+            mistakes.iter().map(|&mistake| explain(mistake, job)),
+        );
         let malformed = submission.faults.values().chain([&submission.repeats]);
         paragraphs.add("Lines at fault", malformed.flat_map(abridged));
         if submission.format != Format::Summary {
-            paragraphs.add("Wrong cells, as x, y from 0", wrong_cells(submission, right));
+            paragraphs.add(
+                "Wrong cells, as x, y from 0",
+                wrong_cells(submission, right),
+            );
         }
         paragraphs.add("Wrong statistics", wrong_statistics(submission, right));
         let is_right = paragraphs.0.is_empty();
         paragraphs.add("Lines passed over", abridged(&submission.remarks));
 
-        let (judgement, verb) = if is_right { ("Right", "is") } else { ("Wrong", "is not") };
+        let (judgement, verb) = if is_right {
+            ("Right", "is")
+        } else {
+            ("Wrong", "is not")
+        };
         let edges = match job.grid.edges() {
             Some(Edges::Wrap) => " that wraps around",
             Some(Edges::Dead) => " with a dead border",
@@ -54,7 +67,11 @@ impl Verdict {
         };
         let text = format!(
             "{judgement}: {name} {verb} the {} after {} on {}{edges}.\n{}",
-            if submission.format == Format::Rows { "grid" } else { submission.format.name() },
+            if submission.format == Format::Rows {
+                "grid"
+            } else {
+                submission.format.name()
+            },
             counted(job.generations, "generation"),
             job.grid,
             paragraphs.0.concat()
@@ -66,13 +83,23 @@ impl Verdict {
 fn explain(mistake: Mistake, job: &Job) -> String {
     let generations = job.generations;
     match mistake {
-        Mistake::SwappedCoordinates => "x and y are swapped: x is the column, and y is the row.".into(),
-        Mistake::CountedFromOne => "Coordinates count from 1: the top-left cell should be 0, 0.".into(),
+        Mistake::SwappedCoordinates => {
+            "x and y are swapped: x is the column, and y is the row.".into()
+        }
+        Mistake::CountedFromOne => {
+            "Coordinates count from 1: the top-left cell should be 0, 0.".into()
+        }
         Mistake::OneGenerationTooFew => {
-            format!("One generation too few: the output matches generation {}.", generations - 1)
+            format!(
+                "One generation too few: the output matches generation {}.",
+                generations - 1
+            )
         }
         Mistake::OneGenerationTooMany => {
-            format!("One generation too many: the output matches generation {}.", generations + 1)
+            format!(
+                "One generation too many: the output matches generation {}.",
+                generations + 1
+            )
         }
         Mistake::OtherEdges(Edges::Dead) => {
             "The edges do not wrap around: the output matches a grid with a dead border.".into()
@@ -80,7 +107,9 @@ fn explain(mistake: Mistake, job: &Job) -> String {
         Mistake::OtherEdges(Edges::Wrap) => {
             "The edges wrap around: cells beyond the border should always be dead.".into()
         }
-        Mistake::SwappedSides => "The width and the height are swapped: the width comes first.".into(),
+        Mistake::SwappedSides => {
+            "The width and the height are swapped: the width comes first.".into()
+        }
         Mistake::InitialCellsAsBirths => {
             format!(
                 "The births include the {}, which should not count.",
@@ -101,12 +130,28 @@ fn abridged(lines: &Lines) -> impl Iterator<Item = String> {
 }
 
 fn wrong_cells(submission: &Submission, right: &Outcome) -> impl Iterator<Item = String> {
-    let missing = (right.cells.without(&submission.cells, SHOWN), "missing, which should be alive");
-    let extra = (submission.cells.without(&right.cells, SHOWN), "extra, which should be dead");
-    [missing, extra].into_iter().filter(|((count, _), _)| *count > 0).map(|((count, first), kind)| {
-        let cells: String = first.iter().map(|(x, y)| format!(" ({x}, {y})")).collect();
-        format!("{count} {kind}:{cells}{}", if count > first.len() as u64 { " ..." } else { "" })
-    })
+    let missing = (
+        right.cells.without(&submission.cells, SHOWN),
+        "missing, which should be alive",
+    );
+    let extra = (
+        submission.cells.without(&right.cells, SHOWN),
+        "extra, which should be dead",
+    );
+    [missing, extra]
+        .into_iter()
+        .filter(|((count, _), _)| *count > 0)
+        .map(|((count, first), kind)| {
+            let cells: String = first.iter().map(|(x, y)| format!(" ({x}, {y})")).collect();
+            format!(
+                "{count} {kind}:{cells}{}",
+                if count > first.len() as u64 {
+                    " ..."
+                } else {
+                    ""
+                }
+            )
+        })
 }
 
 fn wrong_statistics(submission: &Submission, right: &Outcome) -> impl Iterator<Item = String> {
@@ -121,7 +166,9 @@ fn wrong_statistics(submission: &Submission, right: &Outcome) -> impl Iterator<I
         };
         match submission.statistics.get(&name) {
             Some(&(stated, _)) if stated == value => None,
-            Some((stated, line)) => Some(format!("line {line}: {label} is {stated}, and should be {value}")),
+            Some((stated, line)) => Some(format!(
+                "line {line}: {label} is {stated}, and should be {value}"
+            )),
             None => Some(format!("{label} is missing, and should be {value}")),
         }
     })

@@ -4,7 +4,15 @@ use std::io::{self, Write};
 
 use parlife_core::ensemble::{Conditions, Mean, Outcome, Summary};
 
-const HEADINGS: [&str; 7] = ["rule", "size", "soup", "runs", "unsettled", "final density", "transient"];
+const HEADINGS: [&str; 7] = [
+    "rule",
+    "size",
+    "soup",
+    "runs",
+    "unsettled",
+    "final density",
+    "transient",
+];
 
 /// A summary for each combination of a rule, a size and a density.
 #[derive(Default)]
@@ -21,20 +29,35 @@ impl Means {
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let lines: Vec<_> =
-            [HEADINGS.map(String::from)].into_iter().chain(self.0.iter().map(cells)).collect();
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let lines: Vec<_> = [HEADINGS.map(String::from)]
+            .into_iter()
+            .chain(self.0.iter().map(cells))
+            .collect();
+        let width = |column: usize| {
+            lines
+                .iter()
+                .map(|line| line[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        };
         let widths: [_; HEADINGS.len()] = std::array::from_fn(width);
         lines.iter().try_for_each(|line| {
-            let padded: Vec<_> =
-                line.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            let padded: Vec<_> = line
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell:width$}"))
+                .collect();
             writeln!(out, "{}", padded.join("  ").trim_end())
         })
     }
 }
 
 fn cells(summary: &Summary) -> [String; HEADINGS.len()] {
-    let Conditions { rule, size: (width, height), density } = summary.conditions;
+    let Conditions {
+        rule,
+        size: (width, height),
+        density,
+    } = summary.conditions;
     let estimate = |mean: Mean| with_error(mean.value(), mean.standard_error());
     [
         rule.to_string(),
@@ -66,7 +89,10 @@ mod tests {
 
     #[test]
     fn a_mean_is_as_precise_as_its_error() {
-        assert_eq!(with_error(Some(0.028_712_34), Some(0.000_043_6)), "0.028712 ± 0.000044");
+        assert_eq!(
+            with_error(Some(0.028_712_34), Some(0.000_043_6)),
+            "0.028712 ± 0.000044"
+        );
         assert_eq!(with_error(Some(1248.26), Some(9.14)), "1248.3 ± 9.1");
         assert_eq!(with_error(Some(11_248.6), Some(340.2)), "11249 ± 340");
         assert_eq!(with_error(Some(0.25), Some(0.0)), "0.25 ± 0");

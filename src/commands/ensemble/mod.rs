@@ -30,7 +30,8 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
     let destination = Destination::open(flags.output.as_deref(), cluster)?;
 
     // Rows on the terminal show the progress themselves, and would tear a bar.
-    let mut progress = (cluster.is_root() && !destination.is_terminal()).then(|| Progress::of_runs(runs));
+    let mut progress =
+        (cluster.is_root() && !destination.is_terminal()).then(|| Progress::of_runs(runs));
     let (mut means, mut done, mut failure) = (Means::default(), 0, None);
     let written = destination.write(|out| {
         let outcome = ensemble.run(cluster, &settings, |outcomes| {
@@ -40,7 +41,9 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
             for alike in outcomes.chunk_by(|one, next| one.conditions == next.conditions) {
                 write_alike(out, alike)?;
             }
-            outcomes.iter().for_each(|outcome| means.add(outcome, outcome.seed == *flags.seeds.start()));
+            outcomes
+                .iter()
+                .for_each(|outcome| means.add(outcome, outcome.seed == *flags.seeds.start()));
             // A flush would show in compressed bytes, which must not depend on timing.
             if !destination.compresses() {
                 out.flush()?;
@@ -68,12 +71,25 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
 
 /// Writes rows that have the same conditions.
 fn write_alike(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()> {
-    let Conditions { rule, size: (width, height), density } = outcomes[0].conditions;
+    let Conditions {
+        rule,
+        size: (width, height),
+        density,
+    } = outcomes[0].conditions;
     let conditions = format!("{rule},{width},{height},{density}");
-    outcomes.iter().try_for_each(|Outcome { seed, fate: Fate { cycle, population }, .. }| match cycle {
-        Some(Cycle { transient, period }) => {
-            writeln!(out, "{conditions},{seed},true,{transient},{period},{population}")
-        }
-        None => writeln!(out, "{conditions},{seed},false,,,{population}"),
-    })
+    outcomes.iter().try_for_each(
+        |Outcome {
+             seed,
+             fate: Fate { cycle, population },
+             ..
+         }| match cycle {
+            Some(Cycle { transient, period }) => {
+                writeln!(
+                    out,
+                    "{conditions},{seed},true,{transient},{period},{population}"
+                )
+            }
+            None => writeln!(out, "{conditions},{seed},false,,,{population}"),
+        },
+    )
 }

@@ -55,7 +55,10 @@ pub(super) struct Order {
 impl Checkpoints {
     /// Call it early, since SIGUSR1 kills a process that has no handler yet.
     pub(super) fn catch_signals() -> Result<Signals> {
-        let signals = Signals { kills: Arc::new(true.into()), ..Signals::default() };
+        let signals = Signals {
+            kills: Arc::new(true.into()),
+            ..Signals::default()
+        };
         #[cfg(unix)]
         flag::register(signal_hook::consts::SIGUSR1, signals.save.clone())?;
         for signal in [SIGINT, SIGTERM] {
@@ -92,13 +95,21 @@ impl Checkpoints {
     pub(super) fn order(&self, cluster: &Cluster) -> Order {
         let stop = Some(self.signals.stop.load(SeqCst) as u8).filter(|&signal| signal != 0);
         let is_due = cluster.is_root() && self.last_save.elapsed() >= self.interval;
-        let own = Order { save: self.signals.save.swap(false, SeqCst) || is_due || stop.is_some(), stop };
-        cluster.all_reduce(own, |a, b| Order { save: a.save || b.save, stop: a.stop.or(b.stop) })
+        let own = Order {
+            save: self.signals.save.swap(false, SeqCst) || is_due || stop.is_some(),
+            stop,
+        };
+        cluster.all_reduce(own, |a, b| Order {
+            save: a.save || b.save,
+            stop: a.stop.or(b.stop),
+        })
     }
 
     /// Replaces the file, or else leaves it as it was. Collective.
     pub(super) fn save(&mut self, simulation: &Simulation, job: Job) -> Result<()> {
-        self.destination.write(|out| simulation.save(job, out))?.commit()?;
+        self.destination
+            .write(|out| simulation.save(job, out))?
+            .commit()?;
         self.last_save = Instant::now();
         Ok(())
     }

@@ -30,7 +30,11 @@ pub(super) struct RunPlan {
 
 impl RunPlan {
     pub(super) fn new(flags: &RunFlags, cluster: &Cluster) -> Result<Self> {
-        let signals = flags.checkpoint.as_ref().map(|_| Checkpoints::catch_signals()).transpose()?;
+        let signals = flags
+            .checkpoint
+            .as_ref()
+            .map(|_| Checkpoints::catch_signals())
+            .transpose()?;
         let settings = plan::settings(&flags.machine, cluster)?;
         let input = Input::open(&flags.input, cluster)?;
         let saved = input.facts.checkpoint;
@@ -41,13 +45,19 @@ impl RunPlan {
             ..input.facts
         });
         let generations = plan::generations(flags.generations, facts)?;
-        let usual =
-            facts.format.map_or(Format::Summary, |format| format.default_result(facts.grid, facts.rule));
+        let usual = facts.format.map_or(Format::Summary, |format| {
+            format.default_result(facts.grid, facts.rule)
+        });
         let default = saved.map_or(usual, |saved| saved.job.format);
         let output = plan::output(&flags.output, facts, default, generations, cluster)?;
 
         let settling = settling(flags.until_settled, generations, saved)?;
-        let job = Job { first_generation: facts.generation, generations, format: output.format, settling };
+        let job = Job {
+            first_generation: facts.generation,
+            generations,
+            format: output.format,
+            settling,
+        };
         let every = every(flags, job, saved)?;
 
         ensure!(
@@ -58,10 +68,15 @@ impl RunPlan {
         );
 
         let open = |path: &Option<PathBuf>| {
-            path.as_deref().map(|path| Destination::open(Some(path), cluster)).transpose()
+            path.as_deref()
+                .map(|path| Destination::open(Some(path), cluster))
+                .transpose()
         };
-        let (report, series, checkpoint) =
-            (open(&flags.report)?, open(&flags.series)?, open(&flags.checkpoint)?);
+        let (report, series, checkpoint) = (
+            open(&flags.report)?,
+            open(&flags.series)?,
+            open(&flags.checkpoint)?,
+        );
         check_distinct(&[
             ("output", Some(&output.destination)),
             ("report", report.as_ref()),
@@ -76,17 +91,33 @@ impl RunPlan {
 
         let mut plan = Plan::new(settings, input, output);
         plan.settings.count_births |= series.is_some() || checkpoints.is_some();
-        Ok(Self { plan, job, every, report, series, checkpoints })
+        Ok(Self {
+            plan,
+            job,
+            every,
+            report,
+            series,
+            checkpoints,
+        })
     }
 }
 
 fn settling(until_settled: bool, generations: u64, saved: Option<Header>) -> Result<Settling> {
-    let Some(Header { generation, job, .. }) = saved else {
-        return Ok(if until_settled { Settling::Sought } else { Settling::NotSought });
+    let Some(Header {
+        generation, job, ..
+    }) = saved
+    else {
+        return Ok(if until_settled {
+            Settling::Sought
+        } else {
+            Settling::NotSought
+        });
     };
     match job.settling {
         Settling::NotSought if until_settled => {
-            bail!("--until-settled needs the start of the run, which only a checkpoint made with it holds")
+            bail!(
+                "--until-settled needs the start of the run, which only a checkpoint made with it holds"
+            )
         }
         Settling::NotSought => {
             ensure!(
@@ -105,13 +136,18 @@ fn settling(until_settled: bool, generations: u64, saved: Option<Header>) -> Res
 }
 
 fn every(flags: &RunFlags, job: Job, saved: Option<Header>) -> Result<NonZeroU64> {
-    let every = flags.every.or(saved.and_then(|saved| saved.every)).unwrap_or(NonZeroU64::MIN);
+    let every = flags
+        .every
+        .or(saved.and_then(|saved| saved.every))
+        .unwrap_or(NonZeroU64::MIN);
     if job.format == Format::Gif {
         ensure!(
             flags.checkpoint.is_none(),
             "a checkpoint cannot hold a gif's frames: leave out --checkpoint"
         );
-        let first = saved.filter(|_| job.settling != Settling::Sought).map_or(0, |saved| saved.generation);
+        let first = saved
+            .filter(|_| job.settling != Settling::Sought)
+            .map_or(0, |saved| saved.generation);
         let least = (job.end() - first).div_ceil(MAX_FRAMES);
         ensure!(
             every.get() >= least,
@@ -130,7 +166,10 @@ fn every(flags: &RunFlags, job: Job, saved: Option<Header>) -> Result<NonZeroU64
 fn check_distinct(files: &[(&str, Option<&Destination>)]) -> Result<()> {
     for (index, (name, file)) in files.iter().enumerate() {
         for (other_name, other) in &files[index + 1..] {
-            if file.zip(*other).is_some_and(|(file, other)| file.is_same_file(other)) {
+            if file
+                .zip(*other)
+                .is_some_and(|(file, other)| file.is_same_file(other))
+            {
                 bail!("the {name} and the {other_name} are the same file");
             }
         }

@@ -32,7 +32,10 @@ impl SeriesPlan {
     /// `saved` is the checkpoint that the run resumes.
     pub(super) fn new(destination: Destination, saved: Option<Header>) -> Result<Self> {
         let name = destination.name();
-        ensure!(!destination.compresses(), "{name}: a series is not compressed: leave out .gz");
+        ensure!(
+            !destination.compresses(),
+            "{name}: a series is not compressed: leave out .gz"
+        );
         let kept = match destination.path().zip(saved) {
             Some((path, saved)) => length_at_checkpoint(path, saved).context(name.to_owned())?,
             None => 0,
@@ -46,7 +49,11 @@ impl SeriesPlan {
             let file = File::options().append(true).create(true).open(path)?;
             file.set_len(kept).map(|()| file)
         };
-        let file = destination.path().map(open).transpose().context(destination.name().to_owned())?;
+        let file = destination
+            .path()
+            .map(open)
+            .transpose()
+            .context(destination.name().to_owned())?;
         let mut series = SeriesFile { destination, file };
         if kept == 0 {
             series.write(&format!("{}\n", Row::HEADER))?;
@@ -65,12 +72,20 @@ fn length_at_checkpoint(path: &Path, saved: Header) -> Result<u64> {
     if file.fill_buf()?.is_empty() || file.buffer() == format!("{}\n", Row::HEADER).as_bytes() {
         return Ok(0);
     }
-    ensure!(saved.every.is_some(), "the checkpoint has no series to continue here: name a new file");
-    let last = saved.last_row.map_or(Row::HEADER.into(), |row| row.to_string());
+    ensure!(
+        saved.every.is_some(),
+        "the checkpoint has no series to continue here: name a new file"
+    );
+    let last = saved
+        .last_row
+        .map_or(Row::HEADER.into(), |row| row.to_string());
     let (mut length, mut line) = (0, Vec::new());
     while line.strip_suffix(b"\n") != Some(last.as_bytes()) {
         line.clear();
-        match (&mut file).take(LONGEST_LINE).read_until(b'\n', &mut line)? {
+        match (&mut file)
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)?
+        {
             0 => bail!(
                 "it lacks the line {last}, after which the checkpoint's series goes on: name a new file"
             ),
@@ -91,7 +106,8 @@ impl SeriesFile {
     }
 
     fn write(&mut self, lines: &str) -> Result<()> {
-        let write = |out: &mut dyn Write| out.write_all(lines.as_bytes()).and_then(|()| out.flush());
+        let write =
+            |out: &mut dyn Write| out.write_all(lines.as_bytes()).and_then(|()| out.flush());
         let outcome = match &mut self.file {
             Some(file) => write(file),
             None => write(&mut self.destination.stream()),

@@ -23,7 +23,12 @@ pub(super) struct Camera {
 
 impl Camera {
     pub(super) fn new(grid: Grid) -> Self {
-        Self { grid, pixels: (0, 0), centre: (grid.x.origin(), grid.y.origin()), level: 0 }
+        Self {
+            grid,
+            pixels: (0, 0),
+            centre: (grid.x.origin(), grid.y.origin()),
+            level: 0,
+        }
     }
 
     pub(super) fn resize(&mut self, columns: u16, rows: u16) {
@@ -43,7 +48,8 @@ impl Camera {
         self.centre = (area.x + area.width / 2, area.y + area.height / 2);
         levels.any(|level| {
             self.level = level;
-            self.view().is_some_and(|view| view.area.intersection(area) == Some(area))
+            self.view()
+                .is_some_and(|view| view.area.intersection(area) == Some(area))
         })
     }
 
@@ -77,9 +83,13 @@ impl Camera {
     /// their length, so that panning does not change their shades.
     fn corner(&self, x: i32, y: i32) -> (i128, i128) {
         let along = |centre: u64, pixel: i32, pixels: i32| {
-            i128::from(centre >> self.level.max(0) << self.level.max(0)) + self.cells(pixel - pixels / 2)
+            i128::from(centre >> self.level.max(0) << self.level.max(0))
+                + self.cells(pixel - pixels / 2)
         };
-        (along(self.centre.0, x, self.pixels.0), along(self.centre.1, y, self.pixels.1))
+        (
+            along(self.centre.0, x, self.pixels.0),
+            along(self.centre.1, y, self.pixels.1),
+        )
     }
 
     /// The first cell under a pixel, if it is on the grid.
@@ -92,21 +102,42 @@ impl Camera {
     /// The part of the grid that is on the screen, if the screen has room for any.
     pub(super) fn view(&self) -> Option<View> {
         let dot = 1u64 << self.level.max(0);
-        let (first, last) = (self.corner(0, 0), self.corner(self.pixels.0 - 1, self.pixels.1 - 1));
+        let (first, last) = (
+            self.corner(0, 0),
+            self.corner(self.pixels.0 - 1, self.pixels.1 - 1),
+        );
         let clip = |cell: i128| cell.clamp(0, u64::MAX.into()) as u64;
         let (x, y) = (clip(first.0), clip(first.1));
-        let (right, bottom) = (clip(last.0 + i128::from(dot)), clip(last.1 + i128::from(dot)));
-        let screen = Rect { x, y, width: right - x, height: bottom - y };
+        let (right, bottom) = (
+            clip(last.0 + i128::from(dot)),
+            clip(last.1 + i128::from(dot)),
+        );
+        let screen = Rect {
+            x,
+            y,
+            width: right - x,
+            height: bottom - y,
+        };
         let scale = Scale::reduced(NonZeroU64::new(dot)?);
-        Some(View { area: screen.intersection(self.grid.area())?, x: scale, y: scale })
+        Some(View {
+            area: screen.intersection(self.grid.area())?,
+            x: scale,
+            y: scale,
+        })
     }
 
     /// The centre, as a listing would give it, and the scale, as `--scale` would.
     pub(super) fn describe(&self) -> String {
         let listed = |axis: Axis, position: u64| position as i64 - axis.zero() as i64;
-        let (x, y) = (listed(self.grid.x, self.centre.0), listed(self.grid.y, self.centre.1));
+        let (x, y) = (
+            listed(self.grid.x, self.centre.0),
+            listed(self.grid.y, self.centre.1),
+        );
         let power = 1u64 << self.level.abs();
-        format!("at {x}, {y}  scale {}{power}", if self.level > 0 { "1/" } else { "" })
+        format!(
+            "at {x}, {y}  scale {}{power}",
+            if self.level > 0 { "1/" } else { "" }
+        )
     }
 }
 
@@ -128,7 +159,10 @@ mod tests {
             let grid = Grid::new(side, side, Edges::Wrap).unwrap();
             let mut camera = camera(grid);
             camera.fit(Some(grid.area()));
-            assert_eq!(camera.describe(), format!("at {0}, {0}  scale {scale}", side / 2));
+            assert_eq!(
+                camera.describe(),
+                format!("at {0}, {0}  scale {scale}", side / 2)
+            );
             assert_eq!(camera.view().unwrap().area, grid.area());
         }
     }

@@ -38,8 +38,14 @@ enum Message {
 }
 
 pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
-    ensure!(cluster.ranks() == 1, "watch runs as one process: start it without an MPI launcher");
-    ensure!(io::stdout().is_terminal(), "watch needs a terminal on standard output");
+    ensure!(
+        cluster.ranks() == 1,
+        "watch runs as one process: start it without an MPI launcher"
+    );
+    ensure!(
+        io::stdout().is_terminal(),
+        "watch needs a terminal on standard output"
+    );
     let settings = plan::settings(&flags.machine, cluster)?;
     let input = Input::open(&flags.input, cluster)?;
     let stop = flags.generations.or(input.facts.cycles);
@@ -50,14 +56,20 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
     forward_signals(outbox.clone())?;
     let screen = Screen::open()?;
     forward_events(outbox.clone());
-    let mut watch = Watch { viewer: Viewer::new(&simulation, screen.size()?), screen, orders };
+    let mut watch = Watch {
+        viewer: Viewer::new(&simulation, screen.size()?),
+        screen,
+        orders,
+    };
     watch.order(Order::Speed(watch.viewer.speed()));
     watch.order(Order::Show(watch.viewer.camera.view()));
 
     // Never joined: quitting does not wait for a slow generation.
     let runner = Runner::new(simulation, !flags.paused, stop);
     thread::spawn(move || {
-        if let Err(error) = runner.serve(&inbox, |snapshot| drop(outbox.send(Message::Snapshot(snapshot)))) {
+        if let Err(error) = runner.serve(&inbox, |snapshot| {
+            drop(outbox.send(Message::Snapshot(snapshot)))
+        }) {
             drop(outbox.send(Message::Failure(error)));
         }
     });
@@ -86,7 +98,9 @@ impl Watch {
     fn handle(&mut self, message: Message) -> Result<ControlFlow<()>> {
         match message {
             Message::Terminal(Event::Key(key)) if !key.is_release() => return self.press(key),
-            Message::Terminal(Event::Resize(width, height)) => self.viewer.resize(Size { width, height }),
+            Message::Terminal(Event::Resize(width, height)) => {
+                self.viewer.resize(Size { width, height })
+            }
             Message::Terminal(_) => {}
             #[cfg(unix)]
             Message::Signal(signal) => self.screen.yield_to(signal)?,
@@ -98,15 +112,21 @@ impl Watch {
 
     fn press(&mut self, key: KeyEvent) -> Result<ControlFlow<()>> {
         use KeyCode::{Char, Down, Esc, Left, Right, Up};
-        let (control, camera) = (key.modifiers.contains(KeyModifiers::CONTROL), &mut self.viewer.camera);
+        let (control, camera) = (
+            key.modifiers.contains(KeyModifiers::CONTROL),
+            &mut self.viewer.camera,
+        );
         match (control, key.code) {
-            (false, Char('q' | 'Q') | Esc) | (true, Char('c' | 'd')) => return Ok(ControlFlow::Break(())),
+            (false, Char('q' | 'Q') | Esc) | (true, Char('c' | 'd')) => {
+                return Ok(ControlFlow::Break(()));
+            }
             #[cfg(unix)]
             (true, Char('z')) => self.screen.yield_to(SIGTSTP)?,
             (false, Char(' ' | 'p')) => self.order(Order::RunOrPause),
             (false, Char('.' | 'n')) => self.order(Order::Step),
             (false, Char(bracket @ ('[' | ']'))) => {
-                self.viewer.change_speed(if bracket == ']' { 1 } else { -1 });
+                self.viewer
+                    .change_speed(if bracket == ']' { 1 } else { -1 });
                 self.order(Order::Speed(self.viewer.speed()));
             }
             (false, Left | Char('h')) => camera.pan(-1, 0),
@@ -128,13 +148,19 @@ impl Watch {
 }
 
 fn forward_events(outbox: SyncSender<Message>) {
-    let next = || event::read().map_or_else(|error| Message::Failure(error.into()), Message::Terminal);
+    let next =
+        || event::read().map_or_else(|error| Message::Failure(error.into()), Message::Terminal);
     thread::spawn(move || while outbox.send(next()).is_ok() {});
 }
 
 #[cfg(unix)]
 fn forward_signals(outbox: SyncSender<Message>) -> io::Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
-    thread::spawn(move || signals.forever().all(|signal| outbox.send(Message::Signal(signal)).is_ok()));
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
+    thread::spawn(move || {
+        signals
+            .forever()
+            .all(|signal| outbox.send(Message::Signal(signal)).is_ok())
+    });
     Ok(())
 }

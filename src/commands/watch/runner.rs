@@ -35,7 +35,10 @@ pub(super) struct Snapshot {
 impl Snapshot {
     /// The shade at a cell, or 0 if the cell was out of view.
     pub(super) fn shade(&self, x: u64, y: u64) -> u8 {
-        self.picture.as_ref().and_then(|(view, shades)| Some(shades[view.dot_at(x, y)?])).unwrap_or(0)
+        self.picture
+            .as_ref()
+            .and_then(|(view, shades)| Some(shades[view.dot_at(x, y)?]))
+            .unwrap_or(0)
     }
 }
 
@@ -64,18 +67,34 @@ struct Pace {
 impl Pace {
     fn new(generation: u64) -> Self {
         let now = Instant::now();
-        Self { owed: 0.0, updated: now, passes: 1, mark: (now, generation), rate: None }
+        Self {
+            owed: 0.0,
+            updated: now,
+            passes: 1,
+            mark: (now, generation),
+            rate: None,
+        }
     }
 }
 
 impl Runner {
     pub(super) fn new(simulation: Simulation, running: bool, stop: Option<u64>) -> Self {
         let pace = running.then(|| Pace::new(simulation.generation()));
-        Self { simulation, stop: stop.unwrap_or(MAX_GENERATIONS), speed: 0.0, view: None, pace }
+        Self {
+            simulation,
+            stop: stop.unwrap_or(MAX_GENERATIONS),
+            speed: 0.0,
+            view: None,
+            pace,
+        }
     }
 
     /// Follows orders until their sender is dropped, and publishes a snapshot after each change.
-    pub(super) fn serve(mut self, orders: &Receiver<Order>, publish: impl Fn(Snapshot)) -> Result<()> {
+    pub(super) fn serve(
+        mut self,
+        orders: &Receiver<Order>,
+        publish: impl Fn(Snapshot),
+    ) -> Result<()> {
         let (mut wait, mut drawing) = (Duration::MAX, Duration::ZERO);
         loop {
             let first = match orders.recv_timeout(wait) {
@@ -92,7 +111,10 @@ impl Runner {
                 publish(self.snapshot()?);
                 drawing = advanced.elapsed();
             }
-            wait = self.pace.as_ref().map_or(Duration::MAX, |_| FRAME.saturating_sub(start.elapsed()));
+            wait = self
+                .pace
+                .as_ref()
+                .map_or(Duration::MAX, |_| FRAME.saturating_sub(start.elapsed()));
         }
     }
 
@@ -112,10 +134,13 @@ impl Runner {
 
     /// Advances by the generations that are due, for about `budget` at most. False if none are.
     fn advance(&mut self, budget: Duration) -> Result<bool> {
-        let Some(mut pace) = self.pace.take() else { return Ok(false) };
+        let Some(mut pace) = self.pace.take() else {
+            return Ok(false);
+        };
         let (start, pass) = (Instant::now(), engine::HALO);
         let most = pace.passes.saturating_mul(pass);
-        pace.owed = (pace.owed + self.speed * (start - pace.updated).as_secs_f64()).min(most as f64);
+        pace.owed =
+            (pace.owed + self.speed * (start - pace.updated).as_secs_f64()).min(most as f64);
         let due = pace.owed as u64;
         // Whole passes let settled parts of the grid sleep.
         let generations = if due < pass { due } else { due - due % pass };
@@ -140,7 +165,8 @@ impl Runner {
 
     /// True if the run has reached its stop, after which it may go on.
     fn advance_towards_stop(&mut self, generations: u64) -> Result<bool> {
-        self.simulation.advance(generations.min(self.stop - self.simulation.generation()))?;
+        self.simulation
+            .advance(generations.min(self.stop - self.simulation.generation()))?;
         let stopped = self.simulation.generation() == self.stop;
         if stopped {
             self.stop = MAX_GENERATIONS;
@@ -150,8 +176,9 @@ impl Runner {
 
     fn snapshot(&self) -> Result<Snapshot> {
         let simulation = &self.simulation;
-        let picture =
-            self.view.map(|view| Raster::of(simulation, view).map(|raster| (view, raster.shades())));
+        let picture = self
+            .view
+            .map(|view| Raster::of(simulation, view).map(|raster| (view, raster.shades())));
         Ok(Snapshot {
             generation: simulation.generation(),
             population: simulation.population(),
@@ -177,7 +204,13 @@ mod tests {
         let ((orders, inbox), (outbox, snapshots)) = (mpsc::channel(), mpsc::channel());
         let runner = Runner::new(simulation, true, Some(50));
         std::thread::spawn(move || runner.serve(&inbox, |snapshot| outbox.send(snapshot).unwrap()));
-        let next_pause = || snapshots.iter().find(|snapshot| !snapshot.running).unwrap().generation;
+        let next_pause = || {
+            snapshots
+                .iter()
+                .find(|snapshot| !snapshot.running)
+                .unwrap()
+                .generation
+        };
 
         orders.send(Order::Speed(f64::INFINITY)).unwrap();
         assert_eq!(next_pause(), 50);

@@ -17,7 +17,9 @@ pub(super) struct Screen {
 impl Screen {
     pub(super) fn open() -> io::Result<Self> {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
-        let screen = Self { terminal: ManuallyDrop::new(Terminal::new(backend)?) };
+        let screen = Self {
+            terminal: ManuallyDrop::new(Terminal::new(backend)?),
+        };
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             leave();
@@ -63,5 +65,10 @@ fn enter() -> io::Result<()> {
 /// Errors are ignored: they mean that there is no terminal left to restore.
 fn leave() {
     let _ = terminal::disable_raw_mode();
-    let _ = execute!(io::stdout(), style::ResetColor, terminal::LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        io::stdout(),
+        style::ResetColor,
+        terminal::LeaveAlternateScreen,
+        cursor::Show
+    );
 }

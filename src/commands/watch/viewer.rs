@@ -15,7 +15,21 @@ use super::runner::Snapshot;
 use crate::progress;
 
 /// In generations a second.
-const SPEEDS: [f64; 13] = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 60.0, 120.0, 300.0, 1e3, 1e4, 1e5, f64::INFINITY];
+const SPEEDS: [f64; 13] = [
+    1.0,
+    2.0,
+    5.0,
+    10.0,
+    20.0,
+    30.0,
+    60.0,
+    120.0,
+    300.0,
+    1e3,
+    1e4,
+    1e5,
+    f64::INFINITY,
+];
 const FIRST_SPEED: usize = 4;
 
 /// The pictures' colours, as near as a terminal with 256 has them.
@@ -38,7 +52,8 @@ pub(super) struct Viewer {
 impl Viewer {
     pub(super) fn new(simulation: &Simulation, screen: Size) -> Self {
         let grid = simulation.grid();
-        let true_colour = std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
+        let true_colour =
+            std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
         let colour = |shade: u8| match true_colour {
             true => picture::colour(shade).into(),
             false => Color::Indexed(
@@ -69,23 +84,39 @@ impl Viewer {
     }
 
     pub(super) fn change_speed(&mut self, steps: isize) {
-        self.speed = self.speed.saturating_add_signed(steps).min(SPEEDS.len() - 1);
+        self.speed = self
+            .speed
+            .saturating_add_signed(steps)
+            .min(SPEEDS.len() - 1);
     }
 
     pub(super) fn draw(&self, frame: &mut Frame<'_>) {
         let [title, cells, status, keys] = layout(frame.area());
         let place = format!("  {}", self.camera.describe());
-        frame.render_widget(Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()]), title);
+        frame.render_widget(
+            Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()]),
+            title,
+        );
         self.draw_cells(cells, frame.buffer_mut());
         frame.render_widget(self.status(), status);
         frame.render_widget(self.keys(), keys);
     }
 
     fn keys(&self) -> Line<'static> {
-        let speed =
-            if self.speed().is_finite() { format!("speed {}", self.speed()) } else { "speed max".into() };
+        let speed = if self.speed().is_finite() {
+            format!("speed {}", self.speed())
+        } else {
+            "speed max".into()
+        };
         let keys = [
-            ("space", if self.snapshot.running { "pause" } else { "run  " }),
+            (
+                "space",
+                if self.snapshot.running {
+                    "pause"
+                } else {
+                    "run  "
+                },
+            ),
             (".", "step"),
             ("←↓↑→", "pan"),
             ("+ -", "zoom"),
@@ -99,7 +130,13 @@ impl Viewer {
     }
 
     fn status(&self) -> Line<'static> {
-        let Snapshot { generation, population, running, rate, .. } = self.snapshot;
+        let Snapshot {
+            generation,
+            population,
+            running,
+            rate,
+            ..
+        } = self.snapshot;
         let pace = match (running, rate) {
             (false, _) => "paused".yellow(),
             (true, None) => "running".green(),
@@ -117,12 +154,19 @@ impl Viewer {
     /// The snapshot may be of an earlier view. Looking its cells up through the camera makes
     /// panning and zooming show at once, however long the next snapshot takes.
     fn draw_cells(&self, area: Rect, buffer: &mut Buffer) {
-        let pixel = |x, y| match self.camera.cell_at(x, y).map(|(x, y)| self.snapshot.shade(x, y)) {
+        let pixel = |x, y| match self
+            .camera
+            .cell_at(x, y)
+            .map(|(x, y)| self.snapshot.shade(x, y))
+        {
             Some(shade) => (shade > 0, self.colours[usize::from(shade)]),
             None => (false, OFF_GRID),
         };
         for position in area.positions() {
-            let (x, y) = (i32::from(position.x - area.x), 2 * i32::from(position.y - area.y));
+            let (x, y) = (
+                i32::from(position.x - area.x),
+                2 * i32::from(position.y - area.y),
+            );
             let ((upper_lit, upper), (lower_lit, lower)) = (pixel(x, y), pixel(x, y + 1));
             // Live cells are the foreground where they can be, so they show without colour too.
             let (symbol, foreground, background) = match (upper_lit, lower_lit) {
@@ -131,7 +175,10 @@ impl Viewer {
                 (false, true) => ('▄', lower, upper),
                 _ => ('▀', upper, lower),
             };
-            buffer[position].set_char(symbol).set_fg(foreground).set_bg(background);
+            buffer[position]
+                .set_char(symbol)
+                .set_fg(foreground)
+                .set_bg(background);
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::ops::{BitAnd, BitOr, BitXor};
 
 /// Logic on many independent bits. A rule's circuit needs nothing else.
-pub trait Gates: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> {
+pub trait Gates:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
     /// Whether [`Gates::table`] is one instruction. The cheapest circuit depends on it.
     const TERNARY: bool = false;
 
@@ -16,7 +18,10 @@ pub trait Gates: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Ou
     /// The function of three inputs whose value is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        let (high, low) = (Self::function((TABLE >> 4) as u8, b, c), Self::function(TABLE as u8, b, c));
+        let (high, low) = (
+            Self::function((TABLE >> 4) as u8, b, c),
+            Self::function(TABLE as u8, b, c),
+        );
         Self::select(a, high, low)
     }
 

@@ -26,10 +26,16 @@ impl<G: Gates> Sum<G> {
         if G::TERNARY {
             let ones = G::table::<0x96>(a, b, c);
             // From `ones` and not from `a`, so that the gate above may overwrite `a`.
-            return Self { ones, twos: G::table::<0xD4>(b, c, ones) };
+            return Self {
+                ones,
+                twos: G::table::<0xD4>(b, c, ones),
+            };
         }
         let odd = b ^ c;
-        Self { ones: a ^ odd, twos: b & c | a & odd }
+        Self {
+            ones: a ^ odd,
+            twos: b & c | a & odd,
+        }
     }
 
     /// The sums of the first three and of the last three, whose gates on `b` and `c` are the same, for the compiler to share.
@@ -62,11 +68,20 @@ pub struct Life;
 
 impl Circuit for Life {
     #[inline(always)]
-    fn next<G: Gates>(self, Window { sums: [a, b, c, d], cells: [upper, lower] }: Window<G>) -> [G; 2] {
+    fn next<G: Gates>(
+        self,
+        Window {
+            sums: [a, b, c, d],
+            cells: [upper, lower],
+        }: Window<G>,
+    ) -> [G; 2] {
         if G::TERNARY {
             [Self::ternary(upper, a, b, c), Self::ternary(lower, d, b, c)]
         } else {
-            [Self::binary(upper, a, b.ones, b, c), Self::binary(lower, d, c.ones, b, c)]
+            [
+                Self::binary(upper, a, b.ones, b, c),
+                Self::binary(lower, d, c.ones, b, c),
+            ]
         }
     }
 }
@@ -115,20 +130,30 @@ impl AnyRule {
                 table | u8::from(rule.next(cell == 1, total.saturating_sub(cell))) << entry
             })
         });
-        Self { terms: [f0, f0 ^ f1, f0 ^ f2, f0 ^ f1 ^ f2 ^ f3, f2 ^ f4] }
+        Self {
+            terms: [f0, f0 ^ f1, f0 ^ f2, f0 ^ f1 ^ f2 ^ f3, f2 ^ f4],
+        }
     }
 }
 
 impl Circuit for AnyRule {
     #[inline(always)]
-    fn next<G: Gates>(self, Window { sums: [a, b, c, d], cells }: Window<G>) -> [G; 2] {
+    fn next<G: Gates>(
+        self,
+        Window {
+            sums: [a, b, c, d],
+            cells,
+        }: Window<G>,
+    ) -> [G; 2] {
         let [upper, lower] = Sum::overlapping(a.ones, b.ones, c.ones, d.ones);
         let (odd, carry) = (Both(upper.ones, lower.ones), Both(upper.twos, lower.twos));
         let [upper, lower] = Sum::overlapping(a.twos, b.twos, c.twos, d.twos);
         let (twos, fours) = (Both(upper.ones, lower.ones), Both(upper.twos, lower.twos));
-        let (half_odd, half_from_two, half_four) = (carry ^ twos, carry & twos | fours, carry & twos & fours);
+        let (half_odd, half_from_two, half_four) =
+            (carry ^ twos, carry & twos | fours, carry & twos & fours);
 
-        let (cell, [base, if_odd, if_from_two, if_three, if_four]) = (Both(cells[0], cells[1]), self.terms);
+        let (cell, [base, if_odd, if_from_two, if_three, if_four]) =
+            (Both(cells[0], cells[1]), self.terms);
         let mut next = half_four & Gates::function(if_four, cell, odd);
         next = next ^ half_odd & Gates::function(if_three, cell, odd);
         next = half_from_two & (next ^ Gates::function(if_from_two, cell, odd));
@@ -183,13 +208,24 @@ mod tests {
     /// Tries every state of the 3×4 cells that a window sees, 64 at a time.
     fn check<const TERNARY: bool>(circuit: impl Circuit, rule: Rule) {
         for batch in (0..1u32 << 12).step_by(64) {
-            let lanes =
-                |of: &dyn Fn(u32) -> bool| (0..64).map(|lane| u64::from(of(batch + lane)) << lane).sum();
+            let lanes = |of: &dyn Fn(u32) -> bool| {
+                (0..64)
+                    .map(|lane| u64::from(of(batch + lane)) << lane)
+                    .sum()
+            };
             let cell = |index: u32| Bits::<TERNARY>(lanes(&|state| state >> index & 1 == 1));
             let sums = [0, 3, 6, 9].map(|row| Sum::of(cell(row), cell(row + 1), cell(row + 2)));
-            let window = Window { sums, cells: [cell(4), cell(7)] };
+            let window = Window {
+                sums,
+                cells: [cell(4), cell(7)],
+            };
             let expected = [0, 3].map(|top| {
-                lanes(&|state| rule.next(state >> top & 0o020 != 0, (state >> top & 0o757).count_ones()))
+                lanes(&|state| {
+                    rule.next(
+                        state >> top & 0o020 != 0,
+                        (state >> top & 0o757).count_ones(),
+                    )
+                })
             });
             assert_eq!(circuit.next(window).map(|bits| bits.0), expected, "{rule}");
         }

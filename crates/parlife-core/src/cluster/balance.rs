@@ -55,9 +55,11 @@ impl Cluster {
     ) -> Option<Layout> {
         // The fuller the memory, the more a sleeping part weighs. So the rank that gets all the
         // sleeping parts gets no more than about half of what it can hold, or else an equal share.
-        let fullness =
-            self.sum(memory as f64) / self.ranks as f64 / self.all_reduce(max_memory, u64::min) as f64;
-        let samples = self.gather(self.sample(self.weigh(loads, (2.0 * fullness).clamp(SLEEPING_COST, 1.0))));
+        let fullness = self.sum(memory as f64)
+            / self.ranks as f64
+            / self.all_reduce(max_memory, u64::min) as f64;
+        let samples =
+            self.gather(self.sample(self.weigh(loads, (2.0 * fullness).clamp(SLEEPING_COST, 1.0))));
         self.broadcast(samples.map(|samples| {
             let masses = samples.concat();
             let best = Layout::weighted(area, self.ranks, &masses);
@@ -71,11 +73,25 @@ impl Cluster {
     /// body, so the live cells weigh as much again, and less as they fall asleep.
     fn weigh(&self, loads: &[Load], sleeping_weight: f64) -> Vec<Mass> {
         let activity = |load: &Load| if load.awake { 1.0 } else { sleeping_weight };
-        let area = self.sum(loads.iter().map(|load| activity(load) * load.area.cells() as f64).sum());
-        let population = self.sum(loads.iter().map(|load| load.population as f64).sum()).max(1.0);
-        let share =
-            |load: &Load| (load.area.cells() as f64 / area).midpoint(load.population as f64 / population);
-        loads.iter().map(|load| Mass { area: load.area, weight: activity(load) * share(load) }).collect()
+        let area = self.sum(
+            loads
+                .iter()
+                .map(|load| activity(load) * load.area.cells() as f64)
+                .sum(),
+        );
+        let population = self
+            .sum(loads.iter().map(|load| load.population as f64).sum())
+            .max(1.0);
+        let share = |load: &Load| {
+            (load.area.cells() as f64 / area).midpoint(load.population as f64 / population)
+        };
+        loads
+            .iter()
+            .map(|load| Mass {
+                area: load.area,
+                weight: activity(load) * share(load),
+            })
+            .collect()
     }
 
     fn sum(&self, value: f64) -> f64 {
@@ -105,7 +121,11 @@ impl Cluster {
 
 /// Compares two corners as if their coordinates' bits were interleaved.
 fn z_order(a: Rect, b: Rect) -> Ordering {
-    if (a.x ^ b.x).leading_zeros() < (a.y ^ b.y).leading_zeros() { a.x.cmp(&b.x) } else { a.y.cmp(&b.y) }
+    if (a.x ^ b.x).leading_zeros() < (a.y ^ b.y).leading_zeros() {
+        a.x.cmp(&b.x)
+    } else {
+        a.y.cmp(&b.y)
+    }
 }
 
 #[cfg(test)]
@@ -113,24 +133,59 @@ mod tests {
     use super::*;
     use crate::Result;
 
-    const GRID: Rect = Rect { x: 0, y: 0, width: 1 << 30, height: 1 << 30 };
+    const GRID: Rect = Rect {
+        x: 0,
+        y: 0,
+        width: 1 << 30,
+        height: 1 << 30,
+    };
 
     /// Plans for a square of 300 by 300 parts dealt round the ranks, and returns the most parts,
     /// awake and in all, that any rank gets when each has `room` for so many.
     fn most_parts(ranks: usize, room: u64, awake: impl Fn(Rect) -> bool) -> (usize, usize) {
-        let area = |index: u64| Rect { x: index % 300 * 100, y: index / 300 * 100, width: 100, height: 100 };
-        let loads: Vec<_> =
-            (0..90_000).map(area).map(|area| Load { area, population: 9, awake: awake(area) }).collect();
+        let area = |index: u64| Rect {
+            x: index % 300 * 100,
+            y: index / 300 * 100,
+            width: 100,
+            height: 100,
+        };
+        let loads: Vec<_> = (0..90_000)
+            .map(area)
+            .map(|area| Load {
+                area,
+                population: 9,
+                awake: awake(area),
+            })
+            .collect();
         let plans = Cluster::on_threads(ranks, |cluster| -> Result<_> {
-            let own: Vec<_> = loads.iter().copied().skip(cluster.rank()).step_by(ranks).collect();
-            Ok(cluster.plan(GRID, &Layout::even(GRID, ranks), &own, own.len() as u64, room))
+            let own: Vec<_> = loads
+                .iter()
+                .copied()
+                .skip(cluster.rank())
+                .step_by(ranks)
+                .collect();
+            Ok(cluster.plan(
+                GRID,
+                &Layout::even(GRID, ranks),
+                &own,
+                own.len() as u64,
+                room,
+            ))
         });
         let layout = plans.into_iter().next().unwrap().unwrap().unwrap();
         let most = |counts: fn(&&Load) -> bool| {
             let count = |block: Rect| {
-                loads.iter().filter(counts).filter(|load| block.contains(load.area.x, load.area.y)).count()
+                loads
+                    .iter()
+                    .filter(counts)
+                    .filter(|load| block.contains(load.area.x, load.area.y))
+                    .count()
             };
-            layout.blocks().map(|(_, block)| count(block)).max().unwrap()
+            layout
+                .blocks()
+                .map(|(_, block)| count(block))
+                .max()
+                .unwrap()
         };
         (most(|load| load.awake), most(|_| true))
     }
@@ -144,7 +199,10 @@ mod tests {
     fn work_is_shared_unless_the_sleeping_parts_would_not_fit() {
         let corner = |area: Rect| area.x < 10_000 && area.y < 10_000;
         let (awake, stored) = most_parts(4, u64::MAX, corner);
-        assert!(awake < 10_000 / 4 * 120 / 100 && stored > 45_000, "{awake} awake of {stored}");
+        assert!(
+            awake < 10_000 / 4 * 120 / 100 && stored > 45_000,
+            "{awake} awake of {stored}"
+        );
         assert!(most_parts(4, 30_000, corner).1 < 30_000);
     }
 }

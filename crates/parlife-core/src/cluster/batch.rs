@@ -32,18 +32,28 @@ impl Batch {
     /// Adds the cells of `span` in `columns`, if any is alive.
     pub(super) fn push(&mut self, span: Span<'_>, columns: Range<u64>) {
         let start = self.words.len();
-        self.words.extend(columns.clone().step_by(64).map(|x| span.word_at(x) & low_bits(columns.end - x)));
+        self.words.extend(
+            columns
+                .clone()
+                .step_by(64)
+                .map(|x| span.word_at(x) & low_bits(columns.end - x)),
+        );
         if self.words[start..].iter().all(|&word| word == 0) {
             self.words.truncate(start);
         } else {
-            self.heads.push((columns.start, span.y, self.words.len() - start));
+            self.heads
+                .push((columns.start, span.y, self.words.len() - start));
         }
     }
 
     /// The first span that has not been skipped.
     pub(super) fn peek(&self) -> Option<Span<'_>> {
         let &(x, y, length) = self.heads.get(self.skipped.0)?;
-        Some(Span { x, y, bits: &self.words[self.skipped.1..][..length] })
+        Some(Span {
+            x,
+            y,
+            bits: &self.words[self.skipped.1..][..length],
+        })
     }
 
     pub(super) fn skip(&mut self) {
@@ -56,12 +66,17 @@ impl Batch {
 mod raw_words {
     use serde::{Deserialize, Deserializer, Serializer};
 
-    pub(super) fn serialize<S: Serializer>(words: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(
+        words: &[u64],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         let bytes: Vec<_> = words.iter().map(|word| word.to_le_bytes()).collect();
         serializer.serialize_bytes(bytes.as_flattened())
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<u64>, D::Error> {
         let (words, _) = <&[u8]>::deserialize(deserializer)?.as_chunks();
         Ok(words.iter().copied().map(u64::from_le_bytes).collect())
     }

@@ -15,7 +15,9 @@ impl Cluster {
     /// The ranks below this one, in order. Each heads the ranks from itself to the next.
     fn children(&self) -> impl Iterator<Item = usize> {
         let child = |bit: u32| self.rank + (1usize << bit);
-        (0..self.rank.trailing_zeros()).map(child).take_while(|&child| child < self.ranks)
+        (0..self.rank.trailing_zeros())
+            .map(child)
+            .take_while(|&child| child < self.ranks)
     }
 
     /// Gives every rank the value that rank 0 passes. The others pass `None`. Collective.
@@ -33,9 +35,18 @@ impl Cluster {
     }
 
     /// Combines all ranks' values in rank order, and gives rank 0 the result.
-    fn reduce<T: Serialize + DeserializeOwned>(&self, value: T, combine: impl Fn(T, T) -> T) -> Option<T> {
-        let value = self.children().map(|child| self.receive(child, Tag::Collective)).fold(value, combine);
-        let Some(parent) = self.parent() else { return Some(value) };
+    fn reduce<T: Serialize + DeserializeOwned>(
+        &self,
+        value: T,
+        combine: impl Fn(T, T) -> T,
+    ) -> Option<T> {
+        let value = self
+            .children()
+            .map(|child| self.receive(child, Tag::Collective))
+            .fold(value, combine);
+        let Some(parent) = self.parent() else {
+            return Some(value);
+        };
         self.send(parent, Tag::Collective, &value);
         self.wait_for_sends(0);
         None
@@ -78,7 +89,11 @@ pub(super) struct Silence<'a> {
 impl<'a> Silence<'a> {
     /// The barrier's own messages carry `tag`.
     pub(super) fn new(cluster: &'a Cluster, tag: Tag) -> Self {
-        Self { cluster, tag, distance: None }
+        Self {
+            cluster,
+            tag,
+            distance: None,
+        }
     }
 
     pub(super) fn has_fallen(&mut self) -> bool {
@@ -89,7 +104,10 @@ impl<'a> Silence<'a> {
                 None => 1,
                 Some(distance) if distance >= ranks => return self.cluster.in_flight() == 0,
                 Some(distance) => {
-                    match self.cluster.try_receive(Some((rank + ranks - distance) % ranks), self.tag) {
+                    match self
+                        .cluster
+                        .try_receive(Some((rank + ranks - distance) % ranks), self.tag)
+                    {
                         Some(()) => 2 * distance,
                         None => return false,
                     }

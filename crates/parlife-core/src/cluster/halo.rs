@@ -29,17 +29,34 @@ pub(super) struct Halo {
 
 impl Halo {
     pub(super) fn new(cluster: &Cluster, grid: Grid) -> Self {
-        Self { cluster: cluster.clone(), grid, neighbours: Vec::new(), time: Duration::ZERO, bytes: 0 }
+        Self {
+            cluster: cluster.clone(),
+            grid,
+            neighbours: Vec::new(),
+            time: Duration::ZERO,
+            bytes: 0,
+        }
     }
 
     pub(super) fn find_neighbours(&mut self, layout: &Layout) {
         let rank = self.cluster.rank;
-        let near = |block| layout.block(rank).is_some_and(|own| within_halo(self.grid, own, block));
-        self.neighbours = layout.blocks().filter(|&(other, block)| other != rank && near(block)).collect();
+        let near = |block| {
+            layout
+                .block(rank)
+                .is_some_and(|own| within_halo(self.grid, own, block))
+        };
+        self.neighbours = layout
+            .blocks()
+            .filter(|&(other, block)| other != rank && near(block))
+            .collect();
     }
 
     pub(super) fn if_needed(&mut self) -> Option<&mut dyn Exchange> {
-        if self.neighbours.is_empty() { None } else { Some(self) }
+        if self.neighbours.is_empty() {
+            None
+        } else {
+            Some(self)
+        }
     }
 }
 
@@ -48,13 +65,18 @@ impl Exchange for Halo {
     fn send(&mut self, rim: Vec<Patch>) -> Result<()> {
         let start = Instant::now();
         for &(rank, block) in &self.neighbours {
-            let visible: Vec<_> =
-                rim.iter().filter(|patch| within_halo(self.grid, patch.area, block)).collect();
+            let visible: Vec<_> = rim
+                .iter()
+                .filter(|patch| within_halo(self.grid, patch.area, block))
+                .collect();
             let mut rest = visible.as_slice();
             loop {
                 let patches;
                 (patches, rest) = rest.split_at(rest.len().min(PATCHES_PER_MESSAGE));
-                self.bytes += self.cluster.send(rank, Tag::Halo, &(patches, !rest.is_empty())) as u64;
+                self.bytes += self
+                    .cluster
+                    .send(rank, Tag::Halo, &(patches, !rest.is_empty()))
+                    as u64;
                 if rest.is_empty() {
                     break;
                 }
@@ -70,7 +92,10 @@ impl Exchange for Halo {
         let mut awaited: Vec<_> = self.neighbours.iter().map(|&(rank, _)| rank).collect();
         self.cluster.wait(|| {
             awaited.retain(|&rank| {
-                match self.cluster.try_receive::<(Vec<Patch>, bool)>(Some(rank), Tag::Halo) {
+                match self
+                    .cluster
+                    .try_receive::<(Vec<Patch>, bool)>(Some(rank), Tag::Halo)
+                {
                     Some((patches, more)) => {
                         halo.extend(patches);
                         more
@@ -91,7 +116,8 @@ fn within_halo(grid: Grid, a: Rect, b: Rect) -> bool {
     let near = |axis: Axis, a: Range<u64>, b: Range<u64>| {
         let between = a.start.max(b.start).saturating_sub(a.end.min(b.end));
         let around = |length| length - (a.end.max(b.end) - a.start.min(b.start));
-        between < HALO || (axis.edges() == Some(Edges::Wrap) && axis.size().map(around) < Some(HALO))
+        between < HALO
+            || (axis.edges() == Some(Edges::Wrap) && axis.size().map(around) < Some(HALO))
     };
     near(grid.x, a.x..a.right(), b.x..b.right()) && near(grid.y, a.y..a.bottom(), b.y..b.bottom())
 }
@@ -103,7 +129,15 @@ mod tests {
     #[test]
     fn patches_reach_the_blocks_that_can_see_them_however_many_there_are() {
         let grid = Grid::new(100, 400, Edges::Wrap).unwrap();
-        let row = |y| Patch { area: Rect { x: 0, y, width: 1, height: 1 }, bits: vec![1] };
+        let row = |y| Patch {
+            area: Rect {
+                x: 0,
+                y,
+                width: 1,
+                height: 1,
+            },
+            bits: vec![1],
+        };
         let halos = Cluster::on_threads(4, |cluster| {
             let mut halo = Halo::new(cluster, grid);
             halo.find_neighbours(&Layout::even(grid.area(), 4));
@@ -113,6 +147,14 @@ mod tests {
             halo.receive()
         });
         let halos: Vec<_> = halos.into_iter().map(Result::unwrap).collect();
-        assert_eq!(halos, [vec![], vec![row(88); 2 * PATCHES_PER_MESSAGE + 1], vec![], vec![row(11)]]);
+        assert_eq!(
+            halos,
+            [
+                vec![],
+                vec![row(88); 2 * PATCHES_PER_MESSAGE + 1],
+                vec![],
+                vec![row(11)]
+            ]
+        );
     }
 }

@@ -57,7 +57,10 @@ impl Cluster {
     }
 
     fn announce(&self, cause: String) -> Failure {
-        let failure = Failure { rank: self.rank, cause };
+        let failure = Failure {
+            rank: self.rank,
+            cause,
+        };
         for rank in self.others() {
             self.send(rank, Tag::Failure, &failure);
         }
@@ -81,12 +84,18 @@ impl Cluster {
             failure = news.chain(failure.take()).min();
             silence.has_fallen().then_some(())
         });
-        self.communicator.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.communicator
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
         failure
     }
 }
 
 fn describe_panic(payload: &(dyn Any + Send)) -> String {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+    let text = payload
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(payload.downcast_ref().copied());
     format!("panicked: {}", text.unwrap_or("no message"))
 }

@@ -16,7 +16,10 @@ pub(super) struct Mass {
 fn masses_within(block: Rect, masses: &[Mass]) -> Vec<Mass> {
     let clip = |mass: &Mass| {
         let area = mass.area.intersection(block)?;
-        Some(Mass { area, weight: mass.weight * (area.cells() as f64 / mass.area.cells() as f64) })
+        Some(Mass {
+            area,
+            weight: mass.weight * (area.cells() as f64 / mass.area.cells() as f64),
+        })
     };
     masses.iter().filter_map(clip).collect()
 }
@@ -51,8 +54,16 @@ impl Layout {
 
     /// Everything on rank 0.
     pub(super) fn uncut(area: Rect, ranks: usize) -> Self {
-        let nothing = Rect { x: area.right(), width: 0, ..area };
-        Self { blocks: (0..ranks).map(|rank| if rank == 0 { area } else { nothing }).collect() }
+        let nothing = Rect {
+            x: area.right(),
+            width: 0,
+            ..area
+        };
+        Self {
+            blocks: (0..ranks)
+                .map(|rank| if rank == 0 { area } else { nothing })
+                .collect(),
+        }
     }
 
     /// Blocks of the same weight.
@@ -116,10 +127,30 @@ fn bisect(area: Rect, ranks: usize, masses: &[Mass], blocks: &mut Vec<Rect>) {
     // Cutting across the direction in which the weight is spread widest makes the shorter cut.
     let halves = if area.height == 1 || (area.width > 1 && columns.spread() > rows.spread()) {
         let x = columns.quantile(fraction);
-        [Rect { width: x - area.x, ..area }, Rect { x, width: area.right() - x, ..area }]
+        [
+            Rect {
+                width: x - area.x,
+                ..area
+            },
+            Rect {
+                x,
+                width: area.right() - x,
+                ..area
+            },
+        ]
     } else {
         let y = rows.quantile(fraction);
-        [Rect { height: y - area.y, ..area }, Rect { y, height: area.bottom() - y, ..area }]
+        [
+            Rect {
+                height: y - area.y,
+                ..area
+            },
+            Rect {
+                y,
+                height: area.bottom() - y,
+                ..area
+            },
+        ]
     };
     bisect(halves[0], ranks / 2, &masses, blocks);
     bisect(halves[1], ranks - ranks / 2, &masses, blocks);
@@ -130,13 +161,20 @@ struct Profile(Vec<(Range<u64>, f64)>);
 
 impl Profile {
     fn new(masses: &[Mass], extent: impl Fn(Rect) -> Range<u64>) -> Self {
-        Self(masses.iter().map(|mass| (extent(mass.area), mass.weight)).collect())
+        Self(
+            masses
+                .iter()
+                .map(|mass| (extent(mass.area), mass.weight))
+                .collect(),
+        )
     }
 
     /// The weight before the middle of the line of cells at `position`.
     fn weight_before(&self, position: u64) -> f64 {
         let part = |(extent, weight): &(Range<u64>, f64)| match position.checked_sub(extent.start) {
-            Some(lines) => weight * ((lines as f64 + 0.5) / (extent.end - extent.start) as f64).min(1.0),
+            Some(lines) => {
+                weight * ((lines as f64 + 0.5) / (extent.end - extent.start) as f64).min(1.0)
+            }
             None => 0.0,
         };
         self.0.iter().map(part).sum()
@@ -148,10 +186,16 @@ impl Profile {
         let (mut low, mut high) = self
             .0
             .iter()
-            .fold((u64::MAX, 0), |(low, high), (extent, _)| (extent.start.min(low), extent.end.max(high)));
+            .fold((u64::MAX, 0), |(low, high), (extent, _)| {
+                (extent.start.min(low), extent.end.max(high))
+            });
         while low < high {
             let middle = low.midpoint(high);
-            if self.weight_before(middle) < target { low = middle + 1 } else { high = middle }
+            if self.weight_before(middle) < target {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         low
     }
@@ -168,7 +212,14 @@ mod tests {
 
     fn areas() -> impl Iterator<Item = Rect> {
         let sides = [1, 2, 3, 7, 12, 100, 101, 1009];
-        sides.into_iter().flat_map(move |width| sides.map(|height| Rect { x: 0, y: 0, width, height }))
+        sides.into_iter().flat_map(move |width| {
+            sides.map(|height| Rect {
+                x: 0,
+                y: 0,
+                width,
+                height,
+            })
+        })
     }
 
     #[test]
@@ -177,13 +228,22 @@ mod tests {
             areas().flat_map(|area| (1..=40).chain([97, 256]).map(move |ranks| (area, ranks)))
         {
             let layout = Layout::even(area, ranks);
-            assert_eq!(layout.blocks().map(|(_, block)| block.cells()).sum::<u128>(), area.cells());
+            assert_eq!(
+                layout
+                    .blocks()
+                    .map(|(_, block)| block.cells())
+                    .sum::<u128>(),
+                area.cells()
+            );
             for (rank, block) in layout.blocks() {
                 for (x, y) in [(block.x, block.y), (block.right() - 1, block.bottom() - 1)] {
                     assert_eq!(layout.owner(x, y), (rank, block));
                 }
                 let error = (block.cells() as f64 - area.cells() as f64 / ranks as f64).abs();
-                assert!(error <= (block.width + block.height + 1) as f64, "{block:?} of {area:?} on {ranks}");
+                assert!(
+                    error <= (block.width + block.height + 1) as f64,
+                    "{block:?} of {area:?} on {ranks}"
+                );
             }
         }
     }
@@ -192,8 +252,19 @@ mod tests {
     fn cuts_are_short() {
         let side = 10_000;
         for ranks in [4, 7, 16, 61, 1000] {
-            let layout = Layout::even(Rect { x: 0, y: 0, width: side, height: side }, ranks);
-            let length: u64 = layout.blocks().map(|(_, block)| block.width + block.height).sum();
+            let layout = Layout::even(
+                Rect {
+                    x: 0,
+                    y: 0,
+                    width: side,
+                    height: side,
+                },
+                ranks,
+            );
+            let length: u64 = layout
+                .blocks()
+                .map(|(_, block)| block.width + block.height)
+                .sum();
             let squares = 2.0 * side as f64 * (ranks as f64).sqrt();
             assert!(length as f64 <= 1.07 * squares, "{length} on {ranks} ranks");
         }
@@ -202,10 +273,29 @@ mod tests {
     #[test]
     fn cuts_follow_the_weight_and_ignore_outliers() {
         let plane = crate::Grid::PLANE.area();
-        let tall = Mass { area: Rect { x: 1 << 61, y: 77, width: 1000, height: 9000 }, weight: 1.0 };
-        let outlier = Mass { area: Rect { x: 5, y: 5, width: 10, height: 10 }, weight: 0.01 };
+        let tall = Mass {
+            area: Rect {
+                x: 1 << 61,
+                y: 77,
+                width: 1000,
+                height: 9000,
+            },
+            weight: 1.0,
+        };
+        let outlier = Mass {
+            area: Rect {
+                x: 5,
+                y: 5,
+                width: 10,
+                height: 10,
+            },
+            weight: 0.01,
+        };
         let layout = Layout::weighted(plane, 5, &[tall, outlier]);
         assert!(layout.heaviest(&[tall, outlier]) < 1.01 * 1.01 / 5.0);
-        assert!(layout.blocks().all(|(_, block)| block.width == plane.width), "{layout:?}");
+        assert!(
+            layout.blocks().all(|(_, block)| block.width == plane.width),
+            "{layout:?}"
+        );
     }
 }

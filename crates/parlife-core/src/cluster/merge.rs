@@ -25,14 +25,22 @@ impl Cluster {
         if !self.is_root() {
             return self.stream_to_root(source);
         }
-        let mut merge = Merge { cluster: self, streams: Vec::new(), next_rows: BinaryHeap::new() };
+        let mut merge = Merge {
+            cluster: self,
+            streams: Vec::new(),
+            next_rows: BinaryHeap::new(),
+        };
         for rank in self.others() {
             let left = layout.block(rank).map_or(0, |block| block.x);
             merge.streams.push(self.receive(rank, Tag::Merge));
             merge.schedule(rank, left);
         }
         // Rank 0's block is the top-left one, so in any row its cells come first.
-        let own = source(&mut |span| merge.give_rows_before(span.y, sink).and_then(|()| sink(span)));
+        let own = source(&mut |span| {
+            merge
+                .give_rows_before(span.y, sink)
+                .and_then(|()| sink(span))
+        });
         let result = own.and_then(|()| merge.give_rows_before(u64::MAX, sink));
         merge.dismiss();
         result
@@ -85,7 +93,11 @@ struct Merge<'a> {
 
 impl Merge<'_> {
     fn schedule(&mut self, rank: usize, left: u64) {
-        self.next_rows.extend(self.streams[rank - 1].peek().map(|span| Reverse((span.y, left, rank))));
+        self.next_rows.extend(
+            self.streams[rank - 1]
+                .peek()
+                .map(|span| Reverse((span.y, left, rank))),
+        );
     }
 
     fn give_rows_before(&mut self, end: u64, sink: &mut SpanSink<'_>) -> Result<()> {

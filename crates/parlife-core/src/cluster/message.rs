@@ -24,13 +24,26 @@ pub(super) enum Tag {
 
 impl Tag {
     /// The messages that a failure can leave unread.
-    pub(super) const WORK: [Self; 5] = [Self::Collective, Self::Halo, Self::Shuffle, Self::Merge, Self::Farm];
+    pub(super) const WORK: [Self; 5] = [
+        Self::Collective,
+        Self::Halo,
+        Self::Shuffle,
+        Self::Merge,
+        Self::Farm,
+    ];
 }
 
 impl Cluster {
     fn with<T>(&self, call: impl FnOnce(&mut dyn Communicator) -> T) -> T {
-        let mut communicator = self.communicator.lock().unwrap_or_else(PoisonError::into_inner);
-        call(communicator.as_deref_mut().expect("a cluster was used after the end of its job"))
+        let mut communicator = self
+            .communicator
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        call(
+            communicator
+                .as_deref_mut()
+                .expect("a cluster was used after the end of its job"),
+        )
     }
 
     /// Starts sending, and returns the size of the message in bytes.
@@ -42,16 +55,30 @@ impl Cluster {
     }
 
     pub(super) fn in_flight(&self) -> usize {
-        if self.ranks == 1 { 0 } else { self.with(|communicator| communicator.in_flight()) }
+        if self.ranks == 1 {
+            0
+        } else {
+            self.with(|communicator| communicator.in_flight())
+        }
     }
 
-    pub(super) fn try_receive<T: DeserializeOwned>(&self, from: Option<usize>, tag: Tag) -> Option<T> {
+    pub(super) fn try_receive<T: DeserializeOwned>(
+        &self,
+        from: Option<usize>,
+        tag: Tag,
+    ) -> Option<T> {
         let message = self.with(|communicator| communicator.try_receive(from, tag as u8))?;
-        Some(postcard::from_bytes(&message).expect("all ranks make the same calls in the same order"))
+        Some(
+            postcard::from_bytes(&message)
+                .expect("all ranks make the same calls in the same order"),
+        )
     }
 
     pub(super) fn discard(&self, tag: Tag) {
-        while self.with(|communicator| communicator.try_receive(None, tag as u8)).is_some() {}
+        while self
+            .with(|communicator| communicator.try_receive(None, tag as u8))
+            .is_some()
+        {}
     }
 
     pub(super) fn receive<T: DeserializeOwned>(&self, from: usize, tag: Tag) -> T {

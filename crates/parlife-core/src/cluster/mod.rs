@@ -78,12 +78,20 @@ pub struct Cluster {
 impl Cluster {
     fn new(communicator: Box<dyn Communicator>) -> Self {
         let (rank, ranks) = (communicator.rank(), communicator.ranks());
-        Self { rank, ranks, communicator: Arc::new(Mutex::new(Some(communicator))) }
+        Self {
+            rank,
+            ranks,
+            communicator: Arc::new(Mutex::new(Some(communicator))),
+        }
     }
 
     /// This process alone.
     pub fn solo() -> Self {
-        Self { rank: 0, ranks: 1, communicator: Arc::default() }
+        Self {
+            rank: 0,
+            ranks: 1,
+            communicator: Arc::default(),
+        }
     }
 
     /// This rank's number, from 0.

@@ -29,10 +29,14 @@ impl Cluster {
     pub fn settings(&self) -> Settings {
         // Every rank looks at the free memory before any has taken its share.
         let whole = Settings::default();
-        let seats = self.gather(Seat { host: sysinfo::System::host_name().ok(), affinity: affinity() });
+        let seats = self.gather(Seat {
+            host: sysinfo::System::host_name().ok(),
+            affinity: affinity(),
+        });
         let sharers = &self.broadcast(seats.as_deref().map(count_sharers))[self.rank];
         Settings {
-            threads: NonZeroUsize::new(whole.threads.get() / sharers.cores).unwrap_or(NonZeroUsize::MIN),
+            threads: NonZeroUsize::new(whole.threads.get() / sharers.cores)
+                .unwrap_or(NonZeroUsize::MIN),
             max_memory: whole.max_memory / sharers.memory,
             ..whole
         }
@@ -41,7 +45,10 @@ impl Cluster {
     /// This rank's number among the ranks on its machine, from 0. Collective.
     pub fn local_rank(&self) -> usize {
         let hosts = self.broadcast(self.gather(sysinfo::System::host_name().ok()));
-        hosts[..self.rank].iter().filter(|&host| *host == hosts[self.rank]).count()
+        hosts[..self.rank]
+            .iter()
+            .filter(|&host| *host == hosts[self.rank])
+            .count()
     }
 }
 
@@ -53,14 +60,18 @@ fn count_sharers(seats: &[Seat]) -> Vec<Sharers> {
         *on_host.entry(host).or_insert(0) += 1;
         *on_cores.entry((host, affinity)).or_insert(0) += 1;
     }
-    let sharers =
-        |Seat { host, affinity }: &_| Sharers { memory: on_host[host], cores: on_cores[&(host, affinity)] };
+    let sharers = |Seat { host, affinity }: &_| Sharers {
+        memory: on_host[host],
+        cores: on_cores[&(host, affinity)],
+    };
     seats.iter().map(sharers).collect()
 }
 
 fn affinity() -> Option<String> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.lines().find_map(|line| Some(line.strip_prefix("Cpus_allowed_list:")?.to_owned()))
+    status
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("Cpus_allowed_list:")?.to_owned()))
 }
 
 #[cfg(test)]
@@ -69,9 +80,15 @@ mod tests {
 
     #[test]
     fn memory_is_shared_by_host_and_cores_by_binding() {
-        let seats = [("a", "0-7"), ("b", "0-7"), ("a", "8-15"), ("a", "0-7")]
-            .map(|(host, affinity)| Seat { host: Some(host.into()), affinity: Some(affinity.into()) });
-        let expected = [(3, 2), (1, 1), (3, 1), (3, 2)].map(|(memory, cores)| Sharers { memory, cores });
+        let seats =
+            [("a", "0-7"), ("b", "0-7"), ("a", "8-15"), ("a", "0-7")].map(|(host, affinity)| {
+                Seat {
+                    host: Some(host.into()),
+                    affinity: Some(affinity.into()),
+                }
+            });
+        let expected =
+            [(3, 2), (1, 1), (3, 1), (3, 2)].map(|(memory, cores)| Sharers { memory, cores });
         assert_eq!(count_sharers(&seats), expected);
     }
 }

@@ -62,7 +62,12 @@ impl Stretch {
         };
         Self {
             births: self.births + other.births,
-            censuses: self.censuses.into_iter().zip(other.censuses).map(add).collect(),
+            censuses: self
+                .censuses
+                .into_iter()
+                .zip(other.censuses)
+                .map(add)
+                .collect(),
             time: self.time.max(other.time),
             settled: self.settled && other.settled,
             work: self.work + other.work,
@@ -102,7 +107,12 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    pub(crate) fn new(cluster: &Cluster, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+    pub(crate) fn new(
+        cluster: &Cluster,
+        grid: Grid,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Self> {
         let area = grid.area();
         // One piece on one rank takes less time and memory than a rank's share of such mostly empty tiles.
         let is_too_thin = area.width.min(area.height) <= engine::THIN / cluster.ranks as u64
@@ -133,13 +143,21 @@ impl Share {
     }
 
     fn create(&self, block: Rect) -> Result<Box<dyn Engine>> {
-        let create = if self.uncut { engine::create } else { engine::create_shared };
+        let create = if self.uncut {
+            engine::create
+        } else {
+            engine::create_shared
+        };
         create(self.grid, block, self.rule, &self.settings)
     }
 
     /// Makes an empty engine for the layout. Engines remember their halos, so all ranks do at once.
     fn start_engine(&mut self) -> Result<()> {
-        self.engine = self.layout.block(self.cluster.rank).map(|block| self.create(block)).transpose()?;
+        self.engine = self
+            .layout
+            .block(self.cluster.rank)
+            .map(|block| self.create(block))
+            .transpose()?;
         self.halo.find_neighbours(&self.layout);
         (self.settled, self.interrupted) = (false, false);
         Ok(())
@@ -158,12 +176,19 @@ impl Share {
     }
 
     /// Changes every block, and returns only if every rank could.
-    fn edit(&mut self, change: impl FnOnce(&mut (dyn Engine + 'static)) -> Result<()>) -> Result<()> {
+    fn edit(
+        &mut self,
+        change: impl FnOnce(&mut (dyn Engine + 'static)) -> Result<()>,
+    ) -> Result<()> {
         (self.placed, self.settled) = (true, false);
         let outcome = self.engine.as_deref_mut().map_or(Ok(()), change);
         // If several could not, the same one says so in every run.
         let rank = self.cluster.rank;
-        if self.cluster.all_reduce(if outcome.is_err() { rank } else { usize::MAX }, usize::min) == rank {
+        if self
+            .cluster
+            .all_reduce(if outcome.is_err() { rank } else { usize::MAX }, usize::min)
+            == rank
+        {
             return outcome;
         }
         self.cluster.barrier();
@@ -171,7 +196,10 @@ impl Share {
     }
 
     /// Runs `source` on rank 0 alone.
-    pub(crate) fn load(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
+    pub(crate) fn load(
+        &mut self,
+        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    ) -> Result<()> {
         let (grid, is_root, ranks) = (self.grid, self.cluster.is_root(), self.cluster.ranks);
         self.settled = false;
         if let (1, Some(engine)) = (ranks, &mut self.engine) {
@@ -191,19 +219,28 @@ impl Share {
             let parcel = parcel_at(x, y);
             (dealt_to(parcel, ranks), parcel.right)
         };
-        self.cluster.shuffle(source, deal, &mut |span| hand.insert(span))?;
+        self.cluster
+            .shuffle(source, deal, &mut |span| hand.insert(span))?;
         hand.flush()?;
         self.engine = Some(hand);
         let layout = self.plan().unwrap_or_else(|| self.layout.clone());
         self.redistribute(layout)
     }
 
-    fn send_to_owners(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
+    fn send_to_owners(
+        &mut self,
+        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    ) -> Result<()> {
         let route = |x, y| {
             let (rank, block) = self.layout.owner(x, y);
             (rank, block.right())
         };
-        let mut insert = |span: Span<'_>| self.engine.as_mut().expect("an owner has an engine").insert(span);
+        let mut insert = |span: Span<'_>| {
+            self.engine
+                .as_mut()
+                .expect("an owner has an engine")
+                .insert(span)
+        };
         self.cluster.shuffle(source, route, &mut insert)?;
         self.engine.iter_mut().try_for_each(|engine| engine.flush())
     }
@@ -212,13 +249,25 @@ impl Share {
         if self.uncut {
             return None;
         }
-        let loads = self.engine.as_ref().map(|engine| engine.loads()).unwrap_or_default();
-        self.cluster.plan(self.grid.area(), &self.layout, &loads, self.memory(), self.settings.max_memory)
+        let loads = self
+            .engine
+            .as_ref()
+            .map(|engine| engine.loads())
+            .unwrap_or_default();
+        self.cluster.plan(
+            self.grid.area(),
+            &self.layout,
+            &loads,
+            self.memory(),
+            self.settings.max_memory,
+        )
     }
 
     pub(crate) fn rebalance(&mut self) -> Result<()> {
         // Under B0 a new engine is full from the start, so a move would need the memory twice.
-        let Some(layout) = self.plan().filter(|_| !self.rule.fills_empty_space()) else { return Ok(()) };
+        let Some(layout) = self.plan().filter(|_| !self.rule.fills_empty_space()) else {
+            return Ok(());
+        };
         self.done.moves += 1;
         self.redistribute(layout)
     }
@@ -228,12 +277,19 @@ impl Share {
         let old = self.engine.take();
         self.layout = layout;
         self.start_engine()?;
-        let mut parts: Vec<_> = old.iter().flat_map(|old| old.loads()).map(|load| load.area).collect();
+        let mut parts: Vec<_> = old
+            .iter()
+            .flat_map(|old| old.loads())
+            .map(|load| load.area)
+            .collect();
         // All new blocks fill together from top to bottom. In any other order, some rank would have
         // most of its new tiles before it was rid of its old ones.
         parts.sort_by_cached_key(|part| {
             let (_, block) = self.layout.owner(part.x, part.y);
-            ((u128::from(part.y - block.y) << 64) / u128::from(block.height), part.x)
+            (
+                (u128::from(part.y - block.y) << 64) / u128::from(block.height),
+                part.x,
+            )
         });
         self.send_to_owners(|sink| {
             let Some(mut old) = old else { return Ok(()) };
@@ -257,10 +313,10 @@ impl Share {
         }
         let all = self.cluster.all_reduce(own, Stretch::combine);
         (self.placed, self.settled) = (true, all.settled);
-        if self
-            .imbalance
-            .is_worth_a_move(all.most_work - all.work / self.cluster.ranks as u128, all.most_memory)
-        {
+        if self.imbalance.is_worth_a_move(
+            all.most_work - all.work / self.cluster.ranks as u128,
+            all.most_memory,
+        ) {
             self.rebalance()?;
         }
         self.done.exchange_time += start.elapsed().saturating_sub(compute_time);
@@ -269,12 +325,19 @@ impl Share {
 
     fn advance_block(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
         let start = Instant::now();
-        let mut tally = Tally { births: 0, censuses: vec![Census::default(); at.len()] };
+        let mut tally = Tally {
+            births: 0,
+            censuses: vec![Census::default(); at.len()],
+        };
         let (mut settled, mut work) = (true, 0);
         if let Some(engine) = &mut self.engine {
             let work_before = engine.work();
             // Full passes over a settled grid change no halo, so the engine may skip them all.
-            let rest = if self.settled && at.is_empty() { generations % engine::HALO } else { generations };
+            let rest = if self.settled && at.is_empty() {
+                generations % engine::HALO
+            } else {
+                generations
+            };
             let skipped = engine.advance(generations - rest, &[], None)?;
             tally = engine.advance(rest, at, self.halo.if_needed())?;
             tally.births += skipped.births;
@@ -292,7 +355,10 @@ impl Share {
     }
 
     pub(crate) fn is_on_device(&self) -> bool {
-        self.settings.device.as_ref().is_some_and(|device| device.is_separate())
+        self.settings
+            .device
+            .as_ref()
+            .is_some_and(|device| device.is_separate())
     }
 
     /// Takes note of cell updates that were computed outside the engine.
@@ -320,21 +386,29 @@ impl Share {
 
     pub(crate) fn bounds(&self) -> Option<Rect> {
         let own = self.engine.as_ref().and_then(|engine| engine.bounds());
-        self.cluster.all_reduce(own, |a, b| a.into_iter().chain(b).reduce(Rect::union))
+        self.cluster
+            .all_reduce(own, |a, b| a.into_iter().chain(b).reduce(Rect::union))
     }
 
     pub(crate) fn hash(&self) -> CellHash {
-        let own = self.engine.as_ref().map(|engine| engine.hash()).unwrap_or_default();
+        let own = self
+            .engine
+            .as_ref()
+            .map(|engine| engine.hash())
+            .unwrap_or_default();
         CellHash(self.cluster.all_reduce(own.0, u128::wrapping_add))
     }
 
     /// Runs `sink` on rank 0 alone.
     pub(crate) fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.cluster.merge(&self.layout, |sink| self.own_spans(area, sink), sink)
+        self.cluster
+            .merge(&self.layout, |sink| self.own_spans(area, sink), sink)
     }
 
     fn own_spans(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.engine.iter().try_for_each(|engine| engine.for_each_span(area, sink))
+        self.engine
+            .iter()
+            .try_for_each(|engine| engine.for_each_span(area, sink))
     }
 
     /// The greatest of all ranks' values.
@@ -344,7 +418,12 @@ impl Share {
 
     pub(crate) fn workload(&self) -> Workload {
         let (block, population) = (self.layout.block(self.cluster.rank), self.own_population());
-        Workload { block, population, halo_bytes: self.halo.bytes, ..self.done }
+        Workload {
+            block,
+            population,
+            halo_bytes: self.halo.bytes,
+            ..self.done
+        }
     }
 }
 
@@ -352,14 +431,22 @@ impl Share {
 /// The steps are 2^64 over the plastic number and over its square, a low-discrepancy lattice.
 fn dealt_to(parcel: Parcel, ranks: usize) -> usize {
     let (across, down) = (0xC13F_A9A9_02A6_328F, 0x91E1_0DA5_C79E_7B1C);
-    let fraction = parcel.column.wrapping_mul(across).wrapping_add(parcel.row.wrapping_mul(down));
+    let fraction = parcel
+        .column
+        .wrapping_mul(across)
+        .wrapping_add(parcel.row.wrapping_mul(down));
     ((u128::from(fraction) * ranks as u128) >> 64) as usize
 }
 
 #[inline]
 fn check(grid: Grid, span: Span<'_>) -> Result<()> {
-    let (Some(columns), y) = (span.extent(), span.y) else { return Ok(()) };
-    match [columns.start, columns.end - 1].into_iter().find(|&x| !(grid.x.admits(x) && grid.y.admits(y))) {
+    let (Some(columns), y) = (span.extent(), span.y) else {
+        return Ok(());
+    };
+    match [columns.start, columns.end - 1]
+        .into_iter()
+        .find(|&x| !(grid.x.admits(x) && grid.y.admits(y)))
+    {
         None => Ok(()),
         Some(x) if grid.size().is_some() => refuse!("cell {x}, {y} is outside {grid}"),
         Some(x) => refuse!(

@@ -24,7 +24,10 @@ impl Cluster {
     ) -> Result<()> {
         // Nobody may still be listening for the cells of an earlier shuffle.
         self.barrier();
-        let mut shuffle = Shuffle { cluster: self, sink };
+        let mut shuffle = Shuffle {
+            cluster: self,
+            sink,
+        };
         let mut batches: Vec<_> = (0..self.ranks).map(|_| Batch::default()).collect();
         source(&mut |span: Span<'_>| {
             let mut columns = span.extent().unwrap_or_default();
@@ -39,7 +42,11 @@ impl Cluster {
             }
             Ok(())
         })?;
-        for (rank, batch) in batches.into_iter().enumerate().filter(|(_, batch)| batch.peek().is_some()) {
+        for (rank, batch) in batches
+            .into_iter()
+            .enumerate()
+            .filter(|(_, batch)| batch.peek().is_some())
+        {
             shuffle.send(rank, batch)?;
         }
         let mut silence = Silence::new(self, Tag::Collective);
@@ -69,7 +76,13 @@ impl Shuffle<'_, '_> {
 
     fn receive_until(&mut self, mut done: impl FnMut() -> bool) -> Result<()> {
         let cluster = self.cluster;
-        let mut next = || if done() { Some(None) } else { cluster.try_receive(None, Tag::Shuffle).map(Some) };
+        let mut next = || {
+            if done() {
+                Some(None)
+            } else {
+                cluster.try_receive(None, Tag::Shuffle).map(Some)
+            }
+        };
         while let Some(batch) = cluster.wait(&mut next) {
             self.deliver(batch)?;
         }

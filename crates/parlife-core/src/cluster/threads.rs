@@ -24,7 +24,9 @@ struct ThreadRank {
 
 impl ThreadRank {
     fn mailbox(&self, rank: usize) -> MutexGuard<'_, VecDeque<Letter>> {
-        self.mailboxes[rank].lock().expect("nothing panics while it holds a mailbox")
+        self.mailboxes[rank]
+            .lock()
+            .expect("nothing panics while it holds a mailbox")
     }
 }
 
@@ -38,7 +40,12 @@ impl Communicator for ThreadRank {
     }
 
     fn send(&mut self, to: usize, tag: u8, message: Vec<u8>) {
-        self.mailbox(to).push_back(Letter { from: self.rank, tag, message, _receipt: self.receipt.clone() });
+        self.mailbox(to).push_back(Letter {
+            from: self.rank,
+            tag,
+            message,
+            _receipt: self.receipt.clone(),
+        });
     }
 
     fn in_flight(&mut self) -> usize {
@@ -47,7 +54,8 @@ impl Communicator for ThreadRank {
 
     fn try_receive(&mut self, from: Option<usize>, tag: u8) -> Option<Vec<u8>> {
         let mut mailbox = self.mailbox(self.rank);
-        let wanted = |letter: &Letter| letter.tag == tag && from.is_none_or(|from| from == letter.from);
+        let wanted =
+            |letter: &Letter| letter.tag == tag && from.is_none_or(|from| from == letter.from);
         let index = mailbox.iter().position(wanted)?;
         mailbox.remove(index).map(|letter| letter.message)
     }
@@ -56,7 +64,10 @@ impl Communicator for ThreadRank {
 impl Cluster {
     /// Runs `job` as by [`Cluster::run`] on each of `ranks` threads, and returns their results in
     /// rank order.
-    pub fn on_threads<T, E>(ranks: usize, job: impl Fn(&Self) -> Result<T, E> + Sync) -> Vec<Result<T, E>>
+    pub fn on_threads<T, E>(
+        ranks: usize,
+        job: impl Fn(&Self) -> Result<T, E> + Sync,
+    ) -> Vec<Result<T, E>>
     where
         T: Send,
         E: Display + From<Error> + Send,
@@ -64,11 +75,18 @@ impl Cluster {
         let mailboxes: Arc<[_]> = (0..ranks).map(|_| Mutex::default()).collect();
         thread::scope(|scope| {
             let spawn = |rank| {
-                let communicator = ThreadRank { rank, mailboxes: mailboxes.clone(), receipt: Arc::new(()) };
+                let communicator = ThreadRank {
+                    rank,
+                    mailboxes: mailboxes.clone(),
+                    receipt: Arc::new(()),
+                };
                 scope.spawn(|| Self::run(Box::new(communicator), &job))
             };
             let threads: Vec<_> = (0..ranks).map(spawn).collect();
-            threads.into_iter().map(|thread| thread.join().expect("`run` catches panics")).collect()
+            threads
+                .into_iter()
+                .map(|thread| thread.join().expect("`run` catches panics"))
+                .collect()
         })
     }
 }

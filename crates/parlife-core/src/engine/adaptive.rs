@@ -93,17 +93,28 @@ impl Adaptive {
         let room = self.room_for_tiles();
         if self.is_whole() && self.rule.fills_empty_space() {
             // Under B0 every tile is stored at once, so an engine for Life tells first whether they fit.
-            let settings = Settings { max_memory: room, ..self.settings.clone() };
+            let settings = Settings {
+                max_memory: room,
+                ..self.settings.clone()
+            };
             CpuEngine::new(self.grid, self.grid.area(), Rule::LIFE, &settings)?.reserve_dense()?;
         }
-        let mut other = Holder::new(!self.is_whole(), self.grid, self.layout, self.rule, &self.settings)?;
+        let mut other = Holder::new(
+            !self.is_whole(),
+            self.grid,
+            self.layout,
+            self.rule,
+            &self.settings,
+        )?;
         let new = other.engine();
-        self.engine().for_each_span(self.grid.area(), &mut |span| match new.memory() {
-            needed if needed > room && self.is_whole() => {
-                Err(Error::Memory { needed: needed.into(), available: room })
-            }
-            _ => new.insert(span),
-        })?;
+        self.engine()
+            .for_each_span(self.grid.area(), &mut |span| match new.memory() {
+                needed if needed > room && self.is_whole() => Err(Error::Memory {
+                    needed: needed.into(),
+                    available: room,
+                }),
+                _ => new.insert(span),
+            })?;
         new.flush()?;
         self.earlier_work = self.work();
         (self.holder, self.regret) = (other, 0);
@@ -113,7 +124,10 @@ impl Adaptive {
     /// The bytes that tiles may take in order to save time: the more time, the more bytes.
     fn room_for_tiles(&self) -> u64 {
         let left = u128::from(self.settings.max_memory).saturating_sub(self.whole_bytes);
-        self.whole_bytes.max(1 << 20).saturating_mul(self.patience).min(left) as u64
+        self.whole_bytes
+            .max(1 << 20)
+            .saturating_mul(self.patience)
+            .min(left) as u64
     }
 
     /// Takes note of some generations, and of the cell updates that they took.
@@ -121,11 +135,19 @@ impl Adaptive {
         let (area, generations) = (self.grid.area(), u128::from(generations));
         let (taken, other) = match &self.holder {
             Holder::Whole(whole) => {
-                let Some(patches) = whole.changed_patches() else { return };
+                let Some(patches) = whole.changed_patches() else {
+                    return;
+                };
                 let in_tiles = PATCH_IN_TILES * u128::from(patches.max(2));
-                (work / area.cells() * self.layout.cost(), generations.saturating_mul(in_tiles))
+                (
+                    work / area.cells() * self.layout.cost(),
+                    generations.saturating_mul(in_tiles),
+                )
             }
-            Holder::Tiled(_) => (with_rings(work, area), generations.saturating_mul(self.layout.cost())),
+            Holder::Tiled(_) => (
+                with_rings(work, area),
+                generations.saturating_mul(self.layout.cost()),
+            ),
         };
         self.regret = (self.regret + taken).saturating_sub(other);
         if self.regret / MOVE / self.patience > self.layout.cost() {
@@ -137,7 +159,13 @@ impl Adaptive {
 }
 
 impl Holder {
-    fn new(whole: bool, grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
+    fn new(
+        whole: bool,
+        grid: Grid,
+        layout: Layout,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Self> {
         Ok(match whole {
             true => Self::Whole(WholeEngine::new(grid, layout, rule, settings)?.into()),
             false => Self::Tiled(CpuEngine::new(grid, grid.area(), rule, settings)?.into()),
@@ -157,12 +185,18 @@ impl Engine for Adaptive {
         if self.is_whole() || self.change_engine().is_ok() {
             return Ok(());
         }
-        self.holder.engine().reserve_dense().map_err(|error| match error {
-            Error::Memory { needed, available } if self.whole_bytes > available.into() => {
-                Error::Memory { needed: needed.min(self.whole_bytes), available }
-            }
-            error => error,
-        })
+        self.holder
+            .engine()
+            .reserve_dense()
+            .map_err(|error| match error {
+                Error::Memory { needed, available } if self.whole_bytes > available.into() => {
+                    Error::Memory {
+                        needed: needed.min(self.whole_bytes),
+                        available,
+                    }
+                }
+                error => error,
+            })
     }
 
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
@@ -189,15 +223,29 @@ impl Engine for Adaptive {
     }
 
     /// No other block exists, so there is nothing to exchange.
-    fn advance(&mut self, mut generations: u64, at: &[u64], _: Option<&mut dyn Exchange>) -> Result<Tally> {
+    fn advance(
+        &mut self,
+        mut generations: u64,
+        at: &[u64],
+        _: Option<&mut dyn Exchange>,
+    ) -> Result<Tally> {
         let mut tally = Tally::default();
         while generations > 0 {
             // A census looks two generations back, so a call that takes any is not cut.
             let is_cut = at.is_empty() && !self.is_settled();
-            let (stretch, before) =
-                (if is_cut { generations.min(STRETCH) } else { generations }, self.work());
+            let (stretch, before) = (
+                if is_cut {
+                    generations.min(STRETCH)
+                } else {
+                    generations
+                },
+                self.work(),
+            );
             let Tally { births, censuses } = self.holder.engine().advance(stretch, at, None)?;
-            tally = Tally { births: tally.births + births, censuses };
+            tally = Tally {
+                births: tally.births + births,
+                censuses,
+            };
             generations -= stretch;
             self.review(stretch, self.work() - before);
         }

@@ -118,8 +118,12 @@ pub trait Engine: Send + Sync {
     /// It takes a census at each of the generations `at`, which count from now and ascend from 1 to
     /// `generations + 1` at most, if `generations` is above 0. The one past the end is there because only this call can know
     /// its activity: the next has no state from two generations before its first.
-    fn advance(&mut self, generations: u64, at: &[u64], exchange: Option<&mut dyn Exchange>)
-    -> Result<Tally>;
+    fn advance(
+        &mut self,
+        generations: u64,
+        at: &[u64],
+        exchange: Option<&mut dyn Exchange>,
+    ) -> Result<Tally>;
 
     /// Whether the last pass was a full one and changed nothing. If that holds for every block,
     /// any number of full passes need no exchange and take no time. An engine that does not watch
@@ -158,7 +162,13 @@ pub trait Engine: Send + Sync {
 /// What brings engines in place of the usual choice: other hardware, or a [`Processor`] engine.
 pub trait Device: Debug + Send + Sync {
     /// Does the work of [`create`].
-    fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>>;
+    fn create(
+        &self,
+        grid: Grid,
+        block: Rect,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Box<dyn Engine>>;
 
     /// Whether it is hardware apart from the processor, with a memory of its own.
     fn is_separate(&self) -> bool {
@@ -176,12 +186,27 @@ pub enum Processor {
 }
 
 impl Device for Processor {
-    fn create(&self, grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-        Ok(match (self, Layout::of(grid, settings.isa).filter(|_| block == grid.area())) {
-            (Self::Tiled, _) => Box::new(CpuEngine::new(grid, block, rule, settings)?),
-            (Self::Whole, Some(layout)) => Box::new(WholeEngine::new(grid, layout, rule, settings)?),
-            (Self::Whole, None) => refuse!("only all of a bounded grid can be held in one piece"),
-        })
+    fn create(
+        &self,
+        grid: Grid,
+        block: Rect,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Box<dyn Engine>> {
+        Ok(
+            match (
+                self,
+                Layout::of(grid, settings.isa).filter(|_| block == grid.area()),
+            ) {
+                (Self::Tiled, _) => Box::new(CpuEngine::new(grid, block, rule, settings)?),
+                (Self::Whole, Some(layout)) => {
+                    Box::new(WholeEngine::new(grid, layout, rule, settings)?)
+                }
+                (Self::Whole, None) => {
+                    refuse!("only all of a bounded grid can be held in one piece")
+                }
+            },
+        )
     }
 
     fn is_separate(&self) -> bool {
@@ -191,7 +216,9 @@ impl Device for Processor {
 
 /// An empty engine for `block`, a rectangle of `grid` with at least one cell.
 pub fn create(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
-    match Adaptive::layout(grid, settings).filter(|_| block == grid.area() && settings.device.is_none()) {
+    match Adaptive::layout(grid, settings)
+        .filter(|_| block == grid.area() && settings.device.is_none())
+    {
         Some(layout) => Ok(Box::new(Adaptive::new(grid, layout, rule, settings)?)),
         None => create_shared(grid, block, rule, settings),
     }
@@ -204,5 +231,9 @@ pub(crate) fn create_shared(
     rule: Rule,
     settings: &Settings,
 ) -> Result<Box<dyn Engine>> {
-    settings.device.as_deref().unwrap_or(&Processor::Tiled).create(grid, block, rule, settings)
+    settings
+        .device
+        .as_deref()
+        .unwrap_or(&Processor::Tiled)
+        .create(grid, block, rule, settings)
 }

@@ -69,7 +69,9 @@ impl Run {
             }
             let stride = generations.min(self.due - self.age);
             match counts {
-                true => self.births += u128::from(stepper.advance_counting(&mut self.state, stride)),
+                true => {
+                    self.births += u128::from(stepper.advance_counting(&mut self.state, stride))
+                }
                 false => stepper.advance(&mut self.state, stride),
             }
             (self.age, generations) = (self.age + stride, generations - stride);
@@ -85,8 +87,11 @@ impl Run {
         let changed = stepper.changed_patches(&self.state, &self.watched);
         self.changed_patches = Some(changed);
         self.lap = (changed == 0).then(|| self.births - births_before);
-        self.due =
-            if changed == 0 { u64::MAX } else { self.age + (self.age / 4).clamp(WATCH_GAPS.0, WATCH_GAPS.1) };
+        self.due = if changed == 0 {
+            u64::MAX
+        } else {
+            self.age + (self.age / 4).clamp(WATCH_GAPS.0, WATCH_GAPS.1)
+        };
     }
 }
 
@@ -99,7 +104,8 @@ impl WholeEngine {
     pub(super) fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
         let (needed, available) = (Self::bytes(layout), settings.max_memory);
         // The limit may be more than the system has, and later allocations have no way to fail.
-        if needed > available.into() || Vec::<u8>::new().try_reserve_exact(needed as usize).is_err() {
+        if needed > available.into() || Vec::<u8>::new().try_reserve_exact(needed as usize).is_err()
+        {
             return Err(Error::Memory { needed, available });
         }
         Ok(Self {
@@ -120,8 +126,13 @@ impl WholeEngine {
     }
 
     fn bitmap(&self) -> &Bitmap {
-        let run = || self.run.as_ref().expect("the cells are in one form or the other");
-        self.bitmap.get_or_init(|| self.stepper.unpack(&run().state))
+        let run = || {
+            self.run
+                .as_ref()
+                .expect("the cells are in one form or the other")
+        };
+        self.bitmap
+            .get_or_init(|| self.stepper.unpack(&run().state))
     }
 
     fn edit(&mut self) -> &mut Bitmap {
@@ -129,7 +140,9 @@ impl WholeEngine {
             self.bitmap();
             self.run = None;
         }
-        self.bitmap.get_mut().expect("the cells are in one form or the other")
+        self.bitmap
+            .get_mut()
+            .expect("the cells are in one form or the other")
     }
 
     /// Calls `look` with all live cells.
@@ -159,25 +172,47 @@ impl Engine for WholeEngine {
     }
 
     /// No other block exists, so there is nothing to exchange.
-    fn advance(&mut self, generations: u64, at: &[u64], _: Option<&mut dyn Exchange>) -> Result<Tally> {
+    fn advance(
+        &mut self,
+        generations: u64,
+        at: &[u64],
+        _: Option<&mut dyn Exchange>,
+    ) -> Result<Tally> {
         if generations == 0 {
             return Ok(Tally::default());
         }
-        let mut run = self.run.take().unwrap_or_else(|| Run::new(self.stepper.pack(self.bitmap())));
+        let mut run = self
+            .run
+            .take()
+            .unwrap_or_else(|| Run::new(self.stepper.pack(self.bitmap())));
         self.bitmap.take();
         let (stepper, counts) = (&mut self.stepper, self.count_births || !at.is_empty());
         let (first_age, first_births) = (run.age, run.births);
-        let since_first = |births: u128| if self.count_births { births - first_births } else { 0 };
+        let since_first = |births: u128| {
+            if self.count_births {
+                births - first_births
+            } else {
+                0
+            }
+        };
         let (mut done, mut censuses) = (0, Vec::with_capacity(at.len()));
         for &generation in at {
             run.advance(stepper, generation.min(generations) - done, counts);
             done = generation.min(generations);
             let is_past_the_end = generation > generations;
-            let more = if is_past_the_end { stepper.advance_counting(&mut run.state, 1) } else { 0 };
+            let more = if is_past_the_end {
+                stepper.advance_counting(&mut run.state, 1)
+            } else {
+                0
+            };
             censuses.push(Census {
                 population: stepper.population(&run.state),
                 births: since_first(run.births + u128::from(more)),
-                activity: if generation == 1 { 0 } else { stepper.activity(&run.state) },
+                activity: if generation == 1 {
+                    0
+                } else {
+                    stepper.activity(&run.state)
+                },
             });
             if is_past_the_end {
                 stepper.step_back(&mut run.state);
@@ -204,18 +239,29 @@ impl Engine for WholeEngine {
 
     fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
         let right = self.grid.area().right();
-        Box::new(move |_, _| Parcel { column: 0, row: 0, right })
+        Box::new(move |_, _| Parcel {
+            column: 0,
+            row: 0,
+            right,
+        })
     }
 
     fn population(&self) -> u64 {
-        self.run
-            .as_ref()
-            .map_or_else(|| self.bitmap().population(), |run| self.stepper.population(&run.state))
+        self.run.as_ref().map_or_else(
+            || self.bitmap().population(),
+            |run| self.stepper.population(&run.state),
+        )
     }
 
     fn bounds(&self) -> Option<Rect> {
         let mut bounds = None;
-        self.inspect(|span| bounds = span.live_part().into_iter().chain(bounds).reduce(Rect::union));
+        self.inspect(|span| {
+            bounds = span
+                .live_part()
+                .into_iter()
+                .chain(bounds)
+                .reduce(Rect::union)
+        });
         bounds
     }
 
@@ -226,7 +272,11 @@ impl Engine for WholeEngine {
     }
 
     fn loads(&self) -> Vec<Load> {
-        vec![Load { area: self.grid.area(), population: self.population(), awake: !self.is_settled() }]
+        vec![Load {
+            area: self.grid.area(),
+            population: self.population(),
+            awake: !self.is_settled(),
+        }]
     }
 
     fn memory(&self) -> u64 {

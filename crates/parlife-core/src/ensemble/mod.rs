@@ -99,9 +99,15 @@ impl Ensemble {
         if self.cap > MAX_GENERATIONS {
             refuse!("the cap is above the limit of 2^63 - 1");
         }
-        let seeds = if self.seeds.is_empty() { 0 } else { self.seed_count() };
+        let seeds = if self.seeds.is_empty() {
+            0
+        } else {
+            self.seed_count()
+        };
         let lists = [self.rules.len(), self.sizes.len(), self.densities.len()];
-        let runs = lists.into_iter().fold(seeds, |runs, choices| runs.saturating_mul(choices as u64));
+        let runs = lists
+            .into_iter()
+            .fold(seeds, |runs, choices| runs.saturating_mul(choices as u64));
         if runs > i64::MAX as u64 {
             refuse!("the number of runs is above the limit of 2^63 - 1");
         }
@@ -127,7 +133,11 @@ impl Ensemble {
         cluster.farm(runs, staffing.workers, hire, |first, fates| {
             let outcome = |(run, fate)| {
                 let (conditions, seed) = self.nth(run);
-                Outcome { conditions, seed, fate }
+                Outcome {
+                    conditions,
+                    seed,
+                    fate,
+                }
             };
             sink(&(first..).zip(fates).map(outcome).collect::<Vec<_>>())
         })
@@ -149,7 +159,11 @@ impl Ensemble {
         let [density, size, rule] = [self.densities.len(), self.sizes.len(), self.rules.len()]
             .map(|choices| digit(choices as u64) as usize);
         (
-            Conditions { rule: self.rules[rule], size: self.sizes[size], density: self.densities[density] },
+            Conditions {
+                rule: self.rules[rule],
+                size: self.sizes[size],
+                density: self.densities[density],
+            },
             seed,
         )
     }

@@ -36,15 +36,29 @@ pub struct Summary {
 impl Summary {
     /// The summary of no runs.
     pub fn new(conditions: Conditions) -> Self {
-        Self { conditions, runs: 0, unsettled: 0, density: Mean::default(), transient: Mean::default() }
+        Self {
+            conditions,
+            runs: 0,
+            unsettled: 0,
+            density: Mean::default(),
+            transient: Mean::default(),
+        }
     }
 
     /// Takes in a run.
-    pub fn add(&mut self, &Outcome { conditions, fate, .. }: &Outcome) {
+    pub fn add(
+        &mut self,
+        &Outcome {
+            conditions, fate, ..
+        }: &Outcome,
+    ) {
         self.runs += 1;
-        let Some(cycle) = fate.cycle else { return self.unsettled += 1 };
+        let Some(cycle) = fate.cycle else {
+            return self.unsettled += 1;
+        };
         let (width, height) = conditions.size;
-        self.density.add(fate.population as f64 / (width as f64 * height as f64));
+        self.density
+            .add(fate.population as f64 / (width as f64 * height as f64));
         self.transient.add(cycle.transient as f64);
     }
 }
@@ -72,6 +86,7 @@ impl Mean {
 
     /// The samples' standard deviation over the root of their number, if there are two.
     pub fn standard_error(self) -> Option<f64> {
-        (self.samples > 1.0).then(|| (self.squared_deviations / (self.samples - 1.0) / self.samples).sqrt())
+        (self.samples > 1.0)
+            .then(|| (self.squared_deviations / (self.samples - 1.0) / self.samples).sqrt())
     }
 }

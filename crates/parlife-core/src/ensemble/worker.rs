@@ -24,14 +24,27 @@ impl Staffing {
     /// left over then help within large runs. A device takes one run at a time, since it has only
     /// one memory. A grid that cannot fit is refused here.
     pub(super) fn new(ensemble: &Ensemble, runs: u64, whole: &Settings) -> Result<Self> {
-        let Ensemble { ref sizes, edges, cap, .. } = *ensemble;
-        let grids = sizes.iter().map(|&(width, height)| Grid::new(width, height, edges));
+        let Ensemble {
+            ref sizes,
+            edges,
+            cap,
+            ..
+        } = *ensemble;
+        let grids = sizes
+            .iter()
+            .map(|&(width, height)| Grid::new(width, height, edges));
         let grids = grids.collect::<Result<Vec<_>>>()?;
         let need = |&grid| {
-            Layout::of(grid, whole.isa).and_then(Orbits::memory).unwrap_or_else(|| ample_for_tiles(grid))
+            Layout::of(grid, whole.isa)
+                .and_then(Orbits::memory)
+                .unwrap_or_else(|| ample_for_tiles(grid))
         };
         let uses_device = whole.device.is_some();
-        let room = if uses_device { 1 } else { whole.max_memory / grids.iter().map(need).max().unwrap_or(1) };
+        let room = if uses_device {
+            1
+        } else {
+            whole.max_memory / grids.iter().map(need).max().unwrap_or(1)
+        };
         let workers = (whole.threads.get() as u64).min(runs).min(room).max(1) as usize;
         let settings = Settings {
             threads: NonZeroUsize::new(whole.threads.get() / workers).unwrap_or(NonZeroUsize::MIN),
@@ -39,14 +52,25 @@ impl Staffing {
             count_births: false,
             ..whole.clone()
         };
-        for grid in grids.into_iter().filter(|&grid| Orbits::layout(grid, &settings).is_none()) {
+        for grid in grids
+            .into_iter()
+            .filter(|&grid| Orbits::layout(grid, &settings).is_none())
+        {
             Simulation::new(grid, Rule::LIFE, &settings)?.reserve_dense()?;
         }
-        Ok(Self { workers, settings, edges, cap })
+        Ok(Self {
+            workers,
+            settings,
+            edges,
+            cap,
+        })
     }
 
     pub(super) fn hire(&self) -> Worker<'_> {
-        Worker { staffing: self, last: None }
+        Worker {
+            staffing: self,
+            last: None,
+        }
     }
 }
 
@@ -62,22 +86,45 @@ pub(super) struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    pub(super) fn fate(&mut self, (conditions, seed): (Conditions, u64), stop: &Stop) -> Result<Fate> {
-        let Conditions { rule, size: (width, height), density } = conditions;
-        let Staffing { ref settings, edges, cap, .. } = *self.staffing;
+    pub(super) fn fate(
+        &mut self,
+        (conditions, seed): (Conditions, u64),
+        stop: &Stop,
+    ) -> Result<Fate> {
+        let Conditions {
+            rule,
+            size: (width, height),
+            density,
+        } = conditions;
+        let Staffing {
+            ref settings,
+            edges,
+            cap,
+            ..
+        } = *self.staffing;
         let (grid, soup) = (Grid::new(width, height, edges)?, Soup::new(density, seed)?);
         self.last.take_if(|(last, _)| *last != conditions);
-        let prepare =
-            || (conditions, Orbits::layout(grid, settings).map(|layout| Orbits::new(layout, rule, false)));
+        let prepare = || {
+            (
+                conditions,
+                Orbits::layout(grid, settings).map(|layout| Orbits::new(layout, rule, false)),
+            )
+        };
         if let (_, Some(orbits)) = self.last.get_or_insert_with(prepare) {
             let mut cells = Bitmap::new(grid.area());
             fill(&mut cells, soup, settings.isa);
             let (cycle, end) = orbits.follow(&cells, cap, || stop.check())?;
-            return Ok(Fate { cycle, population: orbits.population(&end) });
+            return Ok(Fate {
+                cycle,
+                population: orbits.population(&end),
+            });
         }
         let mut simulation = Simulation::new(grid, rule, settings)?;
         simulation.fill(soup)?;
         let cycle = simulation.find_cycle(cap, false, |_| stop.check())?;
-        Ok(Fate { cycle, population: simulation.population() })
+        Ok(Fate {
+            cycle,
+            population: simulation.population(),
+        })
     }
 }

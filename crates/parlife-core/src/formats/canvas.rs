@@ -35,14 +35,19 @@ impl Origin {
     /// The file's coordinates for the places where a cell may be put.
     fn range(self, axis: Axis) -> Range<i64> {
         let (zero, limit) = (self.on(axis) as i64, Axis::LIMIT as i64);
-        axis.size().map_or(-limit..limit + 1, |size| -zero..size as i64 - zero)
+        axis.size()
+            .map_or(-limit..limit + 1, |size| -zero..size as i64 - zero)
     }
 
     /// Refuses a cell that is not on the grid.
     #[inline]
     pub(super) fn check(self, grid: Grid, x: i64, y: i64) -> Result<()> {
         let is_inside = self.range(grid.x).contains(&x) && self.range(grid.y).contains(&y);
-        if is_inside { Ok(()) } else { Err(self.outside(grid, x, y)) }
+        if is_inside {
+            Ok(())
+        } else {
+            Err(self.outside(grid, x, y))
+        }
     }
 
     #[cold]
@@ -81,8 +86,17 @@ pub(super) struct Canvas<'a, 'b> {
 
 impl<'a, 'b> Canvas<'a, 'b> {
     /// `max_memory` is the limit for the cells, of which it takes a small part at most.
-    pub(super) fn new(grid: Grid, origin: Origin, max_memory: u64, sink: &'a mut SpanSink<'b>) -> Self {
-        let (columns, rows, cells) = (origin.range(grid.x), origin.range(grid.y), grid.area().cells());
+    pub(super) fn new(
+        grid: Grid,
+        origin: Origin,
+        max_memory: u64,
+        sink: &'a mut SpanSink<'b>,
+    ) -> Self {
+        let (columns, rows, cells) = (
+            origin.range(grid.x),
+            origin.range(grid.y),
+            grid.area().cells(),
+        );
         let has_room = cells / 8 <= LARGEST_BITMAP.min(max_memory / 8).into();
         Self {
             sink,
@@ -96,7 +110,11 @@ impl<'a, 'b> Canvas<'a, 'b> {
             words: Box::new([0; CAPACITY + 1]),
             used: 0,
             scattered: None,
-            jumps_left: if has_room { grid.area().height + (cells / CELLS_A_JUMP) as u64 } else { u64::MAX },
+            jumps_left: if has_room {
+                grid.area().height + (cells / CELLS_A_JUMP) as u64
+            } else {
+                u64::MAX
+            },
         }
     }
 
@@ -119,7 +137,11 @@ impl<'a, 'b> Canvas<'a, 'b> {
     pub(super) fn fill(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         let mut offsets = (0..length).step_by(64);
         offsets.try_for_each(|offset| {
-            self.paint(x.saturating_add_unsigned(offset), y, low_bits(length - offset))
+            self.paint(
+                x.saturating_add_unsigned(offset),
+                y,
+                low_bits(length - offset),
+            )
         })
     }
 
@@ -131,21 +153,32 @@ impl<'a, 'b> Canvas<'a, 'b> {
             return self.paint(x, y, 1);
         }
         self.check(x, y)?;
-        let bitmap = self.scattered.get_or_insert_with(|| Bitmap::new(self.grid.area()));
-        bitmap.set_cell((x - self.columns.start) as u64, (y - self.rows.start) as u64);
+        let bitmap = self
+            .scattered
+            .get_or_insert_with(|| Bitmap::new(self.grid.area()));
+        bitmap.set_cell(
+            (x - self.columns.start) as u64,
+            (y - self.rows.start) as u64,
+        );
         Ok(())
     }
 
     #[inline]
     fn check(&self, x: i64, y: i64) -> Result<()> {
         let is_inside = self.columns.contains(&x) && self.rows.contains(&y);
-        if is_inside { Ok(()) } else { Err(self.origin.outside(self.grid, x, y)) }
+        if is_inside {
+            Ok(())
+        } else {
+            Err(self.origin.outside(self.grid, x, y))
+        }
     }
 
     /// Brings to life the cell `(x + i, y)` for each set bit `i`.
     #[inline]
     pub(super) fn paint(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
-        let Some(last) = bits.checked_ilog2() else { return Ok(()) };
+        let Some(last) = bits.checked_ilog2() else {
+            return Ok(());
+        };
         let offset = x.wrapping_sub(self.x) as u64;
         let near = y == self.y && offset / 64 < CAPACITY.min(self.used + 2) as u64;
         if near && x < self.columns.end - i64::from(last) {
@@ -183,8 +216,12 @@ impl<'a, 'b> Canvas<'a, 'b> {
     /// Passes on all that is still held.
     pub(super) fn finish(&mut self) -> Result<()> {
         self.flush()?;
-        let Some(bitmap) = self.scattered.take() else { return Ok(()) };
-        bitmap.for_each_span(self.grid.area(), self.sink).inspect_err(|_| self.sink_failed = true)
+        let Some(bitmap) = self.scattered.take() else {
+            return Ok(());
+        };
+        bitmap
+            .for_each_span(self.grid.area(), self.sink)
+            .inspect_err(|_| self.sink_failed = true)
     }
 
     /// Passes on the span gathered so far.

@@ -27,7 +27,10 @@ pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
             empty_rows += 1;
         } else if is_drawn_with_hashes(line) {
             break;
-        } else if read_rule_line(line, &mut header)? || is_comment(line) || !announced && is_title(line) {
+        } else if read_rule_line(line, &mut header)?
+            || is_comment(line)
+            || !announced && is_title(line)
+        {
             empty_rows = 0;
         } else {
             break;
@@ -80,12 +83,19 @@ pub(super) static PICTURE: [Option<bool>; 256] = {
 
 /// Reads one line of a picture. Leading spaces are dead cells. Later ones could as well be there
 /// to spread the cells out, so they are refused.
-pub(super) fn read_row(mut x: i64, y: i64, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+pub(super) fn read_row(
+    mut x: i64,
+    y: i64,
+    input: &mut Input<'_>,
+    canvas: &mut Canvas<'_, '_>,
+) -> Result<()> {
     x = x.saturating_add_unsigned(input.skip_while(|byte| byte == b' ')?);
     loop {
         let (mut bits, mut count) = (0, 0);
         for &byte in input.peek(64)?.iter().take(64) {
-            let Some(live) = PICTURE[usize::from(byte)] else { break };
+            let Some(live) = PICTURE[usize::from(byte)] else {
+                break;
+            };
             bits |= u64::from(live) << count;
             count += 1;
         }
@@ -97,7 +107,10 @@ pub(super) fn read_row(mut x: i64, y: i64, input: &mut Input<'_>, canvas: &mut C
         x = x.saturating_add(count as i64);
     }
     // Right after a cell, `#` is more likely meant as a live cell than as a comment.
-    if input.line()?.is_some_and(|rest| rest.starts_with(b"#") || !is_blank(rest) && !is_comment(rest)) {
+    if input
+        .line()?
+        .is_some_and(|rest| rest.starts_with(b"#") || !is_blank(rest) && !is_comment(rest))
+    {
         return Err(input.unexpected("'.' for a dead cell, or 'O' or '*' for a live one"));
     }
     input.skip_line()
@@ -108,5 +121,12 @@ pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
     Format::Cells.check_raster(bounds.width, bounds.height)?;
     // Some readers know the format by this mark alone, and without it no cells would be no file.
     output.put(format!("!Generation {}\n", description.generation))?;
-    Ok(RasterEncoder::new(bounds, Pixels::Bytes { dead: b'.', live: b'O' }, "\n"))
+    Ok(RasterEncoder::new(
+        bounds,
+        Pixels::Bytes {
+            dead: b'.',
+            live: b'O',
+        },
+        "\n",
+    ))
 }

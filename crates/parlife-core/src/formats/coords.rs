@@ -21,7 +21,11 @@ use crate::{Axis, Edges, Grid, Result};
 pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let ([width, height], cycles) = read_header(input, ["width", "height"])?;
     let grid = Some(Grid::new(width, height, Edges::Wrap)?);
-    let header = Header { grid, cycles: Some(cycles), ..header };
+    let header = Header {
+        grid,
+        cycles: Some(cycles),
+        ..header
+    };
     Ok((header, Box::new(PairDecoder(Origin::Corner))))
 }
 
@@ -35,11 +39,16 @@ pub(super) fn read_header<const N: usize>(
     input.skip_lines(is_preamble)?;
     while found <= N {
         let name = names.get(found).unwrap_or(&CYCLES);
-        let Some(line) = input.skip_lines(is_blank)? else { refuse!("the {name} is missing") };
+        let Some(line) = input.skip_lines(is_blank)? else {
+            refuse!("the {name} is missing")
+        };
         let text = without_comment(whole(line)?).trim_ascii();
         let count = fields(text).count();
         if found == N && count == 2 {
-            refuse!("the {name} is missing: expected one integer, not {}", quote(text));
+            refuse!(
+                "the {name} is missing: expected one integer, not {}",
+                quote(text)
+            );
         }
         // A comma that does not part a whole header marks a cell, or thousands.
         if found + count > N + 1 || (2..=N).contains(&count) && text.contains(&b',') {

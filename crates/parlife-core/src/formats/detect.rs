@@ -3,7 +3,8 @@
 use super::cells::PICTURE;
 use super::input::Input;
 use super::text::{
-    count_digits, directive, fields, is_binary, is_blank, is_preamble, is_title, strip_key, without_comment,
+    count_digits, directive, fields, is_binary, is_blank, is_preamble, is_title, strip_key,
+    without_comment,
 };
 use super::{Format, macrocell, npy, pbm, rle};
 use crate::Result;
@@ -37,12 +38,17 @@ pub(super) fn prepare(input: &mut Input<'_>, stated: Option<Format>) -> Result<F
     let format = match stated {
         None if start.starts_with(npy::SIGNATURE) => Some(Format::Npy),
         None if netpbm.is_some() => Some(Format::Pbm),
-        None if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) => {
+        None if let Some((_, what)) =
+            STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) =>
+        {
             refuse!("unrecognised format: the input seems to be {what}")
         }
         _ => stated,
     };
-    if !matches!((format, netpbm), (Some(Format::Npy), _) | (Some(Format::Pbm), Some(b'4'))) {
+    if !matches!(
+        (format, netpbm),
+        (Some(Format::Npy), _) | (Some(Format::Pbm), Some(b'4'))
+    ) {
         input.treat_as_text();
     }
     format.map_or_else(|| from_text(input), Ok)
@@ -51,9 +57,16 @@ pub(super) fn prepare(input: &mut Input<'_>, stated: Option<Format>) -> Result<F
 fn from_text(input: &mut Input<'_>) -> Result<Format> {
     for lookahead in LOOKAHEADS {
         let bytes = input.peek(lookahead)?;
-        let (ended, last_try) = (bytes.len() < lookahead, LOOKAHEADS.last() == Some(&lookahead));
+        let (ended, last_try) = (
+            bytes.len() < lookahead,
+            LOOKAHEADS.last() == Some(&lookahead),
+        );
         // A line that is cut off could be mistaken, so it counts only when there is no other hope.
-        let whole_lines = if last_try { bytes.len() } else { memchr::memrchr(b'\n', bytes).unwrap_or(0) };
+        let whole_lines = if last_try {
+            bytes.len()
+        } else {
+            memchr::memrchr(b'\n', bytes).unwrap_or(0)
+        };
         let mut ran_out = false;
         let lines = bytes[..whole_lines].split(|&byte| byte == b'\n');
         if are_bare_rows(lines.clone()) {
@@ -72,7 +85,10 @@ fn from_text(input: &mut Input<'_>) -> Result<Format> {
         }
     }
     let bytes = input.peek(1)?;
-    match bytes.split(|&byte| byte == b'\n').find(|line| !is_blank(line)) {
+    match bytes
+        .split(|&byte| byte == b'\n')
+        .find(|line| !is_blank(line))
+    {
         Some(line) => refuse!("unrecognised format: the input begins {}", quote(line)),
         None => refuse!("unrecognised format: the input shows only comments and white space"),
     }
@@ -119,10 +135,14 @@ fn is_runs(line: &[u8]) -> bool {
 /// Whether the lines begin as `rows` does. Three could be a `coords` header such as 100, 100 and
 /// 100, which nobody starts with a zero.
 fn are_bare_rows<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
-    let lines: Vec<_> =
-        lines.skip_while(|line| is_preamble(line)).filter(|line| !is_blank(line)).take(4).collect();
-    let is_row =
-        |&line| fields(line).count() != 2 && is_binary(line) && count_digits(line) == count_digits(lines[0]);
+    let lines: Vec<_> = lines
+        .skip_while(|line| is_preamble(line))
+        .filter(|line| !is_blank(line))
+        .take(4)
+        .collect();
+    let is_row = |&line| {
+        fields(line).count() != 2 && is_binary(line) && count_digits(line) == count_digits(lines[0])
+    };
     match lines[..] {
         [first, _, _] => fields(first).flatten().next() == Some(&b'0') && lines.iter().all(is_row),
         [_, _, _, _] => lines.iter().all(is_row),
@@ -132,16 +152,23 @@ fn are_bare_rows<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
 
 /// Tells `coords` from `matrix`, which both begin with integers.
 fn numeric<'a>(first: &[u8], mut rest: impl Iterator<Item = &'a [u8]>) -> Format {
-    let side = fields(first).next().and_then(|field| str::from_utf8(field).ok()?.parse().ok());
+    let side = fields(first)
+        .next()
+        .and_then(|field| str::from_utf8(field).ok()?.parse().ok());
     let is_row = |line: &[u8]| Some(count_digits(line)) == side && is_binary(line);
     let is_matrix = match fields(first).count() {
         1 => {
-            rest.nth(1).is_some_and(|third| fields(third).count() == 1 && is_row(third))
+            rest.nth(1)
+                .is_some_and(|third| fields(third).count() == 1 && is_row(third))
                 && rest.next().is_none_or(|fourth| fields(fourth).count() != 2)
         }
         // A comma may as well be a thousands separator in a width, which is an error.
         2 => !without_comment(first).contains(&b',') || rest.next().is_some_and(is_row),
         _ => false,
     };
-    if is_matrix { Format::Matrix } else { Format::Coords }
+    if is_matrix {
+        Format::Matrix
+    } else {
+        Format::Coords
+    }
 }

@@ -100,7 +100,11 @@ impl Format {
     /// assert_eq!(Format::from_path("gun.txt".as_ref()), None);
     /// ```
     pub fn from_path(path: &Path) -> Option<Self> {
-        let path = if Self::is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
+        let path = if Self::is_gzip_path(path) {
+            Path::new(path.file_stem()?)
+        } else {
+            path
+        };
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "lif" | "life" => Some(Self::Life106),
             "none" => None,
@@ -110,7 +114,11 @@ impl Format {
 
     /// Refuses a name whose extension promises a picture or a packing that parlife does not write.
     pub fn check_path(path: &Path) -> Result<()> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let extension = path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_ascii_lowercase();
         let instead = match extension.as_str() {
             "bmp" | "jpeg" | "jpg" | "pdf" | "svg" | "tif" | "tiff" | "webp" => "png",
             "avi" | "mov" | "mp4" | "webm" => "gif",
@@ -123,12 +131,16 @@ impl Format {
 
     /// Whether a file's name ends in `.gz`.
     pub fn is_gzip_path(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
     }
 
     /// Whether a [`Reader`](super::Reader) reads it.
     pub fn is_readable(self) -> bool {
-        !matches!(self, Self::Listing | Self::Summary | Self::Rows | Self::Png | Self::Gif | Self::None)
+        !matches!(
+            self,
+            Self::Listing | Self::Summary | Self::Rows | Self::Png | Self::Gif | Self::None
+        )
     }
 
     /// The format of a run's result when the input had this one.
@@ -144,7 +156,11 @@ impl Format {
 
     /// The format of a conversion's result when the input had this one.
     pub fn default_conversion(self) -> Self {
-        if self == Self::Macrocell { Self::Rle } else { self }
+        if self == Self::Macrocell {
+            Self::Rle
+        } else {
+            self
+        }
     }
 
     /// Whether it shows the totals and the population of a [`Description`](super::Description).
@@ -181,7 +197,11 @@ impl Format {
 
     /// Refuses a rectangle that is too large to spell out.
     pub(super) fn check_raster(self, width: u64, height: u64) -> Result<()> {
-        let row = if self == Self::Pbm { width.div_ceil(8) } else { width };
+        let row = if self == Self::Pbm {
+            width.div_ceil(8)
+        } else {
+            width
+        };
         if u128::from(row) * u128::from(height) > MAX_RASTER_BYTES {
             refuse!(
                 "{self} spells out dead cells, so {width} x {height} cells would pass its limit of {} GiB: \
@@ -203,9 +223,15 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let names = Self::ALL.map(Self::name).join(", ");
-            Error::Invalid(format!("unknown format {}: the formats are {names}", quote(name)))
-        })
+        Self::ALL
+            .into_iter()
+            .find(|format| format.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names = Self::ALL.map(Self::name).join(", ");
+                Error::Invalid(format!(
+                    "unknown format {}: the formats are {names}",
+                    quote(name)
+                ))
+            })
     }
 }

@@ -37,9 +37,15 @@ impl<'a> Input<'a> {
         source.by_ref().take(2).read_to_end(&mut magic)?;
         let gzipped = magic == [0x1F, 0x8B];
         let source = Cursor::new(magic).chain(source);
-        let source: Box<dyn Read> =
-            if gzipped { Box::new(Gunzip(MultiGzDecoder::new(source))) } else { Box::new(source) };
-        let source = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let source: Box<dyn Read> = if gzipped {
+            Box::new(Gunzip(MultiGzDecoder::new(source)))
+        } else {
+            Box::new(source)
+        };
+        let source = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(source);
         Ok(Self {
             source: Box::new(source),
             buffer: vec![0; WINDOW],
@@ -126,7 +132,9 @@ impl<'a> Input<'a> {
         let next = String::from_utf8_lossy(&self.buffer[self.start..self.end.min(self.start + 4)]);
         let character = quote(next.chars().take(1).collect::<String>());
         let column = self.position(self.start).1 + 1;
-        Error::Invalid(format!("unexpected character {character} in column {column}: expected {expected}"))
+        Error::Invalid(format!(
+            "unexpected character {character} in column {column}: expected {expected}"
+        ))
     }
 
     /// Adds the current line to a parser's complaint. At the end of the input that is the last line.
@@ -134,7 +142,10 @@ impl<'a> Input<'a> {
         match error {
             Error::Invalid(cause) if self.last_text_byte.is_some() => {
                 let at_end = self.exhausted && self.start == self.end;
-                Error::Input { line: (self.position(self.start).0 + u64::from(!at_end)).max(1), cause }
+                Error::Input {
+                    line: (self.position(self.start).0 + u64::from(!at_end)).max(1),
+                    cause,
+                }
             }
             error => error,
         }
@@ -143,7 +154,10 @@ impl<'a> Input<'a> {
     fn position(&self, index: usize) -> (u64, u64) {
         let (before, (line, column)) = (&self.buffer[..index], self.origin);
         match memrchr(b'\n', before) {
-            Some(last) => (line + memchr_iter(b'\n', before).count() as u64, (index - last - 1) as u64),
+            Some(last) => (
+                line + memchr_iter(b'\n', before).count() as u64,
+                (index - last - 1) as u64,
+            ),
             None => (line, column + index as u64),
         }
     }
@@ -172,8 +186,13 @@ impl<'a> Input<'a> {
 
     /// Translates the bytes from `from` on, which have just arrived.
     fn translate_line_ends(&mut self, from: usize) {
-        let Some(before) = self.last_text_byte else { return };
-        let last = self.buffer[from..self.end].last().copied().unwrap_or(before);
+        let Some(before) = self.last_text_byte else {
+            return;
+        };
+        let last = self.buffer[from..self.end]
+            .last()
+            .copied()
+            .unwrap_or(before);
         self.last_text_byte = Some(last);
         if before == b'\r' || memchr(b'\r', &self.buffer[from..self.end]).is_some() {
             let (mut read, mut written, mut after_return) = (from, from, before == b'\r');

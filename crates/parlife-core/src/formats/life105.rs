@@ -56,9 +56,16 @@ impl Decoder for Blocks {
         while let Some(line) = input.line()? {
             if let Some(text) = directive(line, "#P") {
                 // A file with one block need not say where it goes.
-                let text = if is_blank(text) && (x, y) == (0, 0) { b"0 0" } else { text };
+                let text = if is_blank(text) && (x, y) == (0, 0) {
+                    b"0 0"
+                } else {
+                    text
+                };
                 let Ok(corner) = point(text) else {
-                    refuse!("#P needs two integers up to 2^60, not {}", quote(text.trim_ascii()))
+                    refuse!(
+                        "#P needs two integers up to 2^60, not {}",
+                        quote(text.trim_ascii())
+                    )
                 };
                 (x, y) = corner;
             } else if directive(line, "#R").is_some() {
@@ -77,10 +84,17 @@ impl Decoder for Blocks {
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<BlockEncoder> {
     let Description { grid, rule, .. } = *description;
     let counts = |alive| rule.counts(alive);
-    let rule =
-        if rule == Rule::LIFE { "#N".into() } else { format!("#R {}/{}", counts(true), counts(false)) };
+    let rule = if rule == Rule::LIFE {
+        "#N".into()
+    } else {
+        format!("#R {}/{}", counts(true), counts(false))
+    };
     output.put(format!("#Life 1.05\n{rule}"))?;
-    Ok(BlockEncoder { grid, left: description.bounds_or_origin().x, last: None })
+    Ok(BlockEncoder {
+        grid,
+        left: description.bounds_or_origin().x,
+        last: None,
+    })
 }
 
 /// Cuts the pattern into strips a line wide. The cells come a row at a time, so a block lasts only
@@ -100,7 +114,11 @@ impl Encoder for BlockEncoder {
         let y = span.y;
         for x in span.columns() {
             let strip = x - (x - self.left) % LINE;
-            let dead = match self.last.replace((strip, x, y)).filter(|last| last.0 == strip) {
+            let dead = match self
+                .last
+                .replace((strip, x, y))
+                .filter(|last| last.0 == strip)
+            {
                 Some((_, last_x, last_y)) if last_y == y => x - last_x - 1,
                 Some((_, _, last_y)) if y - last_y <= GAP + 1 => {
                     output.put("\n.".repeat((y - last_y - 1) as usize) + "\n")?;

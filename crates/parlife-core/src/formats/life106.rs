@@ -17,7 +17,10 @@ use super::{Description, Header};
 use crate::Result;
 
 pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
-    Ok((read_header(input, header)?, Box::new(PairDecoder(Origin::Centre))))
+    Ok((
+        read_header(input, header)?,
+        Box::new(PairDecoder(Origin::Centre)),
+    ))
 }
 
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<PairEncoder> {

@@ -7,8 +7,16 @@ use crate::Result;
 use crate::error::refuse;
 
 pub(super) fn begin(description: &Description) -> Result<PairEncoder> {
-    let Description { grid, cycles, population, totals, .. } = *description;
-    let Some(totals) = totals else { refuse!("a summary shows births and deaths, which were not counted") };
+    let Description {
+        grid,
+        cycles,
+        population,
+        totals,
+        ..
+    } = *description;
+    let Some(totals) = totals else {
+        refuse!("a summary shows births and deaths, which were not counted")
+    };
     let mut encoder = PairEncoder::new(grid, Origin::Corner, ", ");
     encoder.closing = format!(
         "Simulated {cycles} cycles on {grid}\n\

@@ -46,7 +46,11 @@ struct Node {
 struct Tree(Vec<Node>);
 
 pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
-    let mut tree = Tree(vec![Node { level: 0, content: Content::Leaf([0; 8]), blocks: 0 }]);
+    let mut tree = Tree(vec![Node {
+        level: 0,
+        content: Content::Leaf([0; 8]),
+        blocks: 0,
+    }]);
     if input
         .skip_lines(|line| is_preamble(line) && !is_signature(line))?
         .is_none_or(|line| !is_signature(line))
@@ -56,7 +60,8 @@ pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
     input.skip_line()?;
     while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
         if let Some(count) = directive(line, "#G") {
-            header.generation = generations(fields(count).next().unwrap_or_default(), "generation")?;
+            header.generation =
+                generations(fields(count).next().unwrap_or_default(), "generation")?;
         } else if strip_key(line, "#FRAMES").is_some() {
             refuse!("the file is a timeline of several patterns: save one of them from Golly");
         } else if let [b'.' | b'*' | b'$', ..] = line {
@@ -91,14 +96,21 @@ fn leaf(line: &[u8]) -> Result<Node> {
                 true => refuse!("the leaf is taller than 8 cells"),
                 false if is_blank(&line[index..]) => break,
                 false => {
-                    refuse!("unexpected text {} in a leaf: expected '.', '*' or '$'", quote(&line[index..]))
+                    refuse!(
+                        "unexpected text {} in a leaf: expected '.', '*' or '$'",
+                        quote(&line[index..])
+                    )
                 }
             }
         }
         cells |= is_live << ((8 * y + x) % 64);
         (x, y) = ((x + 1) * (1 - ends_row), y + ends_row);
     }
-    Ok(Node { level: LEAF, content: Content::Leaf(cells.to_le_bytes()), blocks: u64::from(cells != 0) })
+    Ok(Node {
+        level: LEAF,
+        content: Content::Leaf(cells.to_le_bytes()),
+        blocks: u64::from(cells != 0),
+    })
 }
 
 impl Tree {
@@ -106,7 +118,9 @@ impl Tree {
         let [level, quarters @ ..] = <[_; 5]>::try_from(fields(line).collect::<Vec<_>>())
             .or_else(|_| refuse!("a node needs five integers, not {}", quote(line)))?;
         let level = match u8::try_from(side(level, "level")?) {
-            Ok(..=LEAF) => refuse!("a node below level 4 belongs to a rule with more than two states"),
+            Ok(..=LEAF) => {
+                refuse!("a node below level 4 belongs to a rule with more than two states")
+            }
             Ok(level @ ..=DEEPEST) => level,
             _ => refuse!("the node's level is above the limit of {DEEPEST}"),
         };
@@ -114,14 +128,27 @@ impl Tree {
         for (number, field) in numbers.iter_mut().zip(quarters) {
             let wanted = side(field, "node number")?;
             *number = wanted.try_into().unwrap_or(u32::MAX);
-            let Some(child) = self.0.get(*number as usize) else { refuse!("node {wanted} is not defined") };
+            let Some(child) = self.0.get(*number as usize) else {
+                refuse!("node {wanted} is not defined")
+            };
             if wanted != 0 && child.level + 1 != level {
-                refuse!("node {wanted} has level {}, so it is no quarter of level {level}", child.level);
+                refuse!(
+                    "node {wanted} has level {}, so it is no quarter of level {level}",
+                    child.level
+                );
             }
             blocks = blocks.saturating_add(child.blocks);
         }
-        let blocks = if level <= BLOCK { blocks.min(1) } else { blocks };
-        Ok(Node { level, content: Content::Quarters(numbers), blocks })
+        let blocks = if level <= BLOCK {
+            blocks.min(1)
+        } else {
+            blocks
+        };
+        Ok(Node {
+            level,
+            content: Content::Quarters(numbers),
+            blocks,
+        })
     }
 
     /// Visits each largest part of `node` that has live cells and is no higher than `level`, with
@@ -135,13 +162,14 @@ impl Tree {
     ) -> Result<()> {
         match node.content {
             _ if node.blocks == 0 => Ok(()),
-            Content::Quarters(numbers) if node.level > level => {
-                numbers.into_iter().zip(0..).try_for_each(|(number, quarter)| {
+            Content::Quarters(numbers) if node.level > level => numbers
+                .into_iter()
+                .zip(0..)
+                .try_for_each(|(number, quarter)| {
                     let half = 1 << (node.level - 1);
                     let corner = (x + quarter % 2 * half, y + quarter / 2 * half);
                     self.descend(self.0[number as usize], corner, level, visit)
-                })
-            }
+                }),
             _ => visit(node, (x, y)),
         }
     }

@@ -22,7 +22,11 @@ use crate::{Edges, Grid, Result};
 pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let ([side], cycles) = read_header(input, ["side"])?;
     let grid = Some(Grid::new(side, side, Edges::Dead)?);
-    let header = Header { grid, cycles: Some(cycles), ..header };
+    let header = Header {
+        grid,
+        cycles: Some(cycles),
+        ..header
+    };
     Ok((header, Box::new(Square { side: side as i64 })))
 }
 
@@ -37,8 +41,13 @@ impl Decoder for Square {
             if input.skip_lines(is_blank)?.is_none() {
                 refuse!("the matrix has {y} rows, expected {side}");
             }
-            let cells =
-                read_row(input, |x, bits, end| if end <= side { canvas.paint(x, y, bits) } else { Ok(()) })?;
+            let cells = read_row(input, |x, bits, end| {
+                if end <= side {
+                    canvas.paint(x, y, bits)
+                } else {
+                    Ok(())
+                }
+            })?;
             if cells != side {
                 refuse!("{}", wrong_length(cells, side));
             }
@@ -89,10 +98,21 @@ pub(super) fn wrong_length(cells: i64, expected: i64) -> String {
 }
 
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RasterEncoder> {
-    output.put(format!("{} {}\n", description.grid.area().width, description.cycles))?;
+    output.put(format!(
+        "{} {}\n",
+        description.grid.area().width,
+        description.cycles
+    ))?;
     Ok(begin_rows(description))
 }
 
 pub(super) fn begin_rows(description: &Description) -> RasterEncoder {
-    RasterEncoder::new(description.grid.area(), Pixels::Bytes { dead: b'0', live: b'1' }, "\n")
+    RasterEncoder::new(
+        description.grid.area(),
+        Pixels::Bytes {
+            dead: b'0',
+            live: b'1',
+        },
+        "\n",
+    )
 }

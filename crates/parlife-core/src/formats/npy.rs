@@ -21,25 +21,40 @@ pub(super) const SIGNATURE: &[u8] = b"\x93NUMPY";
 pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let dictionary = read_dictionary(input)?;
     let entry = |key: &str, open: &str, close| {
-        let value = dictionary.split_once(&format!("'{key}':")).and_then(|(_, rest)| rest.strip_prefix(open));
+        let value = dictionary
+            .split_once(&format!("'{key}':"))
+            .and_then(|(_, rest)| rest.strip_prefix(open));
         match value.and_then(|value| value.split_once(close)) {
             Some((value, _)) => Ok(value),
-            None => refuse!("the npy header has no usable '{key}': expected a plain array of numbers"),
+            None => {
+                refuse!("the npy header has no usable '{key}': expected a plain array of numbers")
+            }
         }
     };
     let shape = entry("shape", "(", &[')'][..])?;
     let [height, width] = fields(shape.as_bytes()).collect::<Vec<_>>()[..] else {
-        refuse!("the array's shape is {}: expected two dimensions", quote(shape))
+        refuse!(
+            "the array's shape is {}: expected two dimensions",
+            quote(shape)
+        )
     };
     let (width, height) = (side(width, "width")?, side(height, "height")?);
     let grid = Some(Grid::new(width, height, Edges::Wrap)?);
     let by_columns = match entry("fortran_order", "", &[',', '}'])? {
         "True" => true,
         "False" => false,
-        other => refuse!("the array's fortran_order is {}: expected True or False", quote(other)),
+        other => refuse!(
+            "the array's fortran_order is {}: expected True or False",
+            quote(other)
+        ),
     };
     let one = spelling_of_one(entry("descr", "'", &['\''])?)?;
-    let array = Array { width: width as i64, height: height as i64, by_columns, one };
+    let array = Array {
+        width: width as i64,
+        height: height as i64,
+        by_columns,
+        one,
+    };
     Ok((Header { grid, ..header }, Box::new(array)))
 }
 
@@ -54,7 +69,9 @@ fn read_dictionary(input: &mut Input<'_>) -> Result<String> {
     let Some((header, elements)) = rest.split_at_checked(length as usize) else {
         refuse!("the npy header is cut short or too long")
     };
-    let dictionary = String::from_utf8_lossy(header).replace(char::is_whitespace, "").replace('"', "'");
+    let dictionary = String::from_utf8_lossy(header)
+        .replace(char::is_whitespace, "")
+        .replace('"', "'");
     let count = bytes.len() - elements.len();
     input.consume(count);
     Ok(dictionary)
@@ -69,7 +86,10 @@ fn spelling_of_one(dtype: &str) -> Result<Vec<u8>> {
         "i8" | "u8" => 1u64.to_le_bytes().into(),
         "f4" => 1f32.to_le_bytes().into(),
         "f8" => 1f64.to_le_bytes().into(),
-        _ => refuse!("the array's type is {}: expected bool, integer, float32 or float64", quote(dtype)),
+        _ => refuse!(
+            "the array's type is {}: expected bool, integer, float32 or float64",
+            quote(dtype)
+        ),
     };
     if dtype.starts_with('>') {
         one.reverse();
@@ -92,7 +112,10 @@ impl Array {
         }
         let (mut bits, mut count) = (0, 0);
         for element in bytes.chunks_exact(self.one.len()).take(most) {
-            let differences = element.iter().zip(&self.one).map(|(&byte, &one)| (byte, byte ^ one));
+            let differences = element
+                .iter()
+                .zip(&self.one)
+                .map(|(&byte, &one)| (byte, byte ^ one));
             let (from_zero, from_one) =
                 differences.fold((0, 0), |sum, next| (sum.0 | next.0, sum.1 | next.1));
             if from_zero.min(from_one) != 0 {
@@ -108,7 +131,13 @@ impl Array {
 impl Decoder for Array {
     fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
         let size = self.one.len();
-        let in_order = |along, line| if self.by_columns { (line, along) } else { (along, line) };
+        let in_order = |along, line| {
+            if self.by_columns {
+                (line, along)
+            } else {
+                (along, line)
+            }
+        };
         let (length, lines) = in_order(self.width, self.height);
         for line in 0..lines {
             for along in (0..length).step_by(64) {
@@ -118,20 +147,32 @@ impl Decoder for Array {
                 if count < wanted {
                     let (x, y) = in_order(along + count as i64, line);
                     let cut_short = bytes.len() < (count + 1) * size;
-                    let fault = if cut_short { "missing: the file is cut short" } else { "neither 0 nor 1" };
+                    let fault = if cut_short {
+                        "missing: the file is cut short"
+                    } else {
+                        "neither 0 nor 1"
+                    };
                     refuse!("element [{y}, {x}] is {fault}");
                 }
                 match self.by_columns {
-                    true => Span { x: along as u64, y: 0, bits: &[bits] }
-                        .columns()
-                        .try_for_each(|y| canvas.dot(line, y as i64))?,
+                    true => Span {
+                        x: along as u64,
+                        y: 0,
+                        bits: &[bits],
+                    }
+                    .columns()
+                    .try_for_each(|y| canvas.dot(line, y as i64))?,
                     false => canvas.paint(along, line, bits)?,
                 }
                 input.consume(count * size);
             }
         }
         if !input.peek(1)?.is_empty() {
-            refuse!("there is more data after the {} x {} array", self.width, self.height);
+            refuse!(
+                "there is more data after the {} x {} array",
+                self.width,
+                self.height
+            );
         }
         Ok(())
     }
@@ -142,9 +183,14 @@ pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
     const HEADER: usize = 128 - SIGNATURE.len() - 4;
     let area = description.grid.area();
     let (height, width) = (area.height, area.width);
-    let dictionary = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    let dictionary =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}), }}");
     output.put(SIGNATURE)?;
     output.put([1, 0, HEADER as u8, 0])?;
     output.put(format!("{dictionary:0$}\n", HEADER - 1))?;
-    Ok(RasterEncoder::new(area, Pixels::Bytes { dead: 0, live: 1 }, ""))
+    Ok(RasterEncoder::new(
+        area,
+        Pixels::Bytes { dead: 0, live: 1 },
+        "",
+    ))
 }

@@ -14,10 +14,17 @@ const CAPACITY: usize = 1 << 16;
 const COMPRESSION: Compression = Compression::new(4);
 
 /// Compresses what `contents` writes, as [`Writer::gzipped`](super::Writer::gzipped) does.
-pub fn gzip(destination: impl Write, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub fn gzip(
+    destination: impl Write,
+    contents: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
     let mut encoder = BufWriter::new(GzEncoder::new(destination, COMPRESSION));
     contents(&mut encoder)?;
-    Ok(encoder.into_inner().map_err(IntoInnerError::into_error)?.finish()?.flush()?)
+    Ok(encoder
+        .into_inner()
+        .map_err(IntoInnerError::into_error)?
+        .finish()?
+        .flush()?)
 }
 
 enum Destination<'a> {
@@ -38,7 +45,10 @@ impl<'a> Output<'a> {
             true => Destination::Gzip(Box::new(GzEncoder::new(destination, COMPRESSION))),
             false => Destination::Plain(destination),
         };
-        Self { destination, buffer: Vec::with_capacity(2 * CAPACITY) }
+        Self {
+            destination,
+            buffer: Vec::with_capacity(2 * CAPACITY),
+        }
     }
 
     #[inline]

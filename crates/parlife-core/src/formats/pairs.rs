@@ -29,7 +29,9 @@ impl Decoder for PairDecoder {
             }
             input.consume(done);
             outcome?;
-            let Some(line) = input.line()? else { return Ok(()) };
+            let Some(line) = input.line()? else {
+                return Ok(());
+            };
             match point(line) {
                 Ok((x, y)) => canvas.dot(x, y)?,
                 Err(_) if is_blank(line) || names_columns(line) => {}
@@ -42,7 +44,10 @@ impl Decoder for PairDecoder {
 
 /// Whether a line is a table's heading, `x, y`.
 pub(super) fn names_columns(line: &[u8]) -> bool {
-    matches!(fields(line).take(3).collect::<Vec<_>>()[..], [b"x" | b"X", b"y" | b"Y"])
+    matches!(
+        fields(line).take(3).collect::<Vec<_>>()[..],
+        [b"x" | b"X", b"y" | b"Y"]
+    )
 }
 
 /// The pair on a line as a program would write it, and the length of that line. It may miss one
@@ -50,7 +55,10 @@ pub(super) fn names_columns(line: &[u8]) -> bool {
 #[inline(always)]
 pub(super) fn plain_pair(bytes: &[u8]) -> Option<(i64, i64, usize)> {
     let (x, rest) = plain_integer(bytes)?;
-    let gap = rest.iter().position(|&byte| !is_separator(byte)).filter(|&gap| gap > 0)?;
+    let gap = rest
+        .iter()
+        .position(|&byte| !is_separator(byte))
+        .filter(|&gap| gap > 0)?;
     let (y, rest) = plain_integer(&rest[gap..])?;
     Some((x, y, bytes.len() - rest.strip_prefix(b"\n")?.len()))
 }
@@ -58,7 +66,9 @@ pub(super) fn plain_pair(bytes: &[u8]) -> Option<(i64, i64, usize)> {
 /// A leading integer that fits, and what follows it.
 #[inline(always)]
 fn plain_integer(bytes: &[u8]) -> Option<(i64, &[u8])> {
-    let [b'-', digits @ ..] = bytes else { return plain_number(bytes) };
+    let [b'-', digits @ ..] = bytes else {
+        return plain_number(bytes);
+    };
     let (value, rest) = plain_number(digits)?;
     Some((-value, rest))
 }
@@ -67,7 +77,17 @@ fn plain_integer(bytes: &[u8]) -> Option<(i64, &[u8])> {
 /// at a time, with no branch for each.
 #[inline(always)]
 fn plain_number(digits: &[u8]) -> Option<(i64, &[u8])> {
-    const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    const POWERS_OF_TEN: [u64; 9] = [
+        1,
+        10,
+        100,
+        1000,
+        10_000,
+        100_000,
+        1_000_000,
+        10_000_000,
+        100_000_000,
+    ];
 
     let (mut value, mut length) = leading_digits(*digits.first_chunk()?);
     if (1..8).contains(&length) {
@@ -76,9 +96,18 @@ fn plain_number(digits: &[u8]) -> Option<(i64, &[u8])> {
     while matches!(length, 8 | 16)
         && let (low, more @ 1..) = leading_digits(*digits[length..].first_chunk()?)
     {
-        (value, length) = (value.wrapping_mul(POWERS_OF_TEN[more]).wrapping_add(low), length + more);
+        (value, length) = (
+            value.wrapping_mul(POWERS_OF_TEN[more]).wrapping_add(low),
+            length + more,
+        );
     }
-    Some((value.try_into().ok().filter(|_| (1..=19).contains(&length))?, &digits[length..]))
+    Some((
+        value
+            .try_into()
+            .ok()
+            .filter(|_| (1..=19).contains(&length))?,
+        &digits[length..],
+    ))
 }
 
 /// The value of the leading digits, and their count.
@@ -103,7 +132,11 @@ pub(super) struct PairEncoder {
 
 impl PairEncoder {
     pub(super) fn new(grid: Grid, origin: Origin, separator: &'static str) -> Self {
-        Self { zero: (origin.on(grid.x), origin.on(grid.y)), separator, closing: String::new() }
+        Self {
+            zero: (origin.on(grid.x), origin.on(grid.y)),
+            separator,
+            closing: String::new(),
+        }
     }
 }
 
@@ -112,7 +145,11 @@ impl Encoder for PairEncoder {
         let mut digits = itoa::Buffer::new();
         // Everything after x is the same all along the row.
         let (mut tail, mut length) = ([0; 24], 0);
-        for part in [self.separator, digits.format(span.y.wrapping_sub(self.zero.1) as i64), "\n"] {
+        for part in [
+            self.separator,
+            digits.format(span.y.wrapping_sub(self.zero.1) as i64),
+            "\n",
+        ] {
             tail[length..][..part.len()].copy_from_slice(part.as_bytes());
             length += part.len();
         }
@@ -133,15 +170,27 @@ mod tests {
 
     #[test]
     fn plain_integers_of_every_length_end_at_any_other_byte() {
-        for digits in ["1234567890123456789012345", "9999999999999999999999999", "0000000000000000000000007"]
-        {
-            for (length, sign) in (0..=digits.len()).flat_map(|length| [(length, ""), (length, "-")]) {
+        for digits in [
+            "1234567890123456789012345",
+            "9999999999999999999999999",
+            "0000000000000000000000007",
+        ] {
+            for (length, sign) in
+                (0..=digits.len()).flat_map(|length| [(length, ""), (length, "-")])
+            {
                 let number = format!("{sign}{}", &digits[..length]);
                 for end in (0..=255).filter(|&byte: &u8| !byte.is_ascii_digit() && byte != b'-') {
                     let rest = [&[end], &b"12345678"[..]].concat();
-                    let expected =
-                        number.parse().ok().filter(|_| length <= 19).map(|value| (value, &rest[..]));
-                    assert_eq!(plain_integer(&[number.as_bytes(), &rest].concat()), expected, "{number}");
+                    let expected = number
+                        .parse()
+                        .ok()
+                        .filter(|_| length <= 19)
+                        .map(|value| (value, &rest[..]));
+                    assert_eq!(
+                        plain_integer(&[number.as_bytes(), &rest].concat()),
+                        expected,
+                        "{number}"
+                    );
                 }
             }
         }

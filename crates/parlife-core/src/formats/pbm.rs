@@ -21,7 +21,9 @@ use crate::{Edges, Grid, Result};
 
 /// The digit after the `P`, if the bytes begin as a Netpbm file of any kind does.
 pub(super) fn kind(bytes: &[u8]) -> Option<u8> {
-    let [b'P', kind @ b'1'..=b'6', ref rest @ ..] = *bytes else { return None };
+    let [b'P', kind @ b'1'..=b'6', ref rest @ ..] = *bytes else {
+        return None;
+    };
     let after_gap = rest.trim_ascii_start();
     let has_gap = after_gap.len() < rest.len();
     (after_gap.starts_with(b"#") || has_gap && after_gap.first()?.is_ascii_digit()).then_some(kind)
@@ -43,7 +45,11 @@ pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
         [byte, ..] if byte.is_ascii_whitespace() => input.consume(1),
         _ => refuse!("the height is not followed by white space and the cells"),
     }
-    let bitmap = Bitmap { width: width as i64, height: height as i64, raw };
+    let bitmap = Bitmap {
+        width: width as i64,
+        height: height as i64,
+        raw,
+    };
     Ok((Header { grid, ..header }, Box::new(bitmap)))
 }
 
@@ -60,7 +66,10 @@ fn skip_gap(input: &mut Input<'_>) -> Result<()> {
 fn read_side(input: &mut Input<'_>, name: &str) -> Result<u64> {
     skip_gap(input)?;
     let bytes = input.peek(64)?;
-    let length = bytes.iter().take_while(|&&byte| !byte.is_ascii_whitespace() && byte != b'#').count();
+    let length = bytes
+        .iter()
+        .take_while(|&&byte| !byte.is_ascii_whitespace() && byte != b'#')
+        .count();
     let value = side(&bytes[..length], name)?;
     input.consume(length);
     Ok(value)
@@ -79,7 +88,11 @@ impl Decoder for Bitmap {
             let mut x = 0;
             while x < width {
                 let most = (width - x).min(64) as usize;
-                let cells = if raw { read_raw(input, most)? } else { read_plain(input, most)? };
+                let cells = if raw {
+                    read_raw(input, most)?
+                } else {
+                    read_plain(input, most)?
+                };
                 let Some((bits, count)) = cells else {
                     refuse!("the bitmap is cut short in row {} of {height}", y + 1)
                 };
@@ -98,10 +111,15 @@ impl Decoder for Bitmap {
 /// The next `count` cells, and that count.
 fn read_raw(input: &mut Input<'_>, count: usize) -> Result<Option<(u64, usize)>> {
     let (mut word, length) = ([0; 8], count.div_ceil(8));
-    let Some(bytes) = input.peek(length)?.get(..length) else { return Ok(None) };
+    let Some(bytes) = input.peek(length)?.get(..length) else {
+        return Ok(None);
+    };
     word[..length].copy_from_slice(bytes);
     input.consume(length);
-    Ok(Some((u64::from_be_bytes(word).reverse_bits() & low_bits(count as u64), count)))
+    Ok(Some((
+        u64::from_be_bytes(word).reverse_bits() & low_bits(count as u64),
+        count,
+    )))
 }
 
 /// From one to `most` of the next cells, and their count.

@@ -35,7 +35,9 @@ pub(super) fn pack(bytes: &[u8], dead: u8) -> (u64, usize) {
 pub(super) fn pack_spaced(bytes: &[u8], gap: u8, most: usize) -> (u64, usize) {
     let (mut bits, mut count) = (0, 0);
     for &pair in bytes.as_chunks().0.iter().take(most) {
-        let cell @ ..=1 = u16::from_le_bytes(pair) ^ u16::from_le_bytes([b'0', gap]) else { break };
+        let cell @ ..=1 = u16::from_le_bytes(pair) ^ u16::from_le_bytes([b'0', gap]) else {
+            break;
+        };
         bits |= u64::from(cell) << count;
         count += 1;
     }
@@ -74,12 +76,22 @@ pub(super) struct RasterEncoder {
 
 impl RasterEncoder {
     pub(super) fn new(area: Rect, pixels: Pixels, row_end: &'static str) -> Self {
-        Self { area, pixels, row_end, x: area.x, y: area.y, word: 0 }
+        Self {
+            area,
+            pixels,
+            row_end,
+            x: area.x,
+            y: area.y,
+            word: 0,
+        }
     }
 
     #[inline]
     fn write_word(&mut self, output: &mut Output<'_>) -> Result<()> {
-        let (word, count) = (std::mem::take(&mut self.word), (self.area.right() - self.x).min(64));
+        let (word, count) = (
+            std::mem::take(&mut self.word),
+            (self.area.right() - self.x).min(64),
+        );
         self.x += count;
         match self.pixels {
             Pixels::Bytes { dead, live } => {
@@ -90,7 +102,10 @@ impl RasterEncoder {
                 }
                 output.put_start(bytes, count as usize)
             }
-            Pixels::Bits => output.put_start(word.reverse_bits().to_be_bytes(), count.div_ceil(8) as usize),
+            Pixels::Bits => output.put_start(
+                word.reverse_bits().to_be_bytes(),
+                count.div_ceil(8) as usize,
+            ),
         }
     }
 
@@ -108,7 +123,9 @@ impl RasterEncoder {
 
 impl Encoder for RasterEncoder {
     fn put(&mut self, span: Span<'_>, output: &mut Output<'_>) -> Result<()> {
-        let Some(columns) = span.extent() else { return Ok(()) };
+        let Some(columns) = span.extent() else {
+            return Ok(());
+        };
         self.write_rows_above(span.y, output)?;
         loop {
             self.word |= span.word_at(self.x);

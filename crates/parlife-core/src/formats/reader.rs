@@ -30,18 +30,31 @@ pub struct Header {
 
 impl Header {
     fn new(format: Format, rule: Option<Rule>) -> Self {
-        Self { format, grid: None, rule, overrules: rule.is_some(), generation: 0, cycles: None, memory: 0 }
+        Self {
+            format,
+            grid: None,
+            rule,
+            overrules: rule.is_some(),
+            generation: 0,
+            cycles: None,
+            memory: 0,
+        }
     }
 
     /// The grid to put the cells on. `size` and `edges` each override what the file says, and a
     /// side of 0 is unbounded. A grid wraps unless told otherwise; with no size it is the plane.
     pub fn resolve_grid(&self, size: Option<(u64, u64)>, edges: Option<Edges>) -> Result<Grid> {
         let stated = self.grid.unwrap_or(Grid::PLANE);
-        let (width, height) = size.unwrap_or((stated.x.size().unwrap_or(0), stated.y.size().unwrap_or(0)));
+        let (width, height) =
+            size.unwrap_or((stated.x.size().unwrap_or(0), stated.y.size().unwrap_or(0)));
         if edges.is_some() && (width, height) == (0, 0) {
             refuse!("the unbounded plane has no edges: give the grid a size");
         }
-        Grid::open_where_zero(width, height, edges.or(stated.edges()).unwrap_or(Edges::Wrap))
+        Grid::open_where_zero(
+            width,
+            height,
+            edges.or(stated.edges()).unwrap_or(Edges::Wrap),
+        )
     }
 
     /// Whether the file spells out every cell of `grid`, which calls for
@@ -111,12 +124,20 @@ impl<'a> Reader<'a> {
         };
         let header = Header::new(format, rule);
         let (header, decoder) = open(&mut input, header).map_err(|error| input.locate(error))?;
-        Ok(Self { input, header, decoder, max_memory: None })
+        Ok(Self {
+            input,
+            header,
+            decoder,
+            max_memory: None,
+        })
     }
 
     /// Sets the bytes that the cells may take, in place of [`machine::available_memory`].
     pub fn with_max_memory(self, bytes: u64) -> Self {
-        Self { max_memory: Some(bytes), ..self }
+        Self {
+            max_memory: Some(bytes),
+            ..self
+        }
     }
 
     /// What the file says about its cells.
@@ -134,8 +155,17 @@ impl<'a> Reader<'a> {
                 return Err(Error::Memory { needed, available });
             }
         }
-        let mut canvas = Canvas::new(grid, self.decoder.origin(), self.max_memory.unwrap_or(u64::MAX), sink);
-        match self.decoder.decode(&mut self.input, &mut canvas).and_then(|()| canvas.finish()) {
+        let mut canvas = Canvas::new(
+            grid,
+            self.decoder.origin(),
+            self.max_memory.unwrap_or(u64::MAX),
+            sink,
+        );
+        match self
+            .decoder
+            .decode(&mut self.input, &mut canvas)
+            .and_then(|()| canvas.finish())
+        {
             Ok(()) => self.input.drain(),
             Err(error) if canvas.sink_failed() => Err(error),
             Err(error) => Err(self.input.locate(error)),

@@ -12,12 +12,19 @@ pub(super) fn read_rule_line(line: &[u8], header: &mut Header) -> Result<bool> {
     let informal = || {
         let start = line.iter().position(|byte| !b"#! \t".contains(byte))?;
         let rest = strip_key(&line[start..], "rule")?.trim_ascii();
-        let text = rest.strip_prefix(b"=").or(rest.strip_prefix(b":")).unwrap_or(rest).trim_ascii();
+        let text = rest
+            .strip_prefix(b"=")
+            .or(rest.strip_prefix(b":"))
+            .unwrap_or(rest)
+            .trim_ascii();
         // Prose may begin with the same word.
         let is_rule = String::from_utf8_lossy(text).parse::<Rule>().is_ok();
-        (is_rule || rest.starts_with(b"=") || text.contains(&b'/') && !text.contains(&b' ')).then_some(text)
+        (is_rule || rest.starts_with(b"=") || text.contains(&b'/') && !text.contains(&b' '))
+            .then_some(text)
     };
-    standard.or_else(informal).map_or(Ok(false), |text| parse_rule(text, header).map(|()| true))
+    standard
+        .or_else(informal)
+        .map_or(Ok(false), |text| parse_rule(text, header).map(|()| true))
 }
 
 /// Sets the header's rule, and its grid if there is a suffix.
@@ -36,18 +43,35 @@ pub(super) fn parse_rule(text: &[u8], header: &mut Header) -> Result<()> {
 
 fn parse_grid(suffix: &str) -> Result<Grid> {
     let mut characters = suffix.chars();
-    let (letter, size) = (characters.next().map(|c| c.to_ascii_uppercase()), characters.as_str());
+    let (letter, size) = (
+        characters.next().map(|c| c.to_ascii_uppercase()),
+        characters.as_str(),
+    );
     let (width, height) = size.split_once(',').unwrap_or((size, size));
-    let topology = match (letter, side(width.as_bytes(), "width"), side(height.as_bytes(), "height")) {
-        (Some('T'), Ok(width), Ok(height)) => return Grid::open_where_zero(width, height, Edges::Wrap),
-        (Some('P'), Ok(width), Ok(height)) => return Grid::open_where_zero(width, height, Edges::Dead),
+    let topology = match (
+        letter,
+        side(width.as_bytes(), "width"),
+        side(height.as_bytes(), "height"),
+    ) {
+        (Some('T'), Ok(width), Ok(height)) => {
+            return Grid::open_where_zero(width, height, Edges::Wrap);
+        }
+        (Some('P'), Ok(width), Ok(height)) => {
+            return Grid::open_where_zero(width, height, Edges::Dead);
+        }
         (Some('T'), ..) if size.contains(['+', '-']) => "shifted torus",
         (Some('K'), ..) => "Klein bottle",
         (Some('C'), ..) => "cross-surface",
         (Some('S'), ..) => "sphere",
-        _ => refuse!("bad grid suffix {}: expected one such as T30,20 or P30,20", quote(suffix)),
+        _ => refuse!(
+            "bad grid suffix {}: expected one such as T30,20 or P30,20",
+            quote(suffix)
+        ),
     };
-    refuse!("unsupported grid {}: parlife has no {topology}", quote(suffix))
+    refuse!(
+        "unsupported grid {}: parlife has no {topology}",
+        quote(suffix)
+    )
 }
 
 pub(super) fn format_rule(rule: Rule, grid: Grid) -> String {

@@ -28,7 +28,9 @@ pub(super) fn without_comment(line: &[u8]) -> &[u8] {
 
 /// The words of a line, up to any comment.
 pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    without_comment(line).split(|&byte| is_separator(byte)).filter(|field| !field.is_empty())
+    without_comment(line)
+        .split(|&byte| is_separator(byte))
+        .filter(|field| !field.is_empty())
 }
 
 /// Whether a line holds nothing but separators and a comment.
@@ -42,7 +44,9 @@ pub(super) fn is_binary(line: &[u8]) -> bool {
     let (text, is_digit) = (without_comment(line), |byte: u8| byte | 1 == b'1');
     // The first test has no branch for each byte, and is enough for rows as programs write them.
     text.iter().fold(true, |all, &byte| all & is_digit(byte))
-        || text.iter().all(|&byte| is_digit(byte) || is_separator(byte))
+        || text
+            .iter()
+            .all(|&byte| is_digit(byte) || is_separator(byte))
 }
 
 /// The cells on a line, if it is a row of digits.
@@ -58,7 +62,9 @@ pub(super) fn is_title(line: &[u8]) -> bool {
     let is_prose = |c: char| c.is_alphabetic() && !is_data(c);
     let first_word = text.split(' ').next().unwrap_or_default();
     match text.matches(is_prose).count() {
-        _ if text.starts_with('.') || first_word.contains('$') || line.len() >= LONGEST_LINE => false,
+        _ if text.starts_with('.') || first_word.contains('$') || line.len() >= LONGEST_LINE => {
+            false
+        }
         0 => !text.contains(is_data),
         1 => text.starts_with(is_prose) && !text.contains('.'),
         _ => true,
@@ -98,7 +104,11 @@ pub(super) fn whole(line: &[u8]) -> Result<&[u8]> {
 
 /// A decimal integer. One too large for any use saturates, and fails the caller's range check.
 pub(super) fn integer(field: &[u8], name: &str) -> Result<i128> {
-    match String::from_utf8_lossy(field).trim().parse::<i128>().map_err(|error| *error.kind()) {
+    match String::from_utf8_lossy(field)
+        .trim()
+        .parse::<i128>()
+        .map_err(|error| *error.kind())
+    {
         Ok(value) => Ok(value),
         Err(IntErrorKind::PosOverflow) => Ok(i128::MAX),
         Err(IntErrorKind::NegOverflow) => Ok(-i128::MAX),
@@ -126,12 +136,22 @@ pub(super) fn generations(field: &[u8], name: &str) -> Result<u64> {
 pub(super) fn point(text: &[u8]) -> Result<(i64, i64)> {
     let coordinate = |field| match i64::try_from(integer(field, "coordinate")?) {
         Ok(value) => Ok(value),
-        Err(_) => refuse!("the coordinate {} is out of range: the limit is 2^60", quote(field)),
+        Err(_) => refuse!(
+            "the coordinate {} is out of range: the limit is 2^60",
+            quote(field)
+        ),
     };
     let mut values = fields(whole(text)?).map(coordinate);
-    match (values.next().transpose()?, values.next().transpose()?, values.next()) {
+    match (
+        values.next().transpose()?,
+        values.next().transpose()?,
+        values.next(),
+    ) {
         (Some(x), Some(y), None) => Ok((x, y)),
         (Some(_), None, _) => refuse!("expected two integers, x and y, but y is missing"),
-        _ => refuse!("expected two integers, x and y, not {}", quote(text.trim_ascii())),
+        _ => refuse!(
+            "expected two integers, x and y, not {}",
+            quote(text.trim_ascii())
+        ),
     }
 }

@@ -30,12 +30,25 @@ pub struct Description {
 impl Description {
     /// An empty grid under Life, at generation 0.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, rule: Rule::LIFE, generation: 0, cycles: 0, population: 0, totals: None, bounds: None }
+        Self {
+            grid,
+            rule: Rule::LIFE,
+            generation: 0,
+            cycles: 0,
+            population: 0,
+            totals: None,
+            bounds: None,
+        }
     }
 
     /// The bounds, which for no cells are an empty rectangle at the origin.
     pub(super) fn bounds_or_origin(&self) -> Rect {
-        self.bounds.unwrap_or(Rect { x: self.grid.x.origin(), y: self.grid.y.origin(), width: 0, height: 0 })
+        self.bounds.unwrap_or(Rect {
+            x: self.grid.x.origin(),
+            y: self.grid.y.origin(),
+            width: 0,
+            height: 0,
+        })
     }
 }
 
@@ -60,16 +73,28 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// Starts a file. The destination needs no buffering.
-    pub fn new(format: Format, destination: impl Write + 'a, description: &Description) -> Result<Self> {
+    pub fn new(
+        format: Format,
+        destination: impl Write + 'a,
+        description: &Description,
+    ) -> Result<Self> {
         Self::begin(format, description, || Output::new(destination, false))
     }
 
     /// Starts a file that is compressed with gzip.
-    pub fn gzipped(format: Format, destination: impl Write + 'a, description: &Description) -> Result<Self> {
+    pub fn gzipped(
+        format: Format,
+        destination: impl Write + 'a,
+        description: &Description,
+    ) -> Result<Self> {
         Self::begin(format, description, || Output::new(destination, true))
     }
 
-    fn begin(format: Format, description: &Description, open: impl FnOnce() -> Output<'a>) -> Result<Self> {
+    fn begin(
+        format: Format,
+        description: &Description,
+        open: impl FnOnce() -> Output<'a>,
+    ) -> Result<Self> {
         format.check_writable(description.grid)?;
         let mut output = open();
         let encoder: Option<Box<dyn Encoder>> = match format {
@@ -84,22 +109,43 @@ impl<'a> Writer<'a> {
             Format::Npy => Some(Box::new(npy::begin(description, &mut output)?)),
             Format::Pbm => Some(Box::new(pbm::begin(description, &mut output)?)),
             Format::None => None,
-            Format::Macrocell | Format::Png | Format::Gif => refuse!("{format} is not written cell by cell"),
+            Format::Macrocell | Format::Png | Format::Gif => {
+                refuse!("{format} is not written cell by cell")
+            }
         };
-        let area =
-            if format.needs_bounds() { description.bounds_or_origin() } else { description.grid.area() };
-        Ok(Self { format, output, encoder, area, next: (0, 0) })
+        let area = if format.needs_bounds() {
+            description.bounds_or_origin()
+        } else {
+            description.grid.area()
+        };
+        Ok(Self {
+            format,
+            output,
+            encoder,
+            area,
+            next: (0, 0),
+        })
     }
 
     /// Writes live cells, which must come sorted by y and then x, each once.
     pub fn put(&mut self, span: Span<'_>) -> Result<()> {
-        let (Some(encoder), Some(columns)) = (&mut self.encoder, span.extent()) else { return Ok(()) };
+        let (Some(encoder), Some(columns)) = (&mut self.encoder, span.extent()) else {
+            return Ok(());
+        };
         let inside = self.area.contains(columns.start, span.y) && columns.end <= self.area.right();
         if !inside || (span.y, columns.start) < self.next {
-            refuse!("cell {}, {} reached the writer out of order or out of bounds", columns.start, span.y);
+            refuse!(
+                "cell {}, {} reached the writer out of order or out of bounds",
+                columns.start,
+                span.y
+            );
         }
         self.next = (span.y, columns.end);
-        if self.format.needs_cells() { encoder.put(span, &mut self.output) } else { Ok(()) }
+        if self.format.needs_cells() {
+            encoder.put(span, &mut self.output)
+        } else {
+            Ok(())
+        }
     }
 
     /// Writes the end of the file, and flushes the destination.

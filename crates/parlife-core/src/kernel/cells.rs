@@ -25,8 +25,12 @@ pub(crate) struct Bit {
 impl Bit {
     #[inline]
     pub(crate) fn at(shape: Shape, x: usize, y: usize) -> Self {
-        let ((byte, plane), (bit, row)) = (shape.locate_column(RING + x), shape.locate_row(RING + y));
-        Self { byte: (shape.line(plane, row) * LINE + byte) as u32, mask: 1 << bit }
+        let ((byte, plane), (bit, row)) =
+            (shape.locate_column(RING + x), shape.locate_row(RING + y));
+        Self {
+            byte: (shape.line(plane, row) * LINE + byte) as u32,
+            mask: 1 << bit,
+        }
     }
 }
 
@@ -58,13 +62,23 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn update_row(&mut self, shape: Shape, y: usize, bits: &Row, combine: impl Fn(u64, u64) -> u64) {
+    fn update_row(
+        &mut self,
+        shape: Shape,
+        y: usize,
+        bits: &Row,
+        combine: impl Fn(u64, u64) -> u64,
+    ) {
         let (bit, row) = shape.locate_row(RING + y);
         let spread = for_planes!(shape, spread(bits));
         for plane in 0..shape.planes() {
             let (lanes, _) = self.0[shape.line(plane, row)].0.as_chunks_mut();
             for (lane, cells) in lanes.iter_mut().zip(spread) {
-                *lane = combine(u64::from_le_bytes(*lane), (cells >> plane & LOW_BITS) << bit).to_le_bytes();
+                *lane = combine(
+                    u64::from_le_bytes(*lane),
+                    (cells >> plane & LOW_BITS) << bit,
+                )
+                .to_le_bytes();
             }
         }
     }
@@ -72,13 +86,21 @@ impl Cells {
     /// The cells of one row, or `None` if all are dead.
     #[inline]
     pub(crate) fn row(&self, isa: Isa, shape: Shape, y: usize) -> Option<Row> {
-        isa.run(ReadRow { tile: &self.0, shape, y })
+        isa.run(ReadRow {
+            tile: &self.0,
+            shape,
+            y,
+        })
     }
 
     /// A bit for each row of `part`, at most 64, that has live cells in or just beside its columns.
     #[inline]
     pub(crate) fn occupied_rows(&self, isa: Isa, shape: Shape, part: &Region) -> u64 {
-        isa.run(OccupiedRows { tile: &self.0, shape, part })
+        isa.run(OccupiedRows {
+            tile: &self.0,
+            shape,
+            part,
+        })
     }
 
     pub(crate) fn population(&self, isa: Isa) -> u64 {
@@ -101,11 +123,14 @@ fn fields(bits: usize, width: usize) -> u64 {
 fn spread<const PLANES: usize>(row: &Row) -> [u64; 8] {
     std::array::from_fn(|lane| {
         let (word, shift) = (lane * PLANES / 8, lane * PLANES % 8 * 8);
-        let pair = u128::from(row[word]) | u128::from(row.get(word + 1).copied().unwrap_or(0)) << 64;
-        [4, 2, 1].into_iter().fold((pair >> shift) as u64, |cells, bytes| {
-            let half = fields(bytes * PLANES, bytes * 16);
-            cells & half | (cells >> (bytes * PLANES) & half) << (bytes * 8)
-        })
+        let pair =
+            u128::from(row[word]) | u128::from(row.get(word + 1).copied().unwrap_or(0)) << 64;
+        [4, 2, 1]
+            .into_iter()
+            .fold((pair >> shift) as u64, |cells, bytes| {
+                let half = fields(bytes * PLANES, bytes * 16);
+                cells & half | (cells >> (bytes * PLANES) & half) << (bytes * 8)
+            })
     })
 }
 
@@ -138,7 +163,8 @@ impl ReadRow<'_> {
             }
             for bytes in [1, 2, 4] {
                 let half = W::splat(fields(bytes * PLANES, bytes * 16));
-                cells = cells & half | (cells.shift_down(bytes * 8) & half).shift_up(bytes * PLANES);
+                cells =
+                    cells & half | (cells.shift_down(bytes * 8) & half).shift_up(bytes * PLANES);
             }
             cells.store(bytemuck::bytes_of_mut(&mut lanes), at);
             any = any | cells;
@@ -176,7 +202,11 @@ impl Task for OccupiedRows<'_> {
 impl OccupiedRows<'_> {
     #[inline(always)]
     fn find<const PLANES: usize, W: Word>(self) -> u64 {
-        let Self { tile, shape, part: Region { columns, rows } } = self;
+        let Self {
+            tile,
+            shape,
+            part: Region { columns, rows },
+        } = self;
         let mut bytes = [0; LINE];
         bytes[(RING + columns.start) / PLANES..(RING + columns.end).div_ceil(PLANES)].fill(u8::MAX);
         let (mut next_row, mut occupied) = (shape.rows_from(RING + rows.start), 0);
@@ -184,7 +214,8 @@ impl OccupiedRows<'_> {
             let ((bit, line), mut cells) = (next_row(), W::zero());
             for at in (0..LINE).step_by(W::BYTES) {
                 for plane in 0..PLANES {
-                    cells = cells | W::load(&tile[shape.line(plane, line)].0, at) & W::load(&bytes, at);
+                    cells =
+                        cells | W::load(&tile[shape.line(plane, line)].0, at) & W::load(&bytes, at);
                 }
             }
             occupied |= u64::from((cells & W::splat(LOW_BITS << bit)).any()) << index;

@@ -28,7 +28,11 @@ impl Moments {
 
 impl FromIterator<usize> for Moments {
     fn from_iter<I: IntoIterator<Item = usize>>(generations: I) -> Self {
-        Self(generations.into_iter().fold(0, |set, generation| set | 1 << generation))
+        Self(
+            generations
+                .into_iter()
+                .fold(0, |set, generation| set | 1 << generation),
+        )
     }
 }
 
@@ -45,16 +49,26 @@ impl Task for Headcount<'_> {
 
     #[inline(always)]
     fn run<W: Word>(self) -> [u32; 2] {
-        let Self { mask, tile, earlier, pending: [first, second] } = self;
+        let Self {
+            mask,
+            tile,
+            earlier,
+            pending: [first, second],
+        } = self;
         let (rows, mut population, mut activity) = (mask.rows.len(), W::zero(), W::zero());
-        for ((plane, earlier), columns) in
-            tile.chunks_exact(rows).zip(earlier.chunks_exact(rows)).zip(&mask.planes)
+        for ((plane, earlier), columns) in tile
+            .chunks_exact(rows)
+            .zip(earlier.chunks_exact(rows))
+            .zip(&mask.planes)
         {
             for at in (0..LINE).step_by(W::BYTES) {
                 let columns = W::load(&columns.0, at);
-                let (mut alive, mut changed) =
-                    (Counter::new(first, rows, columns), Counter::new(second, rows, columns));
-                for (row, ((line, earlier), &inside)) in plane.iter().zip(earlier).zip(&mask.rows).enumerate()
+                let (mut alive, mut changed) = (
+                    Counter::new(first, rows, columns),
+                    Counter::new(second, rows, columns),
+                );
+                for (row, ((line, earlier), &inside)) in
+                    plane.iter().zip(earlier).zip(&mask.rows).enumerate()
                 {
                     let (cells, inside) = (W::load(&line.0, at), W::splat(inside));
                     // SAFETY: a plane has `rows` lines.
@@ -63,7 +77,8 @@ impl Task for Headcount<'_> {
                         changed.add(row, (cells ^ W::load(&earlier.0, at)) & inside);
                     }
                 }
-                (population, activity) = (population.add(alive.total()), activity.add(changed.total()));
+                (population, activity) =
+                    (population.add(alive.total()), activity.add(changed.total()));
             }
         }
         [population.sum() as u32, activity.sum() as u32]

@@ -30,7 +30,11 @@ impl<'a, W: Word> Counter<'a, W> {
     /// Counts only under `columns`.
     #[inline(always)]
     pub(super) fn new(pending: &'a mut Pending, rows: usize, columns: W) -> Self {
-        Self { pending: &mut pending.0[..rows.next_multiple_of(BATCH)], columns, lanes: W::zero() }
+        Self {
+            pending: &mut pending.0[..rows.next_multiple_of(BATCH)],
+            columns,
+            lanes: W::zero(),
+        }
     }
 
     /// # Safety
@@ -42,7 +46,13 @@ impl<'a, W: Word> Counter<'a, W> {
             self.lanes = self.lanes.add((word & self.columns).count_ones());
         } else {
             // SAFETY: there is a line for each row, and a word is no longer than a line.
-            unsafe { self.pending.as_mut_ptr().cast::<W>().add(row).write_unaligned(word) };
+            unsafe {
+                self.pending
+                    .as_mut_ptr()
+                    .cast::<W>()
+                    .add(row)
+                    .write_unaligned(word)
+            };
         }
     }
 
@@ -53,10 +63,14 @@ impl<'a, W: Word> Counter<'a, W> {
             return self.lanes;
         }
         let words = &bytemuck::cast_slice::<_, u8>(self.pending)[..self.pending.len() * W::BYTES];
-        let (mut ones, mut twos, mut fours, mut total) = (W::zero(), W::zero(), W::zero(), W::zero());
+        let (mut ones, mut twos, mut fours, mut total) =
+            (W::zero(), W::zero(), W::zero(), W::zero());
         for batch in words.chunks_exact(BATCH * W::BYTES) {
             let (first, second) = batch.split_at(BATCH / 2 * W::BYTES);
-            let (a, b) = (add_four(&mut ones, &mut twos, first), add_four(&mut ones, &mut twos, second));
+            let (a, b) = (
+                add_four(&mut ones, &mut twos, first),
+                add_four(&mut ones, &mut twos, second),
+            );
             total = total.add((add_two(&mut fours, a, b) & self.columns).count_ones());
         }
         for digit in [fours, twos, ones] {
@@ -78,6 +92,10 @@ fn add_two<W: Word>(digit: &mut W, a: W, b: W) -> W {
 #[inline(always)]
 fn add_four<W: Word>(ones: &mut W, twos: &mut W, words: &[u8]) -> W {
     let a = add_two(ones, W::load(words, 0), W::load(words, W::BYTES));
-    let b = add_two(ones, W::load(words, 2 * W::BYTES), W::load(words, 3 * W::BYTES));
+    let b = add_two(
+        ones,
+        W::load(words, 2 * W::BYTES),
+        W::load(words, 3 * W::BYTES),
+    );
     add_two(twos, a, b)
 }

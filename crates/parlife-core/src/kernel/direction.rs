@@ -16,7 +16,9 @@ pub(crate) enum Direction {
 use Direction::*;
 
 impl Direction {
-    pub(crate) const ALL: [Self; 8] = [NorthWest, North, NorthEast, West, East, SouthWest, South, SouthEast];
+    pub(crate) const ALL: [Self; 8] = [
+        NorthWest, North, NorthEast, West, East, SouthWest, South, SouthEast,
+    ];
 
     #[inline(always)]
     pub(crate) fn opposite(self) -> Self {
@@ -26,7 +28,16 @@ impl Direction {
     /// The step in x and y.
     #[inline(always)]
     pub(crate) fn offset(self) -> (i8, i8) {
-        [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)][self as usize]
+        [
+            (-1, -1),
+            (0, -1),
+            (1, -1),
+            (-1, 0),
+            (1, 0),
+            (-1, 1),
+            (0, 1),
+            (1, 1),
+        ][self as usize]
     }
 }
 

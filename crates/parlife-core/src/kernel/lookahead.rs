@@ -18,7 +18,8 @@ pub(crate) struct Lookahead {
 impl Lookahead {
     /// Tiles are mostly visited in reading order, so the other rims around are in the cache already.
     pub(crate) fn of(shape: Shape, tile: &Tile, surroundings: &Surroundings<'_>) -> Self {
-        let rim = |side: Direction| surroundings.around[side as usize].map(|neighbour| neighbour.rim);
+        let rim =
+            |side: Direction| surroundings.around[side as usize].map(|neighbour| neighbour.rim);
         let strip = |side: Direction| rim(side).map(|rim| rim.around_strip(shape, side.opposite()));
         let parts: [Option<&[Line]>; 5] = [
             rim(Direction::East).map(|rim| &*rim.0),
@@ -31,7 +32,10 @@ impl Lookahead {
             let range = lines.unwrap_or_default().as_ptr_range();
             range.start.addr()..range.end.addr()
         });
-        Self { wanted, finished: 0 }
+        Self {
+            wanted,
+            finished: 0,
+        }
     }
 
     /// Asks for one line of each page. The processor then walks the page tables for all of them at
@@ -48,7 +52,9 @@ impl Lookahead {
     /// Asks for the next `lines` lines, or for what is left of the present part.
     #[inline(always)]
     pub(super) fn fetch<W: Word>(&mut self, lines: usize) {
-        let Some(part) = self.wanted.get_mut(self.finished) else { return };
+        let Some(part) = self.wanted.get_mut(self.finished) else {
+            return;
+        };
         let end = part.end.min(part.start + lines * LINE);
         while part.start < end {
             W::prefetch(std::ptr::without_provenance(part.start));

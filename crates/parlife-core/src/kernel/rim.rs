@@ -52,7 +52,10 @@ impl Rim {
 
 #[inline(always)]
 fn part(shape: Shape, side: Direction) -> Range<usize> {
-    let (columns, strip) = ((RING * shape.rows()).div_ceil(LINE), strip_lines(shape.planes()));
+    let (columns, strip) = (
+        (RING * shape.rows()).div_ceil(LINE),
+        strip_lines(shape.planes()),
+    );
     match side.offset() {
         (_, -1) => columns..columns + strip,
         (_, 1) => columns + strip..columns + 2 * strip,
@@ -80,7 +83,11 @@ pub(super) struct Corners {
 
 impl Corners {
     pub(super) fn new() -> Self {
-        Self { width: 0, own: Zeroable::zeroed(), ring: Zeroable::zeroed() }
+        Self {
+            width: 0,
+            own: Zeroable::zeroed(),
+            ring: Zeroable::zeroed(),
+        }
     }
 
     pub(super) fn fit(&mut self, shape: Shape, width: usize) {
@@ -98,7 +105,11 @@ impl Corners {
             }
             line
         };
-        *self = Self { width, own: [from(RING), from(width)], ring: [from(0), from(RING + width)] };
+        *self = Self {
+            width,
+            own: [from(RING), from(width)],
+            ring: [from(0), from(RING + width)],
+        };
     }
 }
 
@@ -123,14 +134,20 @@ impl<const PLANES: usize> Border<'_, PLANES> {
 
     /// Fills the tile's ring, which must be clear.
     #[inline(always)]
-    pub(super) fn fill_ring<W: Word>(&self, tile: &mut [Line], around: &[Option<Neighbour<'_>>; 8]) {
+    pub(super) fn fill_ring<W: Word>(
+        &self,
+        tile: &mut [Line],
+        around: &[Option<Neighbour<'_>>; 8],
+    ) {
         use Direction::*;
         // Columns go first, because they overwrite whole bytes, corners included.
         for (side, x) in [(West, 0), (East, RING + self.size.width)] {
             if let Some(neighbour) = around[side as usize] {
                 let columns: &[u8] = cast_slice(neighbour.rim.facing(self.shape, side.opposite()));
-                for (column, runs) in
-                    columns.chunks_exact(Self::RUN * self.shape.rows()).take(PLANES).enumerate()
+                for (column, runs) in columns
+                    .chunks_exact(Self::RUN * self.shape.rows())
+                    .take(PLANES)
+                    .enumerate()
                 {
                     let (lines, bytes) = self.run_at(x + column);
                     for (line, run) in tile[lines].iter_mut().zip(runs.chunks_exact(Self::RUN)) {
@@ -139,9 +156,10 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 }
             }
         }
-        for (sides, y) in
-            [([NorthWest, North, NorthEast], 0), ([SouthWest, South, SouthEast], RING + self.size.height)]
-        {
+        for (sides, y) in [
+            ([NorthWest, North, NorthEast], 0),
+            ([SouthWest, South, SouthEast], RING + self.size.height),
+        ] {
             let [west, middle, east] = sides.map(|side| around[side as usize]);
             if west.is_none() && middle.is_none() && east.is_none() {
                 continue;
@@ -185,8 +203,10 @@ impl<const PLANES: usize> Border<'_, PLANES> {
     pub(super) fn publish<W: Word>(&self, tile: &[Line], rim: &mut Rim) {
         for (side, x) in [(Direction::West, RING), (Direction::East, self.size.width)] {
             let columns: &mut [u8] = cast_slice_mut(&mut rim.0[part(self.shape, side)]);
-            for (column, runs) in
-                columns.chunks_exact_mut(Self::RUN * self.shape.rows()).take(PLANES).enumerate()
+            for (column, runs) in columns
+                .chunks_exact_mut(Self::RUN * self.shape.rows())
+                .take(PLANES)
+                .enumerate()
             {
                 let (lines, bytes) = self.run_at(x + column);
                 for (line, run) in tile[lines].iter().zip(runs.chunks_exact_mut(Self::RUN)) {
@@ -194,7 +214,10 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 }
             }
         }
-        for (side, y) in [(Direction::North, RING), (Direction::South, self.size.height)] {
+        for (side, y) in [
+            (Direction::North, RING),
+            (Direction::South, self.size.height),
+        ] {
             self.pack_strip::<W>(tile, y, &mut rim.0[part(self.shape, side)]);
         }
     }
@@ -207,19 +230,29 @@ impl<const PLANES: usize> Border<'_, PLANES> {
         for [west, side, east] in [[NorthWest, North, NorthEast], [SouthWest, South, SouthEast]] {
             let (mut anywhere, mut in_west, mut in_east) = (W::zero(), W::zero(), W::zero());
             for at in (0..LINE).step_by(W::BYTES) {
-                let difference =
-                    difference::<W>(old.facing(self.shape, side), new.facing(self.shape, side), at);
+                let difference = difference::<W>(
+                    old.facing(self.shape, side),
+                    new.facing(self.shape, side),
+                    at,
+                );
                 anywhere = anywhere | difference;
                 in_west = in_west | difference & W::load(&self.corners.own[0].0, at);
                 in_east = in_east | difference & W::load(&self.corners.own[1].0, at);
             }
-            changed = changed.with(side, anywhere.any()).with(west, in_west.any()).with(east, in_east.any());
+            changed = changed
+                .with(side, anywhere.any())
+                .with(west, in_west.any())
+                .with(east, in_east.any());
         }
         for side in [West, East] {
             let mut anywhere = W::zero();
             for at in (0..LINE).step_by(W::BYTES) {
                 anywhere = anywhere
-                    | difference::<W>(old.facing(self.shape, side), new.facing(self.shape, side), at);
+                    | difference::<W>(
+                        old.facing(self.shape, side),
+                        new.facing(self.shape, side),
+                        at,
+                    );
             }
             changed = changed.with(side, anywhere.any());
         }
@@ -236,11 +269,19 @@ impl<const PLANES: usize> Border<'_, PLANES> {
     /// Adds to `strip`, inside `corner`, the cells `distance` columns further right in the strip
     /// that begins at byte `start` of `rim`.
     #[inline(always)]
-    fn add_corner<W: Word>(strip: &mut [Line], rim: &Rim, start: usize, distance: isize, corner: &Line) {
-        let (bytes, planes) =
-            (distance.div_euclid(PLANES as isize), distance.rem_euclid(PLANES as isize) as usize);
-        let source =
-            &cast_slice::<_, u8>(&rim.0)[start.wrapping_add_signed(bytes)..][..strip.len() * LINE + 1];
+    fn add_corner<W: Word>(
+        strip: &mut [Line],
+        rim: &Rim,
+        start: usize,
+        distance: isize,
+        corner: &Line,
+    ) {
+        let (bytes, planes) = (
+            distance.div_euclid(PLANES as isize),
+            distance.rem_euclid(PLANES as isize) as usize,
+        );
+        let source = &cast_slice::<_, u8>(&rim.0)[start.wrapping_add_signed(bytes)..]
+            [..strip.len() * LINE + 1];
         let in_same_byte = W::splat_byte(planes_below(PLANES - planes, PLANES));
         for at in (0..LINE).step_by(W::BYTES) {
             let corner = W::load(&corner.0, at);
@@ -250,7 +291,8 @@ impl<const PLANES: usize> Border<'_, PLANES> {
             for (index, line) in strip.iter_mut().enumerate() {
                 let same = W::load(source, index * LINE + at).shift_down(planes);
                 let next = W::load(source, index * LINE + at + 1).shift_up(PLANES - planes);
-                (W::load(&line.0, at) | W::select(in_same_byte, same, next) & corner).store(&mut line.0, at);
+                (W::load(&line.0, at) | W::select(in_same_byte, same, next) & corner)
+                    .store(&mut line.0, at);
             }
         }
     }
@@ -265,7 +307,9 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 for plane in 0..PLANES {
                     let target = &mut tile[self.shape.line(plane, row)].0;
                     for at in (0..LINE).step_by(W::BYTES) {
-                        let cells = W::load(&line.0, at).shift_down(first_bit + plane).shift_up(bit);
+                        let cells = W::load(&line.0, at)
+                            .shift_down(first_bit + plane)
+                            .shift_up(bit);
                         (W::load(target, at) | cells & W::splat_byte(1 << bit)).store(target, at);
                     }
                 }
@@ -283,9 +327,11 @@ impl<const PLANES: usize> Border<'_, PLANES> {
                 for first_bit in (0..Self::ROWS_A_LINE * PLANES).step_by(PLANES) {
                     let (bit, row) = rows();
                     for plane in 0..PLANES {
-                        let cells = W::load(&tile[self.shape.line(plane, row)].0, at).shift_down(bit);
+                        let cells =
+                            W::load(&tile[self.shape.line(plane, row)].0, at).shift_down(bit);
                         packed = packed
-                            | cells.shift_up(first_bit + plane) & W::splat_byte(1 << (first_bit + plane));
+                            | cells.shift_up(first_bit + plane)
+                                & W::splat_byte(1 << (first_bit + plane));
                     }
                 }
                 packed.store(&mut line.0, at);

@@ -42,20 +42,38 @@ impl Scratch {
         &mut self,
         kernel: Kernel,
         circuit: C,
-        Errand { generations, census }: Errand,
-        Tile { cells: Cells(start), counts, .. }: &mut Tile,
+        Errand {
+            generations,
+            census,
+        }: Errand,
+        Tile {
+            cells: Cells(start),
+            counts,
+            ..
+        }: &mut Tile,
         surroundings: &Surroundings<'_>,
         mut lookahead: Lookahead,
     ) -> u32 {
-        let Self { shape, turns, result, pending, own, inside, .. } = self;
+        let Self {
+            shape,
+            turns,
+            result,
+            pending,
+            own,
+            inside,
+            ..
+        } = self;
         own.cover(surroundings.size.own());
         let inside = surroundings.inside.clone().map(|region| {
             inside.cover(region);
             &*inside
         });
         let (isa, shape, own, start) = (kernel.isa(), *shape, &*own, &**start);
-        let mut turns = turns.chunks_exact_mut(turns.len() / 3).map(|turn| &mut turn[..shape.lines()]);
-        let [mut stale, mut latest, mut spare] = [(); 3].map(|()| turns.next().expect("there are three"));
+        let mut turns = turns
+            .chunks_exact_mut(turns.len() / 3)
+            .map(|turn| &mut turn[..shape.lines()]);
+        let [mut stale, mut latest, mut spare] =
+            [(); 3].map(|()| turns.next().expect("there are three"));
 
         let end = generations + usize::from(census.contains(generations + 1));
         let (mut births, mut own_births, mut counted) = (0, 0, 0);
@@ -81,8 +99,15 @@ impl Scratch {
                 2 if in_place => (&mut *stale, Earlier::In(start)),
                 _ if in_place => (&mut *stale, Earlier::InTarget),
                 _ => {
-                    let target = if last && generation == end { &mut *result.0 } else { &mut *spare };
-                    (target, Earlier::In(if generation == 2 { start } else { &*stale }))
+                    let target = if last && generation == end {
+                        &mut *result.0
+                    } else {
+                        &mut *spare
+                    };
+                    (
+                        target,
+                        Earlier::In(if generation == 2 { start } else { &*stale }),
+                    )
                 }
             };
             let earlier = match generation - counted {
@@ -90,7 +115,9 @@ impl Scratch {
                 // A generation that cannot wait for the next is counted as if nothing had changed before it.
                 _ => (!in_place).then_some(Earlier::In(source)),
             };
-            let count = earlier.filter(|_| kernel.counts_births()).map(|earlier| (own, earlier));
+            let count = earlier
+                .filter(|_| kernel.counts_births())
+                .map(|earlier| (own, earlier));
             let keep = if generation == end { Some(own) } else { inside };
             births += isa.run(Step {
                 circuit,
@@ -102,12 +129,21 @@ impl Scratch {
                 pending: &mut pending[0],
                 lookahead,
             }) as u32;
-            counted = if earlier.is_some() { generation } else { counted };
+            counted = if earlier.is_some() {
+                generation
+            } else {
+                counted
+            };
             own_births = if last { births } else { own_births };
 
             if let (true, Earlier::In(two_back)) = (census.contains(generation), two_back) {
                 let earlier = if generation == 1 { &*target } else { two_back };
-                let [population, activity] = isa.run(Headcount { mask: own, tile: target, earlier, pending });
+                let [population, activity] = isa.run(Headcount {
+                    mask: own,
+                    tile: target,
+                    earlier,
+                    pending,
+                });
                 counts.get_or_insert_default()[generation - 1] = [population, births, activity];
             }
             if !in_place {

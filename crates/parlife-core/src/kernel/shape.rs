@@ -38,7 +38,10 @@ pub(crate) struct Line(pub(super) [u8; LINE]);
 impl Line {
     #[inline]
     pub(super) fn is_clear(&self) -> bool {
-        bytemuck::cast::<_, [u64; 8]>(*self).into_iter().fold(0, |any, lane| any | lane) == 0
+        bytemuck::cast::<_, [u64; 8]>(*self)
+            .into_iter()
+            .fold(0, |any, lane| any | lane)
+            == 0
     }
 }
 
@@ -64,7 +67,10 @@ pub(crate) struct Region {
 impl Size {
     /// Where the own cells of a tile of this size lie.
     pub(super) fn own(self) -> Region {
-        Region { columns: RING..RING + self.width, rows: RING..RING + self.height }
+        Region {
+            columns: RING..RING + self.width,
+            rows: RING..RING + self.height,
+        }
     }
 }
 
@@ -82,12 +88,18 @@ impl Shape {
     /// The shape with `planes` planes and the fewest rows that leave room for `height` own cells.
     pub(crate) fn new(planes: usize, height: usize) -> Self {
         assert!(Self::PLANES.contains(&planes));
-        Self { planes, rows: (height + 2 * RING).div_ceil(8).next_multiple_of(2) }
+        Self {
+            planes,
+            rows: (height + 2 * RING).div_ceil(8).next_multiple_of(2),
+        }
     }
 
     /// The most own cells that fit in `planes` planes of `lines` lines in all.
     pub(crate) fn room(planes: usize, lines: usize) -> Size {
-        Size { width: LINE * planes - 2 * RING, height: 8 * (lines / planes / 2 * 2) - 2 * RING }
+        Size {
+            width: LINE * planes - 2 * RING,
+            height: 8 * (lines / planes / 2 * 2) - 2 * RING,
+        }
     }
 
     pub(crate) fn planes(self) -> usize {
@@ -123,7 +135,11 @@ impl Shape {
         let (mut next, rows) = (self.locate_row(y), self.rows());
         move || {
             let (bit, row) = next;
-            next = if row + 1 == rows { (bit + 1, 0) } else { (bit, row + 1) };
+            next = if row + 1 == rows {
+                (bit + 1, 0)
+            } else {
+                (bit, row + 1)
+            };
             (bit, row)
         }
     }
@@ -176,13 +192,16 @@ impl Mask {
     /// Whether any cell of the region differs between two tiles.
     #[inline(always)]
     pub(super) fn differs<W: Word>(&self, one: &[Line], other: &[Line]) -> bool {
-        let planes = one.chunks_exact(self.rows.len()).zip(other.chunks_exact(self.rows.len()));
+        let planes = one
+            .chunks_exact(self.rows.len())
+            .zip(other.chunks_exact(self.rows.len()));
         for ((one, other), columns) in planes.zip(&self.planes) {
             let mut difference = W::zero();
             for ((one, other), &rows) in one.iter().zip(other).zip(&self.rows) {
                 for at in (0..LINE).step_by(W::BYTES) {
                     let inside = W::load(&columns.0, at) & W::splat(rows);
-                    difference = difference | (W::load(&one.0, at) ^ W::load(&other.0, at)) & inside;
+                    difference =
+                        difference | (W::load(&one.0, at) ^ W::load(&other.0, at)) & inside;
                 }
             }
             if difference.any() {
@@ -195,7 +214,8 @@ impl Mask {
 
 /// The `n` below `limit` for which `first + n × step` lies in `range`.
 fn steps_within(range: &Range<usize>, first: usize, step: usize, limit: usize) -> Range<usize> {
-    let steps =
-        |bound: usize| ((bound.saturating_sub(first) as u32).div_ceil(step as u32) as usize).min(limit);
+    let steps = |bound: usize| {
+        ((bound.saturating_sub(first) as u32).div_ceil(step as u32) as usize).min(limit)
+    };
     steps(range.start)..steps(range.end)
 }

@@ -52,10 +52,22 @@ impl<C: Circuit> Task for Step<'_, C> {
 impl<C: Circuit> Step<'_, C> {
     #[inline(always)]
     fn sweeps<W: Word, const KEEP: bool, const COUNT: bool>(self) -> u64 {
-        let Self { circuit, shape, source, target, keep, count, pending, lookahead } = self;
+        let Self {
+            circuit,
+            shape,
+            source,
+            target,
+            keep,
+            count,
+            pending,
+            lookahead,
+        } = self;
         let (planes, rows) = (shape.planes(), shape.rows());
         assert!(source.len() == shape.lines() && target.len() == shape.lines());
-        let (source, target) = (source.as_ptr().cast::<u8>(), target.as_mut_ptr().cast::<u8>());
+        let (source, target) = (
+            source.as_ptr().cast::<u8>(),
+            target.as_mut_ptr().cast::<u8>(),
+        );
         let earlier = match count {
             Some((_, Earlier::In(lines))) => lines[..shape.lines()].as_ptr().cast(),
             _ => target.cast_const(),
@@ -63,8 +75,16 @@ impl<C: Circuit> Step<'_, C> {
         let mut births = W::zero();
         for plane in 0..planes {
             let start = shape.line(plane, 0) * LINE;
-            let left = if plane == 0 { shape.line(planes - 1, 0) * LINE - 1 } else { start - rows * LINE };
-            let right = if plane + 1 == planes { 1 } else { start + rows * LINE };
+            let left = if plane == 0 {
+                shape.line(planes - 1, 0) * LINE - 1
+            } else {
+                start - rows * LINE
+            };
+            let right = if plane + 1 == planes {
+                1
+            } else {
+                start + rows * LINE
+            };
             lookahead.fetch::<W>(rows / 8 + 1);
             for at in (0..LINE).step_by(W::BYTES) {
                 let counted = Stripe::of(count.map(|(mask, _)| mask), plane, at, rows);
@@ -101,8 +121,16 @@ struct Stripe<'a, W> {
 impl<'a, W: Word> Stripe<'a, W> {
     #[inline(always)]
     fn of(mask: Option<&'a Mask>, plane: usize, at: usize, rows: usize) -> Self {
-        let Some(mask) = mask else { return Self { columns: W::zero(), rows: &[] } };
-        Self { columns: W::load(&mask.planes[plane].0, at), rows: &mask.rows[..rows] }
+        let Some(mask) = mask else {
+            return Self {
+                columns: W::zero(),
+                rows: &[],
+            };
+        };
+        Self {
+            columns: W::load(&mask.planes[plane].0, at),
+            rows: &mask.rows[..rows],
+        }
     }
 }
 
@@ -117,7 +145,10 @@ struct Summed<W> {
 impl<W: Word> Summed<W> {
     #[inline(always)]
     fn new([left, cells, right]: [W; 3]) -> Self {
-        Self { cells, sum: Sum::of(left, right, cells) }
+        Self {
+            cells,
+            sum: Sum::of(left, right, cells),
+        }
     }
 }
 
@@ -157,31 +188,51 @@ impl<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool> Sweep<'_, W, C, K
                 known = self.write_pair(row, known, self.read(row + 2));
             }
             let [left, cells, right] = self.read(0);
-            self.write_pair(rows - 2, known, [left.shift_down(1), cells.shift_down(1), right.shift_down(1)]);
+            self.write_pair(
+                rows - 2,
+                known,
+                [left.shift_down(1), cells.shift_down(1), right.shift_down(1)],
+            );
         }
     }
 
     #[inline(always)]
     unsafe fn word(&self, tile: *const u8, column: usize, row: usize) -> W {
         // SAFETY: the caller's promise.
-        unsafe { tile.add(self.columns[column] + row * LINE).cast::<W>().read_unaligned() }
+        unsafe {
+            tile.add(self.columns[column] + row * LINE)
+                .cast::<W>()
+                .read_unaligned()
+        }
     }
 
     #[inline(always)]
     unsafe fn read(&self, row: usize) -> [W; 3] {
         // SAFETY: the caller's promise.
         unsafe {
-            [self.word(self.source, 0, row), self.word(self.source, 1, row), self.word(self.source, 2, row)]
+            [
+                self.word(self.source, 0, row),
+                self.word(self.source, 1, row),
+                self.word(self.source, 2, row),
+            ]
         }
     }
 
     /// Writes `row` and the next, given the row before and `row`. Returns the same for the next pair.
     #[inline(always)]
-    unsafe fn write_pair(&mut self, row: usize, [a, b]: [Summed<W>; 2], below: [W; 3]) -> [Summed<W>; 2] {
+    unsafe fn write_pair(
+        &mut self,
+        row: usize,
+        [a, b]: [Summed<W>; 2],
+        below: [W; 3],
+    ) -> [Summed<W>; 2] {
         // SAFETY: the caller's promise.
         unsafe {
             let (c, d) = (Summed::new(self.read(row + 1)), Summed::new(below));
-            let window = Window { sums: [a.sum, b.sum, c.sum, d.sum], cells: [b.cells, c.cells] };
+            let window = Window {
+                sums: [a.sum, b.sum, c.sum, d.sum],
+                cells: [b.cells, c.cells],
+            };
             let [upper, lower] = self.circuit.next(window);
             self.write(row, b.cells, upper);
             self.write(row + 1, c.cells, lower);
@@ -195,17 +246,25 @@ impl<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool> Sweep<'_, W, C, K
         unsafe {
             if COUNT {
                 let born = born_in_two(self.word(self.earlier, 1, row), now, next);
-                self.births.add(row, born & W::splat(*self.count_rows.get_unchecked(row)));
+                self.births
+                    .add(row, born & W::splat(*self.count_rows.get_unchecked(row)));
             }
             if KEEP {
                 next = next & self.keep.columns & W::splat(*self.keep.rows.get_unchecked(row));
             }
-            self.target.add(self.columns[1] + row * LINE).cast::<W>().write_unaligned(next);
+            self.target
+                .add(self.columns[1] + row * LINE)
+                .cast::<W>()
+                .write_unaligned(next);
         }
     }
 }
 
 #[inline(always)]
 fn born_in_two<G: Gates>(earlier: G, now: G, next: G) -> G {
-    if G::TERNARY { G::table::<0x2E>(earlier, now, next) } else { now.and_not(earlier) | next.and_not(now) }
+    if G::TERNARY {
+        G::table::<0x2E>(earlier, now, next)
+    } else {
+        now.and_not(earlier) | next.and_not(now)
+    }
 }

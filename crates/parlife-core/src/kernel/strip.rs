@@ -12,7 +12,12 @@ impl Cells {
     pub(crate) const STRIP: usize = 16;
 
     /// Gives each row of `strip` and its cells, the leftmost in the lowest bit, in no set order.
-    pub(crate) fn read_strip(&self, shape: Shape, strip: &Region, mut give: impl FnMut(usize, u16)) {
+    pub(crate) fn read_strip(
+        &self,
+        shape: Shape,
+        strip: &Region,
+        mut give: impl FnMut(usize, u16),
+    ) {
         let columns = locate(shape, strip);
         for line in 0..shape.rows() {
             let mut bytes = [0; Self::STRIP];
@@ -46,7 +51,11 @@ impl Cells {
 /// The byte and the plane of each column.
 fn locate(shape: Shape, strip: &Region) -> Vec<(usize, usize)> {
     assert!(strip.columns.len() <= Cells::STRIP);
-    strip.columns.clone().map(|x| shape.locate_column(RING + x)).collect()
+    strip
+        .columns
+        .clone()
+        .map(|x| shape.locate_column(RING + x))
+        .collect()
 }
 
 /// The bits of a line's bytes that are in the strip, and their rows.
@@ -57,15 +66,21 @@ fn rows_of_line(shape: Shape, line: usize, strip: &Region) -> impl Iterator<Item
 
 /// Transposes each half as a matrix of 8 by 8 bits, by swapping blocks of 1, 2 and 4 across the diagonal.
 fn transpose(mut bytes: [u8; 16]) -> [u8; 16] {
-    const SWAPS: [(u32, u64); 3] =
-        [(7, 0x00AA_00AA_00AA_00AA), (14, 0x0000_CCCC_0000_CCCC), (28, 0xF0F0_F0F0)];
+    const SWAPS: [(u32, u64); 3] = [
+        (7, 0x00AA_00AA_00AA_00AA),
+        (14, 0x0000_CCCC_0000_CCCC),
+        (28, 0xF0F0_F0F0),
+    ];
 
     for half in bytes.as_chunks_mut().0 {
         let swap = |matrix: u64, (distance, mask)| {
             let differing: u64 = (matrix ^ matrix >> distance) & mask;
             matrix ^ differing ^ differing << distance
         };
-        *half = SWAPS.into_iter().fold(u64::from_le_bytes(*half), swap).to_le_bytes();
+        *half = SWAPS
+            .into_iter()
+            .fold(u64::from_le_bytes(*half), swap)
+            .to_le_bytes();
     }
     bytes
 }

@@ -15,7 +15,8 @@ fn turns(thickness: usize) -> impl Iterator<Item = (usize, usize)> {
 
 pub(super) fn repeat_columns(shape: Shape, tile: &mut [Line], width: usize) {
     for (to, from) in turns(width) {
-        let ((to_byte, to_plane), (byte, plane)) = (shape.locate_column(to), shape.locate_column(from));
+        let ((to_byte, to_plane), (byte, plane)) =
+            (shape.locate_column(to), shape.locate_column(from));
         for row in 0..shape.rows() {
             tile[shape.line(to_plane, row)].0[to_byte] = tile[shape.line(plane, row)].0[byte];
         }

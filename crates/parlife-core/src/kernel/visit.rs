@@ -68,7 +68,11 @@ pub(crate) struct Outcome {
 
 impl Kernel {
     pub(crate) fn new(isa: Isa, rule: Rule, count_births: bool) -> Self {
-        Self { isa, other_rule: (rule != Rule::LIFE).then(|| AnyRule::new(rule)), count_births }
+        Self {
+            isa,
+            other_rule: (rule != Rule::LIFE).then(|| AnyRule::new(rule)),
+            count_births,
+        }
     }
 
     pub(crate) fn isa(self) -> Isa {
@@ -98,19 +102,33 @@ impl Kernel {
     ) -> Outcome {
         assert!(errand.generations <= RING);
         scratch.corners.fit(scratch.shape, surroundings.size.width);
-        let mut outcome = Outcome { changed: true, ..Outcome::default() };
+        let mut outcome = Outcome {
+            changed: true,
+            ..Outcome::default()
+        };
         if errand.generations > 0 {
-            self.isa.run(FillRing { tile, surroundings, scratch, lookahead: &lookahead });
+            self.isa.run(FillRing {
+                tile,
+                surroundings,
+                scratch,
+                lookahead: &lookahead,
+            });
             outcome.births = match self.other_rule {
                 None => scratch.advance(self, Life, errand, tile, surroundings, lookahead),
                 Some(rule) => scratch.advance(self, rule, errand, tile, surroundings, lookahead),
             };
-            outcome.changed = self.isa.run(Differs(&scratch.own, &tile.cells, &scratch.result));
+            outcome.changed = self
+                .isa
+                .run(Differs(&scratch.own, &tile.cells, &scratch.result));
             outcome.void = !outcome.changed && tile.cells.is_empty();
             outcome.counted_all = errand.census == Moments::all(errand.generations);
             std::mem::swap(&mut tile.cells, &mut scratch.result);
         }
-        outcome.disturbed = self.isa.run(Publish { tile, surroundings, scratch });
+        outcome.disturbed = self.isa.run(Publish {
+            tile,
+            surroundings,
+            scratch,
+        });
         outcome
     }
 }
@@ -167,7 +185,11 @@ impl Task for Publish<'_> {
 impl Scratch {
     #[inline(always)]
     fn border<const PLANES: usize>(&self, size: Size) -> Border<'_, PLANES> {
-        Border { shape: self.shape, size, corners: &self.corners }
+        Border {
+            shape: self.shape,
+            size,
+            corners: &self.corners,
+        }
     }
 }
 

@@ -58,14 +58,24 @@ pub(crate) unsafe trait Word: Gates {
     #[inline(always)]
     fn load(bytes: &[u8], offset: usize) -> Self {
         // SAFETY: slicing checks the bounds, and any bytes make a valid word.
-        unsafe { bytes[offset..offset + Self::BYTES].as_ptr().cast::<Self>().read_unaligned() }
+        unsafe {
+            bytes[offset..offset + Self::BYTES]
+                .as_ptr()
+                .cast::<Self>()
+                .read_unaligned()
+        }
     }
 
     /// Puts the word at `offset` in `bytes`.
     #[inline(always)]
     fn store(self, bytes: &mut [u8], offset: usize) {
         // SAFETY: slicing checks the bounds, and a word has no padding.
-        unsafe { bytes[offset..offset + Self::BYTES].as_mut_ptr().cast::<Self>().write_unaligned(self) }
+        unsafe {
+            bytes[offset..offset + Self::BYTES]
+                .as_mut_ptr()
+                .cast::<Self>()
+                .write_unaligned(self)
+        }
     }
 
     /// The sum of the lanes.

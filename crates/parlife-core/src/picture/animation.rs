@@ -48,16 +48,24 @@ impl Animation {
 
     /// Adds the present generation as the next frame. All frames must be of the same grid.
     pub fn add_frame(&mut self, simulation: &Simulation) -> Result<()> {
-        self.bounds = self.bounds.into_iter().chain(simulation.bounds()).reduce(Rect::union);
+        self.bounds = self
+            .bounds
+            .into_iter()
+            .chain(simulation.bounds())
+            .reduce(Rect::union);
         let view = self.framing.view(simulation.grid(), self.bounds, SIDE)?;
-        self.store(&Raster::of(simulation, view)?).map_err(spool_error)?;
+        self.store(&Raster::of(simulation, view)?)
+            .map_err(spool_error)?;
         self.views.push(view);
         Ok(())
     }
 
     fn store(&mut self, raster: &Raster) -> io::Result<()> {
         let mut previous = 0;
-        for (position, &count) in (1u64..).zip(raster.counts()).filter(|(_, count)| **count > 0) {
+        for (position, &count) in (1u64..)
+            .zip(raster.counts())
+            .filter(|(_, count)| **count > 0)
+        {
             self.spool.write_varint(position - previous)?;
             self.spool.write_varint(count)?;
             previous = position;
@@ -67,7 +75,10 @@ impl Animation {
 
     /// Writes the frames, of which there must be at least one, and says what they show.
     pub fn write_gif(mut self, out: impl Write) -> Result<View> {
-        let &view = self.views.last().ok_or_else(|| Error::Invalid("an animation needs a frame".into()))?;
+        let &view = self
+            .views
+            .last()
+            .ok_or_else(|| Error::Invalid("an animation needs a frame".into()))?;
         let (width, height) = view.pixels();
         self.spool.rewind().map_err(spool_error)?;
         let mut spool = BufReader::new(self.spool.get_mut());
@@ -100,7 +111,10 @@ fn restore(spool: &mut impl Read, stored: View, view: View) -> io::Result<Raster
     while let step @ 1.. = spool.read_varint::<u64>()? {
         position += step;
         let (column, row) = ((position - 1) % across, (position - 1) / across);
-        let (x, y) = (stored.area.x + column * stored.x.cells, stored.area.y + row * stored.y.cells);
+        let (x, y) = (
+            stored.area.x + column * stored.x.cells,
+            stored.area.y + row * stored.y.cells,
+        );
         raster.add(x, y, spool.read_varint()?);
     }
     Ok(raster)
@@ -110,13 +124,21 @@ fn restore(spool: &mut impl Read, stored: View, view: View) -> io::Result<Raster
 fn changes(shown: &[u8], pixels: &[u8]) -> Vec<u8> {
     let mut changes = pixels.to_vec();
     for (pixel, shown) in changes.iter_mut().zip(shown) {
-        *pixel = if pixel == shown { paint::TRANSPARENT } else { *pixel };
+        *pixel = if pixel == shown {
+            paint::TRANSPARENT
+        } else {
+            *pixel
+        };
     }
     changes
 }
 
 fn spool_error(error: io::Error) -> Error {
-    io::Error::other(format!("cannot keep frames in {}: {error}", tempfile::env::temp_dir().display())).into()
+    io::Error::other(format!(
+        "cannot keep frames in {}: {error}",
+        tempfile::env::temp_dir().display()
+    ))
+    .into()
 }
 
 fn gif_error(error: EncodingError) -> Error {

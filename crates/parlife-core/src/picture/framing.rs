@@ -26,12 +26,18 @@ pub struct Scale {
 impl Scale {
     /// Each cell is `pixels` pixels long.
     pub fn magnified(pixels: NonZeroU16) -> Self {
-        Self { cells: 1, pixels: pixels.get().into() }
+        Self {
+            cells: 1,
+            pixels: pixels.get().into(),
+        }
     }
 
     /// Each pixel is `cells` cells long.
     pub fn reduced(cells: NonZeroU64) -> Self {
-        Self { cells: cells.get(), pixels: 1 }
+        Self {
+            cells: cells.get(),
+            pixels: 1,
+        }
     }
 
     /// The largest scale at which `length` cells take at most `side` pixels. Dots are a power of
@@ -46,15 +52,25 @@ impl Scale {
     /// About half this scale. Its dots hold those of this one whole.
     fn halved(self) -> Self {
         match self.pixels {
-            1 => Self { cells: self.cells.saturating_mul(2), pixels: 1 },
-            pixels => Self { cells: 1, pixels: pixels / 2 },
+            1 => Self {
+                cells: self.cells.saturating_mul(2),
+                pixels: 1,
+            },
+            pixels => Self {
+                cells: 1,
+                pixels: pixels / 2,
+            },
         }
     }
 
     /// This scale, or a larger one if `length` cells would be too thin to see.
     fn stretched(self, length: u64) -> Self {
         let visible = length.div_ceil(self.cells) * self.pixels > THINNEST;
-        if visible { self } else { Self::fitting(length, 2 * THINNEST) }
+        if visible {
+            self
+        } else {
+            Self::fitting(length, 2 * THINNEST)
+        }
     }
 }
 
@@ -73,7 +89,11 @@ impl FromStr for Scale {
 
 impl fmt::Display for Scale {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.cells == 1 { write!(f, "{}", self.pixels) } else { write!(f, "1/{}", self.cells) }
+        if self.cells == 1 {
+            write!(f, "{}", self.pixels)
+        } else {
+            write!(f, "1/{}", self.cells)
+        }
     }
 }
 
@@ -112,13 +132,19 @@ pub struct View {
 impl View {
     /// The number of dots across and down.
     pub fn dots(self) -> (usize, usize) {
-        (self.area.width.div_ceil(self.x.cells) as usize, self.area.height.div_ceil(self.y.cells) as usize)
+        (
+            self.area.width.div_ceil(self.x.cells) as usize,
+            self.area.height.div_ceil(self.y.cells) as usize,
+        )
     }
 
     /// The index, row by row, of the dot that holds a cell, if the cell is in view.
     pub fn dot_at(self, x: u64, y: u64) -> Option<usize> {
         self.area.contains(x, y).then(|| {
-            let (column, row) = ((x - self.area.x) / self.x.cells, (y - self.area.y) / self.y.cells);
+            let (column, row) = (
+                (x - self.area.x) / self.x.cells,
+                (y - self.area.y) / self.y.cells,
+            );
             row as usize * self.dots().0 + column as usize
         })
     }
@@ -126,13 +152,20 @@ impl View {
     /// The width and height of the picture, which [`Framing::view`] has checked.
     pub(super) fn pixels(self) -> (u16, u16) {
         let (across, down) = self.dots();
-        (across as u16 * self.x.pixels as u16, down as u16 * self.y.pixels as u16)
+        (
+            across as u16 * self.x.pixels as u16,
+            down as u16 * self.y.pixels as u16,
+        )
     }
 
     fn checked(self) -> Result<Self> {
-        let side =
-            |length: u64, scale: Scale| u128::from(length.div_ceil(scale.cells)) * u128::from(scale.pixels);
-        let (width, height) = (side(self.area.width, self.x), side(self.area.height, self.y));
+        let side = |length: u64, scale: Scale| {
+            u128::from(length.div_ceil(scale.cells)) * u128::from(scale.pixels)
+        };
+        let (width, height) = (
+            side(self.area.width, self.x),
+            side(self.area.height, self.y),
+        );
         if width.max(height) > u16::MAX.into() || width * height > MAX_PIXELS {
             return Err(Error::Invalid(format!(
                 "a picture of {width} x {height} pixels is above the limit of 65535 a side and 2^26 in all: \
@@ -146,7 +179,9 @@ impl View {
 impl Framing {
     /// Refuses a framing that cannot show live cells within `bounds`, without drawing anything.
     pub fn check(self, grid: Grid, bounds: Option<Rect>) -> Result<()> {
-        self.exact_view(grid, self.area(grid, bounds)?, super::still::SIDE).checked().map(drop)
+        self.exact_view(grid, self.area(grid, bounds)?, super::still::SIDE)
+            .checked()
+            .map(drop)
     }
 
     /// The view of live cells within `bounds`, by default at most about `side` pixels long. A
@@ -177,17 +212,29 @@ impl Framing {
 
     fn area(self, grid: Grid, bounds: Option<Rect>) -> Result<Rect> {
         if let Crop::Area(area) = self.crop {
-            let inside = grid.area().intersection(area).filter(|&inside| inside == area);
-            return inside.ok_or_else(|| Error::Invalid(format!("the crop reaches outside {grid}")));
+            let inside = grid
+                .area()
+                .intersection(area)
+                .filter(|&inside| inside == area);
+            return inside
+                .ok_or_else(|| Error::Invalid(format!("the crop reaches outside {grid}")));
         }
-        let live = bounds.unwrap_or(Rect { x: grid.x.origin(), y: grid.y.origin(), width: 1, height: 1 });
+        let live = bounds.unwrap_or(Rect {
+            x: grid.x.origin(),
+            y: grid.y.origin(),
+            width: 1,
+            height: 1,
+        });
         let longer = live.width.max(live.height);
         let margin = 3 + longer / 32;
         let shown = |axis: Axis, start: u64, end: u64| match axis.size() {
             Some(size) if self.crop == Crop::Auto && size <= SMALL_SIDE.max(2 * longer) => 0..size,
             size => start.saturating_sub(margin)..size.unwrap_or(u64::MAX).min(end + margin),
         };
-        Ok(rect(shown(grid.x, live.x, live.right()), shown(grid.y, live.y, live.bottom())))
+        Ok(rect(
+            shown(grid.x, live.x, live.right()),
+            shown(grid.y, live.y, live.bottom()),
+        ))
     }
 }
 
@@ -227,7 +274,10 @@ mod tests {
     #[test]
     fn a_scale_that_is_too_large_is_refused() {
         let grid = torus(1 << 60, 1 << 60);
-        let framing = Framing { crop: Crop::Auto, scale: Some("65535".parse().unwrap()) };
+        let framing = Framing {
+            crop: Crop::Auto,
+            scale: Some("65535".parse().unwrap()),
+        };
         assert!(framing.check(grid, Some(grid.area())).is_err());
     }
 

@@ -3,8 +3,14 @@
 use super::{BRIGHTEST, Raster};
 
 /// Colours evenly spaced from an empty dot to the brightest.
-const RAMP: [[u8; 3]; 6] =
-    [[13, 17, 28], [28, 52, 104], [24, 110, 160], [34, 176, 190], [140, 232, 204], [255, 252, 224]];
+const RAMP: [[u8; 3]; 6] = [
+    [13, 17, 28],
+    [28, 52, 104],
+    [24, 110, 160],
+    [34, 176, 190],
+    [140, 232, 204],
+    [255, 252, 224],
+];
 const LINE_COLOUR: [u8; 3] = [27, 34, 51];
 
 /// The palette holds the shades and then these two.
@@ -21,7 +27,10 @@ const DISC_SHARE: f64 = 0.004;
 /// The red, green and blue of a shade.
 pub fn colour(shade: u8) -> [u8; 3] {
     let position = f64::from(shade.min(BRIGHTEST)) / f64::from(BRIGHTEST) * (RAMP.len() - 1) as f64;
-    let (below, above) = (RAMP[position.floor() as usize], RAMP[position.ceil() as usize]);
+    let (below, above) = (
+        RAMP[position.floor() as usize],
+        RAMP[position.ceil() as usize],
+    );
     [0, 1, 2].map(|channel| {
         let (below, above) = (f64::from(below[channel]), f64::from(above[channel]));
         (below + (above - below) * position.fract()).round() as u8
@@ -30,7 +39,11 @@ pub fn colour(shade: u8) -> [u8; 3] {
 
 /// Three bytes for each value that a pixel can have.
 pub(super) fn palette() -> Vec<u8> {
-    (0..=BRIGHTEST).map(colour).chain([LINE_COLOUR, colour(0)]).flatten().collect()
+    (0..=BRIGHTEST)
+        .map(colour)
+        .chain([LINE_COLOUR, colour(0)])
+        .flatten()
+        .collect()
 }
 
 /// The picture, row by row, as indices into the [`palette`].
@@ -45,7 +58,10 @@ pub(super) fn pixels(raster: &Raster) -> Vec<u8> {
     let line = usize::from(view.x.pixels.min(view.y.pixels) >= RULED_CELL);
     let width = across * dot_width;
     let mut pixels = vec![LINE; shades.len() * dot_width * dot_height];
-    for (shades, band) in shades.chunks(across).zip(pixels.chunks_mut(width * dot_height)) {
+    for (shades, band) in shades
+        .chunks(across)
+        .zip(pixels.chunks_mut(width * dot_height))
+    {
         for (&shade, dot) in shades.iter().zip(band.chunks_mut(dot_width)) {
             dot[..dot_width - line].fill(shade);
         }

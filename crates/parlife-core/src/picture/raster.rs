@@ -37,7 +37,10 @@ impl Raster {
 
     pub(super) fn empty(view: View) -> Self {
         let (across, down) = view.dots();
-        Self { view, counts: vec![0; across * down] }
+        Self {
+            view,
+            counts: vec![0; across * down],
+        }
     }
 
     pub(super) fn view(&self) -> View {
@@ -58,7 +61,9 @@ impl Raster {
     /// Adds a span whose live cells are in the view, taking a word or a dot at a time.
     fn add_span(&mut self, span: Span<'_>) {
         let (left, dot_width) = (self.view.area.x, self.view.x.cells);
-        let Some(mut dot) = self.view.dot_at(left, span.y) else { return };
+        let Some(mut dot) = self.view.dot_at(left, span.y) else {
+            return;
+        };
         let mut dot_end = left.saturating_add(dot_width);
         for (&word, x) in span.bits.iter().zip((span.x..).step_by(64)) {
             let mut rest = word;
@@ -66,8 +71,11 @@ impl Raster {
                 let first = x + u64::from(rest.trailing_zeros());
                 if first >= dot_end {
                     // The next dot is the usual case, and needs no division.
-                    let skipped =
-                        if first - dot_end < dot_width { 1 } else { 1 + (first - dot_end) / dot_width };
+                    let skipped = if first - dot_end < dot_width {
+                        1
+                    } else {
+                        1 + (first - dot_end) / dot_width
+                    };
                     dot += skipped as usize;
                     dot_end += skipped * dot_width;
                 }
@@ -97,11 +105,15 @@ impl Raster {
         }
         let mean = sum / dots;
         // The least deviation keeps rounding errors and an even texture from filling the palette.
-        let deviation = (squares / dots - mean * mean).max((mean / 100.0).powi(2)).sqrt();
-        let usual = USUAL_WHEN_EMPTY + (USUAL_WHEN_FULL - USUAL_WHEN_EMPTY) * dots / self.counts.len() as f64;
+        let deviation = (squares / dots - mean * mean)
+            .max((mean / 100.0).powi(2))
+            .sqrt();
+        let usual = USUAL_WHEN_EMPTY
+            + (USUAL_WHEN_FULL - USUAL_WHEN_EMPTY) * dots / self.counts.len() as f64;
         let mut shades = vec![0; self.counts.len()];
         for (dot, weight) in self.weights() {
-            shades[dot] = shade((usual + CONTRAST * (weight - mean) / deviation).clamp(FAINTEST, 1.0));
+            shades[dot] =
+                shade((usual + CONTRAST * (weight - mean) / deviation).clamp(FAINTEST, 1.0));
         }
         shades
     }
@@ -110,12 +122,19 @@ impl Raster {
     /// the density, so that a few crowded dots do not drown the rest.
     fn weights(&self) -> impl Iterator<Item = (usize, f64)> {
         let (View { area, x, y }, (across, _)) = (self.view, self.view.dots());
-        self.counts.iter().enumerate().filter(|(_, count)| **count > 0).map(move |(dot, &count)| {
-            // The last dot of a row or a column may be cut short.
-            let width = x.cells.min(area.width - (dot % across) as u64 * x.cells);
-            let height = y.cells.min(area.height - (dot / across) as u64 * y.cells);
-            (dot, (f64::from(count) / (width as f64 * height as f64)).sqrt())
-        })
+        self.counts
+            .iter()
+            .enumerate()
+            .filter(|(_, count)| **count > 0)
+            .map(move |(dot, &count)| {
+                // The last dot of a row or a column may be cut short.
+                let width = x.cells.min(area.width - (dot % across) as u64 * x.cells);
+                let height = y.cells.min(area.height - (dot / across) as u64 * y.cells);
+                (
+                    dot,
+                    (f64::from(count) / (width as f64 * height as f64)).sqrt(),
+                )
+            })
     }
 }
 
@@ -130,7 +149,11 @@ mod tests {
 
     fn view(area: Rect, cells: u64) -> View {
         let scale = Scale { cells, pixels: 1 };
-        View { area, x: scale, y: scale }
+        View {
+            area,
+            x: scale,
+            y: scale,
+        }
     }
 
     proptest! {
@@ -152,10 +175,25 @@ mod tests {
     #[test]
     fn shades_follow_density_and_hide_no_cell() {
         // The last dot is half as wide as the others.
-        let view = view(Rect { x: 0, y: 0, width: 450, height: 100 }, 100);
-        let shades = Raster { view, counts: vec![0, 1, 10_000, 5000, 2500] }.shades();
+        let view = view(
+            Rect {
+                x: 0,
+                y: 0,
+                width: 450,
+                height: 100,
+            },
+            100,
+        );
+        let shades = Raster {
+            view,
+            counts: vec![0, 1, 10_000, 5000, 2500],
+        }
+        .shades();
         assert_eq!(shades[0], 0);
-        assert!(0 < shades[1] && shades[1] < shades[3] && shades[3] < shades[2], "{shades:?}");
+        assert!(
+            0 < shades[1] && shades[1] < shades[3] && shades[3] < shades[2],
+            "{shades:?}"
+        );
         assert_eq!(shades[3], shades[4]);
     }
 }

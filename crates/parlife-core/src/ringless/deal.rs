@@ -25,13 +25,18 @@ impl Deal {
     pub(super) fn new(layout: Layout) -> Self {
         // Bits whose origins are close share a word of the window.
         let planes = layout.planes() as usize;
-        let sharing = if layout.slim || layout.transposed { 1 } else { (64 / planes).max(1) };
+        let sharing = if layout.slim || layout.transposed {
+            1
+        } else {
+            (64 / planes).max(1)
+        };
         let origin = |lane, bit| {
             let (band, column) = layout.band_and_column(lane, bit);
             layout.first_row(band) * layout.rows.stride + column * layout.columns.stride
         };
-        let origins =
-            (0..64).step_by(sharing).map(|bit| std::array::from_fn(|lane| origin(lane as u64, bit)));
+        let origins = (0..64)
+            .step_by(sharing)
+            .map(|bit| std::array::from_fn(|lane| origin(lane as u64, bit)));
         Self {
             origins: origins.collect(),
             sharing,
@@ -44,13 +49,29 @@ impl Deal {
     /// The offset, the plane and the row of each word that holds cells, by ascending offset.
     #[inline(always)]
     fn offsets(&self) -> impl Iterator<Item = (u64, usize, usize)> {
-        let Layout { transposed, columns, rows, .. } = self.layout;
-        let (planes, rows) = ((self.planes, columns.stride), (self.layout.band_rows() as usize, rows.stride));
-        let (outer, inner) = if transposed { (planes, rows) } else { (rows, planes) };
+        let Layout {
+            transposed,
+            columns,
+            rows,
+            ..
+        } = self.layout;
+        let (planes, rows) = (
+            (self.planes, columns.stride),
+            (self.layout.band_rows() as usize, rows.stride),
+        );
+        let (outer, inner) = if transposed {
+            (planes, rows)
+        } else {
+            (rows, planes)
+        };
         (0..outer.0).flat_map(move |i| {
             (0..inner.0).map(move |j| {
                 let offset = i as u64 * outer.1 + j as u64 * inner.1;
-                if transposed { (offset, i, j) } else { (offset, j, i) }
+                if transposed {
+                    (offset, i, j)
+                } else {
+                    (offset, j, i)
+                }
             })
         })
     }
@@ -119,7 +140,11 @@ impl Deal {
     }
 }
 
-pub(super) struct Pack<'a>(pub(super) &'a Packing, pub(super) &'a Deal, pub(super) &'a Bitmap);
+pub(super) struct Pack<'a>(
+    pub(super) &'a Packing,
+    pub(super) &'a Deal,
+    pub(super) &'a Bitmap,
+);
 
 impl Task for Pack<'_> {
     type Output = State;
@@ -145,7 +170,11 @@ impl Task for Pack<'_> {
     }
 }
 
-pub(super) struct Unpack<'a>(pub(super) &'a Packing, pub(super) &'a Deal, pub(super) &'a State);
+pub(super) struct Unpack<'a>(
+    pub(super) &'a Packing,
+    pub(super) &'a Deal,
+    pub(super) &'a State,
+);
 
 impl Task for Unpack<'_> {
     type Output = Bitmap;
@@ -154,10 +183,15 @@ impl Task for Unpack<'_> {
     fn run<W: Word>(self) -> Bitmap {
         let Self(packing, deal, state) = self;
         let (words, bands) = (words::<W>(state), packing.bands::<W>());
-        let (mut bitmap, mut window, mut start) = (Bitmap::new(packing.layout.area), [W::zero(); 64], 0);
+        let (mut bitmap, mut window, mut start) =
+            (Bitmap::new(packing.layout.area), [W::zero(); 64], 0);
         for (offset, plane, row) in deal.offsets() {
             let word = words[plane * bands.plane_words() + 1 + row];
-            let word = if row + 1 == bands.rows { word.and_not(bands.is_short) } else { word };
+            let word = if row + 1 == bands.rows {
+                word.and_not(bands.is_short)
+            } else {
+                word
+            };
             if !word.any() {
                 continue;
             }

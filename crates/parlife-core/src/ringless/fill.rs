@@ -28,7 +28,11 @@ impl Task for Fill<'_> {
             for y in 0..height {
                 for first in (0..row_words).step_by(BATCH) {
                     let bits: [u64; BATCH] = soup.words(first, y);
-                    bitmap.insert(Span { x: 64 * first, y, bits: &bits });
+                    bitmap.insert(Span {
+                        x: 64 * first,
+                        y,
+                        bits: &bits,
+                    });
                 }
             }
             return;
@@ -41,7 +45,12 @@ impl Task for Fill<'_> {
                 let drawn = &drawn[..(height - top).min(BATCH as u64) as usize];
                 let (together, mut index) = ((64 / width).max(1), top * width + 64 * word);
                 for group in drawn.chunks(together as usize) {
-                    bitmap.set(index, group.iter().rfold(0, |below, row| below << (width % 64) | row));
+                    bitmap.set(
+                        index,
+                        group
+                            .iter()
+                            .rfold(0, |below, row| below << (width % 64) | row),
+                    );
                     index += together * width;
                 }
             }

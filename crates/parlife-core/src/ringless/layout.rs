@@ -45,16 +45,36 @@ impl Layout {
     /// The fastest for a grid, if that is bounded.
     pub(crate) fn of(grid: Grid, isa: Isa) -> Option<Self> {
         let side = |axis: Axis, stride| {
-            Some(Side { count: axis.size()?, wraps: axis.edges() == Some(Edges::Wrap), stride })
+            Some(Side {
+                count: axis.size()?,
+                wraps: axis.edges() == Some(Edges::Wrap),
+                stride,
+            })
         };
-        let (x, y, lanes) = (side(grid.x, 1)?, side(grid.y, grid.area().width)?, isa.run(Lanes));
-        let candidates =
-            [(false, false), (true, false), (false, true), (true, true)].map(|(transposed, slim)| {
+        let (x, y, lanes) = (
+            side(grid.x, 1)?,
+            side(grid.y, grid.area().width)?,
+            isa.run(Lanes),
+        );
+        let candidates = [(false, false), (true, false), (false, true), (true, true)].map(
+            |(transposed, slim)| {
                 let (columns, rows) = if transposed { (y, x) } else { (x, y) };
-                Self { isa, area: grid.area(), transposed, slim, columns, rows, lanes }
-            });
+                Self {
+                    isa,
+                    area: grid.area(),
+                    transposed,
+                    slim,
+                    columns,
+                    rows,
+                    lanes,
+                }
+            },
+        );
         let fills_its_words = |layout: &Self| !layout.slim || layout.rows.count >= 64 * lanes;
-        candidates.into_iter().filter(fills_its_words).min_by_key(|layout| layout.cost())
+        candidates
+            .into_iter()
+            .filter(fills_its_words)
+            .min_by_key(|layout| layout.cost())
     }
 
     /// The time of a generation, as the cells that an endless loop would update in it.
@@ -67,7 +87,8 @@ impl Layout {
             count => 2 + u64::from(!count.is_multiple_of(self.planes())),
         };
         let quarter_planes = u128::from(4 * self.planes() + seams);
-        (quarter_planes * u128::from(self.plane_words() - 2 + ends)).saturating_mul((16 * self.lanes).into())
+        (quarter_planes * u128::from(self.plane_words() - 2 + ends))
+            .saturating_mul((16 * self.lanes).into())
     }
 
     /// The bytes of one generation.
@@ -82,11 +103,19 @@ impl Layout {
     }
 
     pub(super) fn planes(self) -> u64 {
-        if self.slim { self.columns.count } else { self.columns.count.div_ceil(64) }
+        if self.slim {
+            self.columns.count
+        } else {
+            self.columns.count.div_ceil(64)
+        }
     }
 
     pub(super) fn bands(self) -> u64 {
-        if self.slim { 64 * self.lanes } else { self.rows.count.min(self.lanes) }
+        if self.slim {
+            64 * self.lanes
+        } else {
+            self.rows.count.min(self.lanes)
+        }
     }
 
     /// The rows of the longest bands. Others are one short.
@@ -105,7 +134,11 @@ impl Layout {
 
     /// The band at a bit of a word, which may be one past the last or more, and its first plane's column there.
     pub(super) fn band_and_column(self, lane: u64, bit: u64) -> (u64, u64) {
-        if self.slim { (64 * lane + bit, 0) } else { (lane, bit * self.planes()) }
+        if self.slim {
+            (64 * lane + bit, 0)
+        } else {
+            (lane, bit * self.planes())
+        }
     }
 }
 

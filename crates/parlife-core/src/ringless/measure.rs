@@ -21,14 +21,22 @@ pub(super) const BORN: i32 = 0x3A;
 
 /// The cells of three generations, the newest first, for which a function holds, lane by lane.
 #[inline(always)]
-pub(super) fn count<const FUNCTION: i32, W: Word>(bands: Bands<W>, planes: usize, states: [&[W]; 3]) -> W {
+pub(super) fn count<const FUNCTION: i32, W: Word>(
+    bands: Bands<W>,
+    planes: usize,
+    states: [&[W]; 3],
+) -> W {
     let (mut counts, rows) = (W::zero(), bands.rows);
     for plane in 0..planes {
         let first = plane * bands.plane_words() + 1;
-        let (now, before, earlier) =
-            (&states[0][first..][..rows], &states[1][first..][..rows], &states[2][first..][..rows]);
+        let (now, before, earlier) = (
+            &states[0][first..][..rows],
+            &states[1][first..][..rows],
+            &states[2][first..][..rows],
+        );
         for row in 0..rows - 1 {
-            counts = counts.add(W::table::<FUNCTION>(before[row], earlier[row], now[row]).count_ones());
+            counts =
+                counts.add(W::table::<FUNCTION>(before[row], earlier[row], now[row]).count_ones());
         }
         let last = W::table::<FUNCTION>(before[rows - 1], earlier[rows - 1], now[rows - 1]);
         counts = counts.add(last.and_not(bands.is_short).count_ones());
@@ -63,7 +71,11 @@ impl Task for Changes<'_> {
         let Self(packing, [one, other]) = self;
         let (one, other, bands) = (words::<W>(one), words::<W>(other), packing.bands::<W>());
         let planes = packing.columns.planes;
-        let bits_across = if packing.layout.slim { 1 } else { SIDE.div_ceil(planes) };
+        let bits_across = if packing.layout.slim {
+            1
+        } else {
+            SIDE.div_ceil(planes)
+        };
         let mut patches = 0;
         for first_plane in (0..planes).step_by(SIDE) {
             for first_row in (0..bands.rows).step_by(SIDE) {

@@ -71,15 +71,39 @@ impl Stepper {
 
     #[inline]
     fn run(&mut self, state: &mut State, generations: u64, counts: bool) -> u64 {
-        let Self { isa, circuit, packing, spares, beyond, .. } = self;
-        for spare in spares[..1 + usize::from(counts)].iter_mut().filter(|spare| spare.is_empty()) {
+        let Self {
+            isa,
+            circuit,
+            packing,
+            spares,
+            beyond,
+            ..
+        } = self;
+        for spare in spares[..1 + usize::from(counts)]
+            .iter_mut()
+            .filter(|spare| spare.is_empty())
+        {
             *spare = packing.empty(packing.columns.planes);
         }
         match *circuit {
-            None => isa.run(Advance { circuit: Life, packing, generations, counts, state, spares, beyond }),
-            Some(circuit) => {
-                isa.run(Advance { circuit, packing, generations, counts, state, spares, beyond })
-            }
+            None => isa.run(Advance {
+                circuit: Life,
+                packing,
+                generations,
+                counts,
+                state,
+                spares,
+                beyond,
+            }),
+            Some(circuit) => isa.run(Advance {
+                circuit,
+                packing,
+                generations,
+                counts,
+                state,
+                spares,
+                beyond,
+            }),
         }
     }
 
@@ -90,7 +114,10 @@ impl Stepper {
 
     /// The cells that differ from two generations earlier, if both were [counted](Stepper::advance_counting).
     pub(crate) fn activity(&self, state: &State) -> u64 {
-        self.isa.run(Count::<ACTIVE>(&self.packing, [state, state, &self.spares[1]]))
+        self.isa.run(Count::<ACTIVE>(
+            &self.packing,
+            [state, state, &self.spares[1]],
+        ))
     }
 
     pub(crate) fn population(&self, state: &State) -> u64 {

@@ -46,7 +46,13 @@ pub(super) enum Kind {
 impl Columns {
     #[inline(always)]
     pub(super) fn full_torus(planes: usize) -> Self {
-        Self { planes, last_plane: planes - 1, last_bit: 63, kind: Kind::FullTorus, wrap: true }
+        Self {
+            planes,
+            last_plane: planes - 1,
+            last_bit: 63,
+            kind: Kind::FullTorus,
+            wrap: true,
+        }
     }
 }
 
@@ -67,9 +73,16 @@ impl<W: Word> Bands<W> {
     /// The same bands, with what follows from their kind as constants.
     #[inline(always)]
     pub(super) fn of_kind(self, kind: Kind) -> Self {
-        let any = Self { slim: kind == Kind::Slim, ..self };
+        let any = Self {
+            slim: kind == Kind::Slim,
+            ..self
+        };
         match kind {
-            Kind::FullTorus => Self { is_short: W::zero(), has_adjacent: [W::splat(u64::MAX); 2], ..any },
+            Kind::FullTorus => Self {
+                is_short: W::zero(),
+                has_adjacent: [W::splat(u64::MAX); 2],
+                ..any
+            },
             Kind::Broad | Kind::Slim => any,
         }
     }
@@ -86,7 +99,10 @@ impl<W: Word> Bands<W> {
         let first = plane[1];
         let end = &mut plane[self.rows - 1..][..3];
         let last = Gates::select(self.is_short, end[0], end[1]);
-        let (mut above, mut below) = (last.pick_lanes(self.adjacent[0]), first.pick_lanes(self.adjacent[1]));
+        let (mut above, mut below) = (
+            last.pick_lanes(self.adjacent[0]),
+            first.pick_lanes(self.adjacent[1]),
+        );
         if self.slim {
             above = last.shift_up(1) | above.shift_down(63);
             below = first.shift_down(1) | below.shift_up(63);
@@ -99,12 +115,22 @@ impl<W: Word> Bands<W> {
 
 impl Packing {
     pub(super) fn new(layout: Layout) -> Self {
-        let Layout { slim, columns, rows, lanes, .. } = layout;
+        let Layout {
+            slim,
+            columns,
+            rows,
+            lanes,
+            ..
+        } = layout;
         let (planes, bands, last) = (layout.planes(), layout.bands(), columns.count - 1);
         let used_lanes = bands.min(lanes);
         let each_lane = |lane: &dyn Fn(u64) -> u64| line((0..used_lanes).map(lane));
         let bands_where = |holds: &dyn Fn(u64) -> bool| match slim {
-            true => each_lane(&|lane| (0..64).map(|bit| u64::from(holds(64 * lane + bit)) << bit).sum()),
+            true => each_lane(&|lane| {
+                (0..64)
+                    .map(|bit| u64::from(holds(64 * lane + bit)) << bit)
+                    .sum()
+            }),
             false => each_lane(&|band| if holds(band) { u64::MAX } else { 0 }),
         };
         let is_full = columns.count.is_multiple_of(64) && rows.count.is_multiple_of(lanes);
@@ -123,14 +149,17 @@ impl Packing {
                 kind,
                 wrap: columns.wraps,
             },
-            cells: [1, 0].map(|more| each_lane(&|_| low_bits(if slim { 64 } else { last / planes + more }))),
+            cells: [1, 0]
+                .map(|more| each_lane(&|_| low_bits(if slim { 64 } else { last / planes + more }))),
             bands: Bands {
                 rows: band_rows as usize,
                 is_short: bands_where(&|band| {
                     layout.first_row(band + 1) - layout.first_row(band) < band_rows
                 }),
-                adjacent: [used_lanes - 1, 1].map(|step| each_lane(&|lane| (lane + step) % used_lanes)),
-                has_adjacent: [0, bands - 1].map(|end| bands_where(&|band| rows.wraps || band != end)),
+                adjacent: [used_lanes - 1, 1]
+                    .map(|step| each_lane(&|lane| (lane + step) % used_lanes)),
+                has_adjacent: [0, bands - 1]
+                    .map(|end| bands_where(&|band| rows.wraps || band != end)),
                 slim,
             },
         }
@@ -138,8 +167,13 @@ impl Packing {
 
     #[inline(always)]
     pub(super) fn bands<W: Word>(&self) -> Bands<W> {
-        let Bands { rows, is_short, adjacent: [above, below], has_adjacent: [has_above, has_below], slim } =
-            &self.bands;
+        let Bands {
+            rows,
+            is_short,
+            adjacent: [above, below],
+            has_adjacent: [has_above, has_below],
+            slim,
+        } = &self.bands;
         Bands {
             rows: *rows,
             is_short: word(is_short),
@@ -164,7 +198,10 @@ impl Packing {
 /// A line that begins with these lanes, and is clear after them.
 fn line(values: impl Iterator<Item = u64>) -> Line {
     let mut line = Line::zeroed();
-    bytemuck::cast_mut::<_, [u64; 8]>(&mut line).iter_mut().zip(values).for_each(|(to, lane)| *to = lane);
+    bytemuck::cast_mut::<_, [u64; 8]>(&mut line)
+        .iter_mut()
+        .zip(values)
+        .for_each(|(to, lane)| *to = lane);
     line
 }
 
@@ -191,5 +228,7 @@ pub(super) fn words<W: Word>(lines: &[Line]) -> &[W] {
 #[inline(always)]
 pub(super) fn words_mut<W: Word>(lines: &mut [Line]) -> &mut [W] {
     // SAFETY: as in `words`, and a word has no padding.
-    unsafe { std::slice::from_raw_parts_mut(lines.as_mut_ptr().cast(), size_of_val(lines) / W::BYTES) }
+    unsafe {
+        std::slice::from_raw_parts_mut(lines.as_mut_ptr().cast(), size_of_val(lines) / W::BYTES)
+    }
 }

@@ -31,11 +31,20 @@ impl<C: Circuit> Task for Advance<'_, C> {
         match (any.kind, any.planes) {
             (Kind::FullTorus, 1) => self.steps::<W>(Columns::full_torus(1)),
             (Kind::FullTorus, planes) => self.steps::<W>(Columns::full_torus(planes)),
-            (Kind::Broad, 1) => {
-                self.steps::<W>(Columns { kind: Kind::Broad, planes: 1, last_plane: 0, ..any })
-            }
-            (Kind::Broad, _) => self.steps::<W>(Columns { kind: Kind::Broad, ..any }),
-            (Kind::Slim, _) => self.steps::<W>(Columns { kind: Kind::Slim, ..any }),
+            (Kind::Broad, 1) => self.steps::<W>(Columns {
+                kind: Kind::Broad,
+                planes: 1,
+                last_plane: 0,
+                ..any
+            }),
+            (Kind::Broad, _) => self.steps::<W>(Columns {
+                kind: Kind::Broad,
+                ..any
+            }),
+            (Kind::Slim, _) => self.steps::<W>(Columns {
+                kind: Kind::Slim,
+                ..any
+            }),
         }
     }
 }
@@ -43,11 +52,26 @@ impl<C: Circuit> Task for Advance<'_, C> {
 impl<C: Circuit> Advance<'_, C> {
     #[inline(always)]
     fn steps<W: Word>(self, columns: Columns) -> u64 {
-        let Self { circuit, packing, generations, counts, state, spares: [before, earlier], beyond } = self;
+        let Self {
+            circuit,
+            packing,
+            generations,
+            counts,
+            state,
+            spares: [before, earlier],
+            beyond,
+        } = self;
         let bands = packing.bands::<W>().of_kind(columns.kind);
-        let generation = Generation { circuit, packing, columns, bands, beyond: words(beyond) };
+        let generation = Generation {
+            circuit,
+            packing,
+            columns,
+            bands,
+            beyond: words(beyond),
+        };
         let mut births = W::zero();
-        let (mut now, mut old, mut older) = (words_mut(state), words_mut(before), words_mut(earlier));
+        let (mut now, mut old, mut older) =
+            (words_mut(state), words_mut(before), words_mut(earlier));
         for left in (0..generations).rev() {
             if counts {
                 swap(&mut old, &mut older);
@@ -56,11 +80,23 @@ impl<C: Circuit> Advance<'_, C> {
             generation.run(old, now);
             // Two generations are counted at once, after the first alone if their number is odd.
             if counts && left % 2 == 0 {
-                let uncounted = if left + 1 == generations { &*old } else { &*older };
-                births = births.add(count::<BORN, W>(bands, columns.planes, [now, old, uncounted]));
+                let uncounted = if left + 1 == generations {
+                    &*old
+                } else {
+                    &*older
+                };
+                births = births.add(count::<BORN, W>(
+                    bands,
+                    columns.planes,
+                    [now, old, uncounted],
+                ));
             }
         }
-        for _ in 0..if counts { generations % 3 } else { generations % 2 } {
+        for _ in 0..if counts {
+            generations % 3
+        } else {
+            generations % 2
+        } {
             if counts {
                 swap(before, earlier);
             }
@@ -82,15 +118,33 @@ struct Generation<'a, C, W> {
 impl<C: Circuit, W: Word> Generation<'_, C, W> {
     #[inline(always)]
     fn run(&self, source: &[W], target: &mut [W]) {
-        let Self { circuit, packing, columns, bands, beyond } = *self;
-        let Columns { planes, last_plane, last_bit, kind, wrap } = columns;
+        let Self {
+            circuit,
+            packing,
+            columns,
+            bands,
+            beyond,
+        } = *self;
+        let Columns {
+            planes,
+            last_plane,
+            last_bit,
+            kind,
+            wrap,
+        } = columns;
         let length = bands.plane_words() / 2;
         let source = &source.as_chunks().0[..planes * length];
         let target = &mut target.as_chunks_mut().0[..planes * length];
-        let (first, last) = (&source[..length], &source[(planes - 1) * length..][..length]);
+        let (first, last) = (
+            &source[..length],
+            &source[(planes - 1) * length..][..length],
+        );
         let (before_first, after_last) = match wrap {
             true => (&source[last_plane * length..][..length], first),
-            false => (&beyond.as_chunks().0[..length], &beyond.as_chunks().0[..length]),
+            false => (
+                &beyond.as_chunks().0[..length],
+                &beyond.as_chunks().0[..length],
+            ),
         };
         let has_seams = kind != Kind::Slim;
         let (mut left, mut own) = (if has_seams { last } else { before_first }, first);
@@ -109,10 +163,17 @@ impl<C: Circuit, W: Word> Generation<'_, C, W> {
                 after_last,
                 last_bit: last_bit % 64,
                 right_shift: is_last.into(),
-                cells: if kind == Kind::Broad { packing.cells(plane) } else { W::splat(u64::MAX) },
+                cells: if kind == Kind::Broad {
+                    packing.cells(plane)
+                } else {
+                    W::splat(u64::MAX)
+                },
             };
             let target = &mut target[plane * length..][..length];
-            match (has_seams && plane == 0, has_seams && (is_last || plane == last_plane)) {
+            match (
+                has_seams && plane == 0,
+                has_seams && (is_last || plane == last_plane),
+            ) {
                 (false, false) => sweep.run::<false, false>(circuit, target),
                 (false, true) => sweep.run::<false, true>(circuit, target),
                 (true, false) => sweep.run::<true, false>(circuit, target),
@@ -143,7 +204,11 @@ struct Sweep<'a, W> {
 impl<W: Word> Sweep<'_, W> {
     /// Goes down the plane, two rows at a time. The parameters tell which sides have a seam.
     #[inline(always)]
-    fn run<const LEFT: bool, const RIGHT: bool>(&self, circuit: impl Circuit, target: &mut [[W; 2]]) {
+    fn run<const LEFT: bool, const RIGHT: bool>(
+        &self,
+        circuit: impl Circuit,
+        target: &mut [[W; 2]],
+    ) {
         let mut above = self.sums::<LEFT, RIGHT>(0);
         for pair in 1..self.own.len() {
             let below = self.sums::<LEFT, RIGHT>(pair);
@@ -157,7 +222,10 @@ impl<W: Word> Sweep<'_, W> {
 
     #[inline(always)]
     fn sums<const LEFT: bool, const RIGHT: bool>(&self, pair: usize) -> [Sum<W>; 2] {
-        [self.sum::<LEFT, RIGHT>(pair, 0), self.sum::<LEFT, RIGHT>(pair, 1)]
+        [
+            self.sum::<LEFT, RIGHT>(pair, 0),
+            self.sum::<LEFT, RIGHT>(pair, 1),
+        ]
     }
 
     #[inline(always)]
@@ -167,7 +235,8 @@ impl<W: Word> Sweep<'_, W> {
             left = left.shift_up(1) | self.before_first[pair][row].shift_down(self.last_bit);
         }
         if RIGHT {
-            right = right.shift_down(self.right_shift) | self.after_last[pair][row].shift_up(self.last_bit);
+            right = right.shift_down(self.right_shift)
+                | self.after_last[pair][row].shift_up(self.last_bit);
         }
         Sum::of(left, right, self.own[pair][row])
     }

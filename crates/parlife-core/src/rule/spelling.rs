@@ -8,7 +8,17 @@ use crate::{Error, Result};
 
 /// Names, in lower case and with nothing but letters and digits.
 const NAMES: &[(&[&str], &str)] = &[
-    (&["life", "conway", "conwaylife", "conwayslife", "gameoflife", "conwaysgameoflife"], "b3/s23"),
+    (
+        &[
+            "life",
+            "conway",
+            "conwaylife",
+            "conwayslife",
+            "gameoflife",
+            "conwaysgameoflife",
+        ],
+        "b3/s23",
+    ),
     (&["2x2"], "b36/s125"),
     (&["34life"], "b34/s34"),
     (&["amoeba"], "b357/s1358"),
@@ -45,10 +55,16 @@ impl FromStr for Rule {
     fn from_str(text: &str) -> Result<Self> {
         let compact = text.to_lowercase().replace(char::is_whitespace, "");
         let name = compact.replace(['-', '_', '&', '\'', '\u{2019}'], "");
-        let named = NAMES.iter().find(|(names, _)| names.contains(&name.as_str()));
+        let named = NAMES
+            .iter()
+            .find(|(names, _)| names.contains(&name.as_str()));
         match from_counts(named.map_or(&compact, |(_, counts)| counts)) {
             Some(rule) => Ok(rule),
-            None => refuse!("unsupported rule {}: {}", quote(text.trim()), objection(&compact)),
+            None => refuse!(
+                "unsupported rule {}: {}",
+                quote(text.trim()),
+                objection(&compact)
+            ),
         }
     }
 }
@@ -62,10 +78,16 @@ fn from_counts(text: &str) -> Option<Rule> {
         None => return None,
     };
     let birth_first = first.starts_with('b') || second.starts_with('s');
-    let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
+    let (birth, survival) = if birth_first {
+        (first, second)
+    } else {
+        (second, first)
+    };
     let mask = |half: &str, letter| {
         let digits = half.strip_prefix(letter).unwrap_or(half);
-        digits.chars().try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?))
+        digits
+            .chars()
+            .try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?))
     };
     Some(Rule::from_masks(mask(birth, 'b')?, mask(survival, 's')?))
 }
@@ -73,13 +95,19 @@ fn from_counts(text: &str) -> Option<Rule> {
 /// Why a rule is not one of ours.
 fn objection(text: &str) -> String {
     let lacking = |family| format!("parlife has no {family} rules");
-    let numbered = |letter| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let numbered = |letter| {
+        text.strip_prefix(letter)
+            .is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
     let with_suffix = |suffix| text.strip_suffix(suffix).and_then(from_counts).is_some();
     let counts_without = |removed: &str| {
-        text.contains(char::is_numeric) && from_counts(&text.replace(|c| removed.contains(c), "")).is_some()
+        text.contains(char::is_numeric)
+            && from_counts(&text.replace(|c| removed.contains(c), "")).is_some()
     };
     match () {
-        _ if text.contains(':') => "a grid is given by its size and edges, not with the rule".into(),
+        _ if text.contains(':') => {
+            "a grid is given by its size and edges, not with the rule".into()
+        }
         _ if text.ends_with("history") || text.ends_with("super") => lacking("History or Super"),
         _ if text.starts_with("map") => lacking("non-isotropic (MAP)"),
         _ if numbered('r') || text.matches(',').count() == 4 => lacking("Larger than Life"),
@@ -112,7 +140,16 @@ mod tests {
         let table: &[(&str, &[&str])] = &[
             (
                 "B3/S23",
-                &["b3s23", "S23/B3", "s23b3", "23/3", "B3/23", " B3 / S32 ", "B3_S23", "Conway's Life"],
+                &[
+                    "b3s23",
+                    "S23/B3",
+                    "s23b3",
+                    "23/3",
+                    "B3/23",
+                    " B3 / S32 ",
+                    "B3_S23",
+                    "Conway's Life",
+                ],
             ),
             ("B2/S", &["/2", "B2", "b2s", "S/B2", "SEEDS"]),
             ("B/S012", &["012/", "S012", "bs012"]),
@@ -120,7 +157,11 @@ mod tests {
         ];
         for (canonical, spellings) in table {
             for spelling in *spellings {
-                assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), *canonical, "{spelling}");
+                assert_eq!(
+                    spelling.parse::<Rule>().unwrap().to_string(),
+                    *canonical,
+                    "{spelling}"
+                );
             }
         }
         for name in NAMES.iter().flat_map(|(names, _)| *names) {
@@ -150,7 +191,10 @@ mod tests {
             ("", "such as B3/S23"),
         ] {
             let message = text.parse::<Rule>().unwrap_err().to_string();
-            assert!(message.contains(text) && message.contains(cause), "{message}");
+            assert!(
+                message.contains(text) && message.contains(cause),
+                "{message}"
+            );
         }
     }
 }

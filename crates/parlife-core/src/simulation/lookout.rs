@@ -37,8 +37,17 @@ pub(super) struct Lookout {
 impl Lookout {
     /// It looks at whole passes after `start`.
     pub(super) fn new(start: u64, end: u64) -> Self {
-        let due = if start + 2 * PATIENCE < end { start + PATIENCE } else { u64::MAX };
-        Self { history: History::default(), suspect: None, due, last_look: (start, Instant::now()) }
+        let due = if start + 2 * PATIENCE < end {
+            start + PATIENCE
+        } else {
+            u64::MAX
+        };
+        Self {
+            history: History::default(),
+            suspect: None,
+            due,
+            last_look: (start, Instant::now()),
+        }
     }
 
     /// Call it at the generation that is due, in a run that goes on to `end`.
@@ -46,9 +55,15 @@ impl Lookout {
         let generation = simulation.generation;
         if let Some(suspect) = &mut self.suspect {
             if let Some(generations) = suspect.compare(simulation)? {
-                let births = simulation.births.zip(suspect.state.births).map_or(0, |(now, then)| now - then);
+                let births = simulation
+                    .births
+                    .zip(suspect.state.births)
+                    .map_or(0, |(now, then)| now - then);
                 (self.suspect, self.due) = (None, u64::MAX);
-                return Ok(Some(Lap { generations, births }));
+                return Ok(Some(Lap {
+                    generations,
+                    births,
+                }));
             }
             self.due = suspect.due().unwrap_or(generation + HALO);
             self.suspect.take_if(|suspect| suspect.due().is_none());
@@ -62,9 +77,17 @@ impl Lookout {
         // A hash that the system held up must not put off the next one by much.
         let thrifty = (since as f64 * (THRIFT * cost).min(8.0)) as u64;
         // A device hashes whenever it stops, which takes about a pass and does not show in `cost`.
-        let least = if simulation.share.is_on_device() { THRIFT as u64 * HALO } else { 0 };
+        let least = if simulation.share.is_on_device() {
+            THRIFT as u64 * HALO
+        } else {
+            0
+        };
         let gap = simulation.share.greatest(thrifty.max(least)).min(end / 4);
-        let lag = self.history.sightings(generation, hash).next().map(|earlier| generation - earlier);
+        let lag = self
+            .history
+            .sightings(generation, hash)
+            .next()
+            .map(|earlier| generation - earlier);
         self.history.0.push((generation, hash));
         self.due = generation + self.history.next_gap(gap);
         if let Some(lag) = lag.filter(|&lag| lag < (end - generation) / 2) {
@@ -72,7 +95,11 @@ impl Lookout {
                 Err(Error::Memory { .. }) => None,
                 state => Some(Suspect::new(state?, hash, lag, HALO)),
             };
-            self.due = self.suspect.as_ref().and_then(Suspect::due).unwrap_or(u64::MAX);
+            self.due = self
+                .suspect
+                .as_ref()
+                .and_then(Suspect::due)
+                .unwrap_or(u64::MAX);
         }
         self.last_look = (generation, Instant::now());
         Ok(None)

@@ -47,12 +47,18 @@ impl Orbits {
 
     /// The layout of a grid that is small, if the settings allow it to be followed here.
     pub(crate) fn layout(grid: Grid, settings: &Settings) -> Option<Layout> {
-        let fits = |&layout: &Layout| Self::memory(layout).is_some_and(|bytes| bytes <= settings.max_memory);
+        let fits = |&layout: &Layout| {
+            Self::memory(layout).is_some_and(|bytes| bytes <= settings.max_memory)
+        };
         Layout::of(grid, settings.isa).filter(|layout| settings.device.is_none() && fits(layout))
     }
 
     pub(crate) fn new(layout: Layout, rule: Rule, count_births: bool) -> Self {
-        Self { stepper: Stepper::new(layout, rule), trail: Trail::default(), count_births }
+        Self {
+            stepper: Stepper::new(layout, rule),
+            trail: Trail::default(),
+            count_births,
+        }
     }
 
     /// The cycle of `cells` if it closes by generation `cap`, and the end of the transient or else
@@ -63,9 +69,22 @@ impl Orbits {
         cap: u64,
         go_on: impl Fn() -> Result<()>,
     ) -> Result<(Option<Cycle>, Point)> {
-        let Self { stepper, trail, count_births } = self;
-        let start = Point { state: stepper.pack(cells), births: 0 };
-        Search { stepper, trail, count_births: *count_births, go_on }.fate(start, cap)
+        let Self {
+            stepper,
+            trail,
+            count_births,
+        } = self;
+        let start = Point {
+            state: stepper.pack(cells),
+            births: 0,
+        };
+        Search {
+            stepper,
+            trail,
+            count_births: *count_births,
+            go_on,
+        }
+        .fate(start, cap)
     }
 
     pub(crate) fn population(&self, point: &Point) -> u64 {
@@ -91,7 +110,11 @@ impl Trail {
     /// The first snapshot that has the cells of `point`.
     fn find(&self, point: &Point, fingerprint: u32) -> Option<usize> {
         // Nearly always there is none, which this tells without a branch.
-        if !self.fingerprints.iter().fold(false, |any, &known| any | (known == fingerprint)) {
+        if !self
+            .fingerprints
+            .iter()
+            .fold(false, |any, &known| any | (known == fingerprint))
+        {
             return None;
         }
         let mut trail = self.fingerprints.iter().zip(&self.snapshots);
@@ -155,7 +178,10 @@ impl<F: Fn() -> Result<()>> Search<'_, F> {
             self.advance(&mut point, stride)?;
             generation += stride;
         }
-        Ok((None, at_cap.expect("a cycle that closes after the cap is seen after it")))
+        Ok((
+            None,
+            at_cap.expect("a cycle that closes after the cap is seen after it"),
+        ))
     }
 
     /// The least period of a snapshot that recurs, given a copy of it.
@@ -198,7 +224,10 @@ impl<F: Fn() -> Result<()>> Search<'_, F> {
             (self.go_on)()?;
             let stride = generations.min(STRIDE);
             match self.count_births {
-                true => point.births += u128::from(self.stepper.advance_counting(&mut point.state, stride)),
+                true => {
+                    point.births +=
+                        u128::from(self.stepper.advance_counting(&mut point.state, stride))
+                }
                 false => self.stepper.advance(&mut point.state, stride),
             }
             generations -= stride;
@@ -223,9 +252,15 @@ mod tests {
         let [first, second] = [1, 2].map(|x| {
             let mut cells = Bitmap::new(grid.area());
             cells.insert(Span::cell(x, 0));
-            Point { state: stepper.pack(&cells), births: 0 }
+            Point {
+                state: stepper.pack(&cells),
+                births: 0,
+            }
         });
-        let mut trail = Trail { spacing: STRIDE, ..Trail::default() };
+        let mut trail = Trail {
+            spacing: STRIDE,
+            ..Trail::default()
+        };
         trail.extend(0, &first, 7);
         assert_eq!(trail.find(&second, 7), None);
         trail.extend(STRIDE, &second, 7);

@@ -23,7 +23,11 @@ pub(super) struct History(pub(super) Vec<(u64, u64)>);
 impl History {
     /// The generations from the last sample to the next: on average `mean`, or more in a long run.
     pub(super) fn next_gap(&self, mean: u64) -> u64 {
-        let elapsed = self.0.last().zip(self.0.first()).map_or(0, |(last, first)| last.0 - first.0);
+        let elapsed = self
+            .0
+            .last()
+            .zip(self.0.first())
+            .map_or(0, |(last, first)| last.0 - first.0);
         let most_passes = (2 * elapsed.isqrt().max(mean) / HALO).max(1);
         HALO * (1 + splitmix(0, self.0.len() as u64) % most_passes)
     }
@@ -42,8 +46,8 @@ impl History {
     pub(super) fn bracket(&self, period: u64, sighted: u64) -> Range<u64> {
         let mut later = FxHashMap::default();
         let mut samples = self.0.iter().rev();
-        let outside =
-            samples.find(|&&(generation, hash)| *later.entry(generation % period).or_insert(hash) != hash);
+        let outside = samples
+            .find(|&&(generation, hash)| *later.entry(generation % period).or_insert(hash) != hash);
         outside.map_or(self.0[0].0, |sample| sample.0 + 1)..sighted
     }
 }
@@ -100,22 +104,30 @@ impl Suspect {
     pub(super) fn new(state: Bookmark, hash: u64, lag: u64, unit: u64) -> Self {
         let units = lag / unit;
         let small = (1..=units.isqrt()).filter(|&divisor| units.is_multiple_of(divisor));
-        let mut distances: Vec<_> =
-            small.flat_map(|divisor| [divisor * unit, units / divisor * unit]).collect();
+        let mut distances: Vec<_> = small
+            .flat_map(|divisor| [divisor * unit, units / divisor * unit])
+            .collect();
         distances.sort_unstable_by(|a, b| b.cmp(a));
         distances.dedup();
-        Self { state, hash, distances }
+        Self {
+            state,
+            hash,
+            distances,
+        }
     }
 
     /// The generation of the next comparison, or `None` if the hash was misleading.
     pub(super) fn due(&self) -> Option<u64> {
-        self.distances.last().map(|distance| self.state.generation + distance)
+        self.distances
+            .last()
+            .map(|distance| self.state.generation + distance)
     }
 
     /// Makes the comparison that is due, and gives the distance if the state has come again.
     pub(super) fn compare(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
         let distance = self.distances.pop();
-        let is_back = simulation.fingerprint() == self.hash && simulation.share.matches(&self.state.cells)?;
+        let is_back =
+            simulation.fingerprint() == self.hash && simulation.share.matches(&self.state.cells)?;
         Ok(distance.filter(|_| is_back))
     }
 }

@@ -33,7 +33,11 @@ impl Simulation {
     }
 
     /// Advances, and calls `progress` several times a second with the generations done so far.
-    pub fn advance_with_progress(&mut self, generations: u64, mut progress: impl FnMut(u64)) -> Result<()> {
+    pub fn advance_with_progress(
+        &mut self,
+        generations: u64,
+        mut progress: impl FnMut(u64),
+    ) -> Result<()> {
         let start = self.generation;
         self.advance_observed(generations, |simulation, _| {
             progress(simulation.generation - start);
@@ -102,11 +106,19 @@ impl Simulation {
     /// A row for the present generation, if the series starts here, or ends here and has none yet.
     fn opening_row(&mut self, end: u64) -> Option<Row> {
         let generation = self.generation;
-        if self.series?.last_row.is_some_and(|last| generation < end || last.generation == generation) {
+        if self
+            .series?
+            .last_row
+            .is_some_and(|last| generation < end || last.generation == generation)
+        {
             return None;
         }
         let (population, totals) = (self.population(), self.totals()?);
-        Some(self.series.as_mut()?.add_row(generation, population, totals, None))
+        Some(
+            self.series
+                .as_mut()?
+                .add_row(generation, population, totals, None),
+        )
     }
 
     /// Runs in slices that double or halve until each takes about as long as [`SLICE`].
@@ -127,9 +139,15 @@ impl Simulation {
         while self.generation < end {
             self.skip_laps(end);
             let start = self.generation;
-            let for_series = self.active_series().map_or(end, |series| series.furthest_stop(start, end));
+            let for_series = self
+                .active_series()
+                .map_or(end, |series| series.furthest_stop(start, end));
             let for_lookout = lookout.as_ref().map_or(end, |lookout| lookout.due);
-            let stop = start.saturating_add(pace).min(for_series).min(for_lookout).min(end);
+            let stop = start
+                .saturating_add(pace)
+                .min(for_series)
+                .min(for_lookout)
+                .min(end);
 
             let (rows, stretch) = self.run_slice(stop, end)?;
             observe(self, &rows)?;
@@ -159,10 +177,14 @@ impl Simulation {
     /// Skips as many laps as fit before the next row, and leaves at least a generation to run.
     fn skip_laps(&mut self, end: u64) {
         let Some(lap) = self.lap else { return };
-        let limit = self.active_series().map_or(end - 1, |series| series.blind_until(self.generation, end));
+        let limit = self
+            .active_series()
+            .map_or(end - 1, |series| series.blind_until(self.generation, end));
         let laps = (limit - self.generation) / lap.generations;
         self.generation += laps * lap.generations;
-        self.births = self.births.map(|births| births + u128::from(laps) * lap.births);
+        self.births = self
+            .births
+            .map(|births| births + u128::from(laps) * lap.births);
     }
 
     /// Advances in one go, with a census at each of the generations `at`, which count from now.
@@ -175,12 +197,19 @@ impl Simulation {
 
     fn run_slice(&mut self, stop: u64, end: u64) -> Result<(Vec<Row>, Stretch)> {
         let (start, births, seeded) = (self.generation, self.births.unwrap_or(0), self.seeded);
-        let moments = self.active_series().map(|series| series.moments(start, stop, end)).unwrap_or_default();
+        let moments = self
+            .active_series()
+            .map(|series| series.moments(start, stop, end))
+            .unwrap_or_default();
         let stretch = self.step(stop - start, &moments)?;
 
         let censuses = moments.into_iter().zip(stretch.censuses.iter().copied());
-        let totals = |census: Census| Totals::new(seeded, births + census.births, census.population);
-        let rows = self.series.as_mut().map(|series| series.rows((start, stop, end), censuses, totals));
+        let totals =
+            |census: Census| Totals::new(seeded, births + census.births, census.population);
+        let rows = self
+            .series
+            .as_mut()
+            .map(|series| series.rows((start, stop, end), censuses, totals));
         Ok((rows.unwrap_or_default(), stretch))
     }
 }

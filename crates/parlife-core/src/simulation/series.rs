@@ -38,8 +38,13 @@ impl Row {
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{},{},{},{},", self.generation, self.population, self.births, self.deaths)?;
-        self.activity.map_or(Ok(()), |activity| write!(f, "{activity}"))
+        write!(
+            f,
+            "{},{},{},{},",
+            self.generation, self.population, self.births, self.deaths
+        )?;
+        self.activity
+            .map_or(Ok(()), |activity| write!(f, "{activity}"))
     }
 }
 
@@ -58,7 +63,12 @@ pub(super) struct Series {
 
 impl Series {
     pub(super) fn new(every: NonZeroU64) -> Self {
-        Self { every, last_row: None, totals: Totals::default(), next_activity: None }
+        Self {
+            every,
+            last_row: None,
+            totals: Totals::default(),
+            next_activity: None,
+        }
     }
 
     pub(super) fn has_close_rows(&self) -> bool {
@@ -78,12 +88,18 @@ impl Series {
     /// The first row after `generation`, in a run that closes with a row at `end`.
     fn next_row(&self, generation: u64, end: u64) -> u64 {
         let regular = (generation / self.every + 1).saturating_mul(self.every.get());
-        if generation < end { regular.min(end) } else { regular }
+        if generation < end {
+            regular.min(end)
+        } else {
+            regular
+        }
     }
 
     /// How far the run can go from `generation` without looking at anything.
     pub(super) fn blind_until(&self, generation: u64, end: u64) -> u64 {
-        self.next_row(generation, end).saturating_sub(2).max(generation)
+        self.next_row(generation, end)
+            .saturating_sub(2)
+            .max(generation)
     }
 
     /// The furthest that a slice from `start` may go.
@@ -99,9 +115,14 @@ impl Series {
 
     /// The generations of a slice at which to take a census, counted from its start.
     pub(super) fn moments(&self, start: u64, stop: u64, end: u64) -> Vec<u64> {
-        let rows = std::iter::successors(Some(start), |&row| (row <= stop).then(|| self.next_row(row, end)));
-        let mut moments: Vec<_> =
-            rows.skip(1).filter(|&row| row <= stop + 1).map(|row| row - start).collect();
+        let rows = std::iter::successors(Some(start), |&row| {
+            (row <= stop).then(|| self.next_row(row, end))
+        });
+        let mut moments: Vec<_> = rows
+            .skip(1)
+            .filter(|&row| row <= stop + 1)
+            .map(|row| row - start)
+            .collect();
         // Only some slices have a row that calls for short passes, and each change would wake every tile.
         if self.unit() == STEADY
             && stop - start >= HALO
@@ -122,7 +143,11 @@ impl Series {
         let (first_activity, mut rows) = (self.next_activity.take(), Vec::new());
         for (moment, census) in censuses {
             let generation = start + moment;
-            let activity = if moment == 1 { first_activity } else { Some(census.activity) };
+            let activity = if moment == 1 {
+                first_activity
+            } else {
+                Some(census.activity)
+            };
             if generation > stop {
                 self.next_activity = activity;
             } else if generation % self.every == 0 || generation == end {

@@ -80,23 +80,37 @@ impl Simulation {
         }
         let start = self.open_search(cap)?;
         let observe = |simulation: &Self, _: &[Row]| observe(simulation);
-        let mut seeker =
-            Seeker { simulation: self, observe, start: start.clone(), copies: Vec::new(), in_cycle: None };
+        let mut seeker = Seeker {
+            simulation: self,
+            observe,
+            start: start.clone(),
+            copies: Vec::new(),
+            in_cycle: None,
+        };
         let cycle = match seeker.find_period(cap)? {
             Some((period, sighted)) => Some(seeker.find_transient(period, sighted)?),
             None => None,
         };
         let cycle = cycle.filter(|cycle| cycle.transient + cycle.period <= cap);
-        seeker.go_to(if rewind { start.generation } else { cycle.map_or(cap, |cycle| cycle.transient) })?;
+        seeker.go_to(if rewind {
+            start.generation
+        } else {
+            cycle.map_or(cap, |cycle| cycle.transient)
+        })?;
         self.search = None;
         Ok(cycle)
     }
 
     /// Begins a search or takes one up again, and gives its start.
     fn open_search(&mut self, cap: u64) -> Result<Arc<Bookmark>> {
-        let first = self.search.as_ref().map_or(self.generation, |search| search.start.generation);
+        let first = self
+            .search
+            .as_ref()
+            .map_or(self.generation, |search| search.start.generation);
         if cap < first {
-            return Err(Error::Invalid(format!("the run is at generation {first}, which is past the cap")));
+            return Err(Error::Invalid(format!(
+                "the run is at generation {first}, which is past the cap"
+            )));
         }
         self.end_of(cap.saturating_sub(self.generation))?;
         let mut search = match self.search.take() {
@@ -111,7 +125,10 @@ impl Simulation {
         if self.generation > cap {
             self.go_back_to(&search.start)?;
         }
-        search.history.0.retain(|&(generation, _)| generation < self.generation);
+        search
+            .history
+            .0
+            .retain(|&(generation, _)| generation < self.generation);
         Ok(self.search.insert(search).start.clone())
     }
 }
@@ -145,7 +162,8 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
 
     /// Copies the present generation, and keeps no more than `most` copies. None is essential.
     fn keep_copy(&mut self, most: usize) -> Result<()> {
-        self.copies.drain(..(self.copies.len() + 1).saturating_sub(most));
+        self.copies
+            .drain(..(self.copies.len() + 1).saturating_sub(most));
         match self.bookmark() {
             Err(Error::Memory { .. }) => (),
             copy => self.copies.push(copy?.into()),
@@ -155,14 +173,19 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
 
     /// Keeps only the last copy up to `generation`, which makes room for another.
     fn keep_last_copy_by(&mut self, generation: u64) {
-        let last = self.copies.drain(..).rfind(|copy| copy.generation <= generation);
+        let last = self
+            .copies
+            .drain(..)
+            .rfind(|copy| copy.generation <= generation);
         self.copies.extend(last);
     }
 
     /// Reaches a generation by the shortest way.
     fn go_to(&mut self, generation: u64) -> Result<(), E> {
         let mut copies = self.copies.iter().chain(&self.in_cycle);
-        let copy = copies.rfind(|copy| copy.generation <= generation).unwrap_or(&self.start);
+        let copy = copies
+            .rfind(|copy| copy.generation <= generation)
+            .unwrap_or(&self.start);
         if !(copy.generation..=generation).contains(&self.simulation.generation) {
             self.simulation.go_back_to(copy)?;
         }
@@ -205,7 +228,14 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     /// generations after the cap is a whole period after a sample. Only those with the population
     /// of a sample are hashed.
     fn look_past(&mut self, cap: u64) -> Result<Option<(u64, u64)>, E> {
-        let gap = self.search().history.0.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or(0);
+        let gap = self
+            .search()
+            .history
+            .0
+            .windows(2)
+            .map(|pair| pair[1].0 - pair[0].0)
+            .max()
+            .unwrap_or(0);
         self.go_to(cap)?;
         self.keep_copy(2)?;
         if let Some(copy) = self.copies.last().filter(|copy| copy.generation == cap) {
@@ -215,10 +245,14 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         while self.simulation.generation < cap + gap {
             let start = self.simulation.generation;
             let moments: Vec<_> = (1..=HALO.min(cap + gap - start)).collect();
-            let censuses = self.simulation.step(moments.len() as u64, &moments)?.censuses;
+            let censuses = self
+                .simulation
+                .step(moments.len() as u64, &moments)?
+                .censuses;
             let seen = &self.search().populations;
-            let is_seen =
-                |(generation, census): (u64, Census)| seen.contains(&census.population).then_some(generation);
+            let is_seen = |(generation, census): (u64, Census)| {
+                seen.contains(&census.population).then_some(generation)
+            };
             candidates.extend((start + 1..).zip(censuses).filter_map(is_seen));
             (self.observe)(self.simulation, &[])?;
         }
@@ -236,10 +270,16 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     /// Tries each period that the present generation's hash suggests.
     fn test(&mut self, hash: u64) -> Result<Option<(u64, u64)>, E> {
         let generation = self.simulation.generation;
-        for earlier in self.search().history.sightings(generation, hash).collect::<Vec<_>>() {
+        for earlier in self
+            .search()
+            .history
+            .sightings(generation, hash)
+            .collect::<Vec<_>>()
+        {
             self.go_to(generation)?;
             self.keep_last_copy_by(earlier);
-            let mut suspect = Suspect::new(self.essential_bookmark()?, hash, generation - earlier, 1);
+            let mut suspect =
+                Suspect::new(self.essential_bookmark()?, hash, generation - earlier, 1);
             while let Some(due) = suspect.due() {
                 self.simulation.run_to(due, &mut self.observe)?;
                 if let Some(period) = suspect.compare(self.simulation)? {
@@ -298,7 +338,9 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         let stride = HALO.pow((doubt.end - doubt.start).ilog(HALO));
         let marks = (doubt.start + stride - 1..doubt.end).step_by(stride as usize);
         let twins: BTreeSet<_> = marks.clone().map(|mark| self.twin(mark, period)).collect();
-        let cycle_hashes = twins.into_iter().map(|twin| Ok((twin, self.hash_at(twin)?)));
+        let cycle_hashes = twins
+            .into_iter()
+            .map(|twin| Ok((twin, self.hash_at(twin)?)));
         let cycle_hashes: BTreeMap<_, _> = cycle_hashes.collect::<Result<_, E>>()?;
 
         self.go_to(doubt.start)?;
@@ -315,7 +357,10 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     }
 
     fn known_in_cycle(&self) -> u64 {
-        self.in_cycle.as_ref().expect("the period has been found").generation
+        self.in_cycle
+            .as_ref()
+            .expect("the period has been found")
+            .generation
     }
 
     /// The generation in the cycle that has the same phase.

@@ -20,9 +20,15 @@ const PATIENCE: u128 = 1 << 33;
 impl Simulation {
     /// Does all of [`Simulation::find_cycle`], if the grid is small and the run is short. Otherwise
     /// it changes nothing and gives `None`.
-    pub(super) fn find_cycle_at_once(&mut self, cap: u64, rewind: bool) -> Result<Option<Option<Cycle>>> {
+    pub(super) fn find_cycle_at_once(
+        &mut self,
+        cap: u64,
+        rewind: bool,
+    ) -> Result<Option<Option<Cycle>>> {
         let (start, first, area) = (Instant::now(), self.generation, self.grid.area());
-        let Some(layout) = self.layout_for_shortcut().filter(|_| first <= cap) else { return Ok(None) };
+        let Some(layout) = self.layout_for_shortcut().filter(|_| first <= cap) else {
+            return Ok(None);
+        };
         self.end_of(cap - first)?;
         let mut cells = Bitmap::new(area);
         self.for_each_span(area, &mut |span| {
@@ -36,20 +42,27 @@ impl Simulation {
             return Ok(None);
         }
         let generations = cycle.map_or(reach, |cycle| cycle.transient);
-        self.share.credit(u128::from(generations) * area.cells(), start.elapsed());
+        self.share
+            .credit(u128::from(generations) * area.cells(), start.elapsed());
         if !rewind && generations > 0 {
             self.share.clear()?;
-            self.share.load(|sink| orbits.cells(&end).for_each_span(area, sink))?;
+            self.share
+                .load(|sink| orbits.cells(&end).for_each_span(area, sink))?;
             self.generation += generations;
             self.births = self.births.map(|births| births + end.births);
-            self.series.iter_mut().for_each(|series| series.next_activity = None);
+            self.series
+                .iter_mut()
+                .for_each(|series| series.next_activity = None);
         }
-        Ok(Some(cycle.map(|cycle| Cycle { transient: first + cycle.transient, ..cycle })))
+        Ok(Some(cycle.map(|cycle| Cycle {
+            transient: first + cycle.transient,
+            ..cycle
+        })))
     }
 
     fn layout_for_shortcut(&self) -> Option<Layout> {
-        let layout =
-            Orbits::layout(self.grid, self.share.solo_settings()?).filter(|_| self.search.is_none())?;
+        let layout = Orbits::layout(self.grid, self.share.solo_settings()?)
+            .filter(|_| self.search.is_none())?;
         let [for_any, for_a_crowd] = LONGEST_GENERATION;
         let longest = for_a_crowd.min(for_any + TIME_A_CELL * u128::from(self.population()));
         (layout.cost() <= longest).then_some(layout)

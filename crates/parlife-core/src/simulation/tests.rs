@@ -13,9 +13,16 @@ thread_local! {
 
 #[test]
 fn equal_hashes_prove_nothing() -> Result<()> {
-    let settings =
-        Settings { count_births: true, device: Some(Arc::new(Processor::Tiled)), ..Settings::default() };
-    for (seed, rule) in (0..24).zip([Rule::LIFE, "B36/S23".parse()?, "B2/S".parse()?].into_iter().cycle()) {
+    let settings = Settings {
+        count_births: true,
+        device: Some(Arc::new(Processor::Tiled)),
+        ..Settings::default()
+    };
+    for (seed, rule) in (0..24).zip(
+        [Rule::LIFE, "B36/S23".parse()?, "B2/S".parse()?]
+            .into_iter()
+            .cycle(),
+    ) {
         let run = |collide| -> Result<_> {
             HASHES_COLLIDE.set(collide);
             let mut life = Simulation::new(Grid::new(12, 11, Edges::Wrap)?, rule, &settings)?;

@@ -27,9 +27,20 @@ struct Pattern {
 impl Pattern {
     /// A pattern under Life, with its cells counted as a listing counts them.
     fn new(grid: Grid, cells: impl IntoIterator<Item = (i64, i64)>) -> Self {
-        let place = |(x, y)| (grid.y.zero().wrapping_add_signed(y), grid.x.zero().wrapping_add_signed(x));
+        let place = |(x, y)| {
+            (
+                grid.y.zero().wrapping_add_signed(y),
+                grid.x.zero().wrapping_add_signed(x),
+            )
+        };
         let cells = cells.into_iter().map(place).collect();
-        Self { grid, rule: Rule::LIFE, generation: 0, cycles: None, cells }
+        Self {
+            grid,
+            rule: Rule::LIFE,
+            generation: 0,
+            cycles: None,
+            cells,
+        }
     }
 
     fn read(source: impl Read) -> Result<Self> {
@@ -37,13 +48,20 @@ impl Pattern {
     }
 
     /// Reads with a memory limit that a test can afford.
-    fn read_as(source: impl Read, format: Option<Format>, size: Option<(u64, u64)>) -> Result<Self> {
+    fn read_as(
+        source: impl Read,
+        format: Option<Format>,
+        size: Option<(u64, u64)>,
+    ) -> Result<Self> {
         const MOST_CELLS: usize = 1 << 19;
         let reader = Reader::open(source, format)?.with_max_memory(1 << 20);
         let header = reader.header();
         let (grid, mut cells) = (header.resolve_grid(size, None)?, BTreeSet::new());
         reader.read_cells(grid, &mut |span| {
-            assert!(span.columns().all(|x| grid.area().contains(x, span.y)), "{span:?} leaves {grid}");
+            assert!(
+                span.columns().all(|x| grid.area().contains(x, span.y)),
+                "{span:?} leaves {grid}"
+            );
             cells.extend(span.columns().map(|x| (span.y, x)));
             if cells.len() > MOST_CELLS {
                 Err(Error::Invalid("too many cells for a test".into()))
@@ -52,7 +70,13 @@ impl Pattern {
             }
         })?;
         let rule = header.rule.unwrap_or(Rule::LIFE);
-        Ok(Self { grid, rule, generation: header.generation, cycles: header.cycles, cells })
+        Ok(Self {
+            grid,
+            rule,
+            generation: header.generation,
+            cycles: header.cycles,
+            cells,
+        })
     }
 
     fn description(&self) -> Description {
@@ -61,7 +85,16 @@ impl Pattern {
             generation: self.generation,
             cycles: self.cycles.unwrap_or(0),
             population: self.cells.len() as u64,
-            bounds: self.cells.iter().map(|&(y, x)| Rect { x, y, width: 1, height: 1 }).reduce(Rect::union),
+            bounds: self
+                .cells
+                .iter()
+                .map(|&(y, x)| Rect {
+                    x,
+                    y,
+                    width: 1,
+                    height: 1,
+                })
+                .reduce(Rect::union),
             ..Description::new(self.grid)
         }
     }
@@ -74,7 +107,9 @@ impl Pattern {
     fn write_described(&self, format: Format, description: &Description) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut writer = Writer::new(format, &mut bytes, description)?;
-        self.cells.iter().try_for_each(|&(y, x)| writer.put(Span::cell(x, y)))?;
+        self.cells
+            .iter()
+            .try_for_each(|&(y, x)| writer.put(Span::cell(x, y)))?;
         writer.finish()?;
         Ok(bytes)
     }
@@ -91,11 +126,22 @@ impl Read for Trickle<'_> {
 
 #[track_caller]
 fn assert_refused<T>(result: Result<T>, cause: &str) {
-    let Err(error) = result else { panic!("accepted, but expected {cause:?}") };
-    assert!(error.to_string().contains(cause), "expected {cause:?}, got {:?}", error.to_string());
+    let Err(error) = result else {
+        panic!("accepted, but expected {cause:?}")
+    };
+    assert!(
+        error.to_string().contains(cause),
+        "expected {cause:?}, got {:?}",
+        error.to_string()
+    );
 }
 
 /// The same cases on every run. `PROPTEST_CASES` asks for more.
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1970),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

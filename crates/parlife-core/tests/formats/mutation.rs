@@ -18,7 +18,11 @@ static ORIGINALS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         b"P1 3 2\n010\n1 1 1".into(),
     ];
     let others = std::iter::repeat_n(others, 10).flatten();
-    cases::all().into_iter().map(|case| case.2).chain(others).collect()
+    cases::all()
+        .into_iter()
+        .map(|case| case.2)
+        .chain(others)
+        .collect()
 });
 
 /// Text that reaches further into a parser than random bytes do.

@@ -32,7 +32,13 @@ impl Action {
 }
 
 /// Compares each of `runs`, some settings and a number of ranks, with the reference after each action.
-pub(crate) fn check(size: Cell, edges: Edges, rule: Rule, actions: &[Action], runs: &[(Settings, usize)]) {
+pub(crate) fn check(
+    size: Cell,
+    edges: Edges,
+    rule: Rule,
+    actions: &[Action],
+    runs: &[(Settings, usize)],
+) {
     let grid = Grid::new(size.0, size.1, edges).unwrap();
     let mut reference = Reference::new(size.0, size.1, edges, rule);
     let expect = |action: &Action| {
@@ -42,16 +48,33 @@ pub(crate) fn check(size: Cell, edges: Edges, rule: Rule, actions: &[Action], ru
             Action::Advance(generations) => reference.advance(*generations),
         }
         let cells = reference.cells();
-        let hash: CellHash = cells.iter().map(|&(x, y)| CellHash::of(Span::cell(x, y), grid)).sum();
-        let bounds = cells.iter().map(|&(x, y)| Rect { x, y, width: 1, height: 1 }).reduce(Rect::union);
-        ((cells.len() as u64, hash, bounds), reference.totals(), cells)
+        let hash: CellHash = cells
+            .iter()
+            .map(|&(x, y)| CellHash::of(Span::cell(x, y), grid))
+            .sum();
+        let bounds = cells
+            .iter()
+            .map(|&(x, y)| Rect {
+                x,
+                y,
+                width: 1,
+                height: 1,
+            })
+            .reduce(Rect::union);
+        (
+            (cells.len() as u64, hash, bounds),
+            reference.totals(),
+            cells,
+        )
     };
     let expected: Vec<_> = actions.iter().map(expect).collect();
     for (settings, ranks) in runs {
         let context = format!("{size:?} {edges:?} {rule}, {ranks} ranks, {settings:?}");
         let job = |cluster: &Cluster| -> Result<()> {
             let mut run = Simulation::on(cluster, grid, rule, settings)?;
-            for (step, (action, (figures, totals, cells))) in actions.iter().zip(&expected).enumerate() {
+            for (step, (action, (figures, totals, cells))) in
+                actions.iter().zip(&expected).enumerate()
+            {
                 action.apply(&mut run)?;
                 assert!(
                     run.cells()? == *cells || !cluster.is_root(),
@@ -70,9 +93,14 @@ pub(crate) fn check(size: Cell, edges: Edges, rule: Rule, actions: &[Action], ru
             }
             Ok(())
         };
-        let outcomes =
-            if *ranks == 1 { vec![job(&Cluster::solo())] } else { Cluster::on_threads(*ranks, job) };
-        outcomes.into_iter().for_each(|outcome| outcome.expect(&context));
+        let outcomes = if *ranks == 1 {
+            vec![job(&Cluster::solo())]
+        } else {
+            Cluster::on_threads(*ranks, job)
+        };
+        outcomes
+            .into_iter()
+            .for_each(|outcome| outcome.expect(&context));
     }
 }
 
@@ -109,22 +137,38 @@ pub(crate) fn check_censuses_from(
     }
     let expected = |start: u64, generation: u64| {
         let (start, now) = (start as usize, (start + generation) as usize);
-        let (cells, earlier) = (&history[now].0, &history[if generation == 1 { now } else { now - 2 }].0);
-        let kept =
-            cells.iter().filter(|(x, y)| earlier.binary_search_by_key(&(y, x), |(x, y)| (y, x)).is_ok());
+        let (cells, earlier) = (
+            &history[now].0,
+            &history[if generation == 1 { now } else { now - 2 }].0,
+        );
+        let kept = cells.iter().filter(|(x, y)| {
+            earlier
+                .binary_search_by_key(&(y, x), |(x, y)| (y, x))
+                .is_ok()
+        });
         let activity = (cells.len() + earlier.len() - 2 * kept.count()) as u64;
-        Census { population: cells.len() as u64, births: history[now].1 - history[start].1, activity }
+        Census {
+            population: cells.len() as u64,
+            births: history[now].1 - history[start].1,
+            activity,
+        }
     };
     for settings in runs {
         let mut engine = engine::create(grid, grid.area(), rule, settings).unwrap();
         if let Some(soup) = fill {
             engine.fill(soup).unwrap();
         }
-        history[0].0.iter().for_each(|&(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+        history[0]
+            .0
+            .iter()
+            .for_each(|&(x, y)| engine.insert(Span::cell(x, y)).unwrap());
         let mut start = 0;
         for &(generations, every) in calls {
             let at: Vec<u64> = (every..=generations + 1).step_by(every as usize).collect();
-            let censuses = at.iter().map(|&generation| expected(start, generation)).collect();
+            let censuses = at
+                .iter()
+                .map(|&generation| expected(start, generation))
+                .collect();
             let births = expected(start, generations).births;
             assert_eq!(
                 engine.advance(generations, &at, None).unwrap(),
@@ -141,11 +185,17 @@ pub(crate) fn soup(density: f64, seed: u64) -> Soup {
 }
 
 pub(crate) fn soup_cells(width: u64, height: u64, soup: Soup) -> Vec<Cell> {
-    (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).filter(|&(x, y)| soup.is_alive(x, y)).collect()
+    (0..height)
+        .flat_map(|y| (0..width).map(move |x| (x, y)))
+        .filter(|&(x, y)| soup.is_alive(x, y))
+        .collect()
 }
 
 pub(crate) fn placed(pattern: &[Cell], left: u64, top: u64, (width, height): Cell) -> Vec<Cell> {
-    pattern.iter().map(|(x, y)| ((left + x) % width, (top + y) % height)).collect()
+    pattern
+        .iter()
+        .map(|(x, y)| ((left + x) % width, (top + y) % height))
+        .collect()
 }
 
 pub(crate) fn rules() -> impl Strategy<Value = Rule> {

@@ -7,8 +7,12 @@ use parlife_core::formats::Format;
 use super::series::spacings;
 use super::*;
 
-const JOB: Job =
-    Job { first_generation: 0, generations: 1 << 40, format: Format::Rle, settling: Settling::Sought };
+const JOB: Job = Job {
+    first_generation: 0,
+    generations: 1 << 40,
+    format: Format::Rle,
+    settling: Settling::Sought,
+};
 
 fn save(life: &Simulation) -> Result<Vec<u8>> {
     let mut file = Vec::new();
@@ -20,7 +24,11 @@ fn resume(cluster: &Cluster, file: &[u8]) -> Result<Simulation> {
         Opened::Checkpoint(reader) => reader,
         Opened::Pattern(_) => return Err(Error::Invalid("a pattern".into())),
     };
-    Simulation::resume(cluster, cluster.is_root().then_some(reader), &Settings::default())
+    Simulation::resume(
+        cluster,
+        cluster.is_root().then_some(reader),
+        &Settings::default(),
+    )
 }
 
 proptest! {
@@ -72,15 +80,22 @@ proptest! {
 
 #[test]
 fn a_search_that_is_saved_past_its_cap_does_not_begin_again() {
-    let (start, cap) = (Start::soup((30, 30), Edges::Wrap, "B34/S34".parse().unwrap(), 1), 1500);
+    let (start, cap) = (
+        Start::soup((30, 30), Edges::Wrap, "B34/S34".parse().unwrap(), 1),
+        1500,
+    );
     let expected = start.story(cap).at(cap);
     for ranks in [1, 3] {
         let saves = on_ranks(ranks, |cluster| {
             let mut saves = Vec::new();
-            start.simulation(cluster, &settings())?.find_cycle(cap, false, |life| -> Result<()> {
-                saves.extend((life.generation() > cap).then(|| save(life)).transpose()?);
-                Ok(())
-            })?;
+            start.simulation(cluster, &settings())?.find_cycle(
+                cap,
+                false,
+                |life| -> Result<()> {
+                    saves.extend((life.generation() > cap).then(|| save(life)).transpose()?);
+                    Ok(())
+                },
+            )?;
             Ok(saves)
         });
         for file in [&saves[0], &saves[saves.len() - 1]] {
@@ -89,51 +104,68 @@ fn a_search_that_is_saved_past_its_cap_does_not_begin_again() {
                 assert!(life.generation() >= cap);
                 Ok(())
             });
-            assert_eq!((cycle.unwrap(), state(&life).unwrap()), (None, expected.clone()));
+            assert_eq!(
+                (cycle.unwrap(), state(&life).unwrap()),
+                (None, expected.clone())
+            );
         }
     }
 }
 
 #[test]
 fn the_bytes_are_compact_and_the_same_on_any_number_of_ranks() {
-    let file =
-        |ranks, grid, is_soup| {
-            on_ranks(ranks, |cluster| {
-                let mut life = Simulation::on(cluster, grid, Rule::LIFE, &settings())?;
-                match is_soup {
-                    true => life.fill(Soup::new(0.5, 1)?)?,
-                    false => life.set_centred((-4..4).flat_map(|far| {
-                        GLIDER.map(|(x, y)| (x as i64 + (far << 56), y as i64 + (far << 57)))
-                    }))?,
-                }
-                life.advance(13)?;
-                Ok((save(&life)?, life.hash()))
-            })
-        };
+    let file = |ranks, grid, is_soup| {
+        on_ranks(ranks, |cluster| {
+            let mut life = Simulation::on(cluster, grid, Rule::LIFE, &settings())?;
+            match is_soup {
+                true => life.fill(Soup::new(0.5, 1)?)?,
+                false => life.set_centred((-4..4).flat_map(|far| {
+                    GLIDER.map(|(x, y)| (x as i64 + (far << 56), y as i64 + (far << 57)))
+                }))?,
+            }
+            life.advance(13)?;
+            Ok((save(&life)?, life.hash()))
+        })
+    };
     let torus = Grid::new(1280, 1000, Edges::Wrap).unwrap();
-    for (grid, is_soup, most_bytes) in
-        [(torus, true, 1280 * 1000 / 8 * 103 / 100), (Grid::PLANE, false, 1000)]
-    {
+    for (grid, is_soup, most_bytes) in [
+        (torus, true, 1280 * 1000 / 8 * 103 / 100),
+        (Grid::PLANE, false, 1000),
+    ] {
         let (alone, hash) = file(1, grid, is_soup);
         assert!(alone.len() < most_bytes, "{} bytes", alone.len());
         assert!(file(6, grid, is_soup).0 == alone);
-        assert_eq!(on_ranks(5, |cluster| Ok(resume(cluster, &alone)?.hash())), hash);
+        assert_eq!(
+            on_ranks(5, |cluster| Ok(resume(cluster, &alone)?.hash())),
+            hash
+        );
     }
 }
 
 #[test]
 fn any_damage_is_refused() -> Result<()> {
     let file = save(&Start::torus((25, 25), &GLIDER).simulation(&Cluster::solo(), &settings())?)?;
-    let refusal = |file: &[u8]| resume(&Cluster::solo(), file).err().expect("a refusal").to_string();
+    let refusal = |file: &[u8]| {
+        resume(&Cluster::solo(), file)
+            .err()
+            .expect("a refusal")
+            .to_string()
+    };
     let version = "parlife checkpoint ".len();
     for index in version + 1..file.len() {
         let mut flipped = file.clone();
         flipped[index] ^= 1 << (index % 8);
         for damaged in [&flipped, &file[..index]] {
-            assert!(refusal(damaged).starts_with("the checkpoint is damaged: "), "{}", refusal(damaged));
+            assert!(
+                refusal(damaged).starts_with("the checkpoint is damaged: "),
+                "{}",
+                refusal(damaged)
+            );
         }
     }
     assert!(refusal(&[&file[..], b"\n"].concat()).contains("goes on after"));
-    assert!(refusal(&[&file[..version], b"2", &file[version + 1..]].concat()).contains("version 2"));
+    assert!(
+        refusal(&[&file[..version], b"2", &file[version + 1..]].concat()).contains("version 2")
+    );
     Ok(())
 }

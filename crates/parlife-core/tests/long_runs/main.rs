@@ -30,12 +30,21 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 fn settings() -> Settings {
-    Settings { threads: NonZeroUsize::new(2).unwrap(), count_births: true, ..Settings::default() }
+    Settings {
+        threads: NonZeroUsize::new(2).unwrap(),
+        count_births: true,
+        ..Settings::default()
+    }
 }
 
 /// Runs a job on some ranks, and gives rank 0's result.
 fn on_ranks<T: Send>(ranks: usize, job: impl Fn(&Cluster) -> Result<T> + Sync) -> T {
-    if ranks == 1 { job(&Cluster::solo()) } else { Cluster::on_threads(ranks, job).remove(0) }.unwrap()
+    if ranks == 1 {
+        job(&Cluster::solo())
+    } else {
+        Cluster::on_threads(ranks, job).remove(0)
+    }
+    .unwrap()
 }
 
 /// How a run begins.
@@ -54,18 +63,40 @@ impl Start {
         let mut reference = Reference::new(size.0, size.1, edges, rule);
         reference.fill(Soup::new(0.4, seed).unwrap());
         let engine = [None, Some(Processor::Tiled), Some(Processor::Whole)][seed as usize % 3];
-        Self { size, edges, rule, cells: reference.cells(), engine }
+        Self {
+            size,
+            edges,
+            rule,
+            cells: reference.cells(),
+            engine,
+        }
     }
 
     fn torus(size: (u64, u64), cells: &[(u64, u64)]) -> Self {
-        Self { size, edges: Edges::Wrap, rule: Rule::LIFE, cells: cells.to_vec(), engine: None }
+        Self {
+            size,
+            edges: Edges::Wrap,
+            rule: Rule::LIFE,
+            cells: cells.to_vec(),
+            engine: None,
+        }
     }
 
     fn simulation(&self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
-        let device = self.engine.filter(|_| cluster.ranks() == 1).map(|engine| Arc::new(engine) as _);
-        let settings = &Settings { device, ..settings.clone() };
-        let mut life =
-            Simulation::on(cluster, Grid::new(self.size.0, self.size.1, self.edges)?, self.rule, settings)?;
+        let device = self
+            .engine
+            .filter(|_| cluster.ranks() == 1)
+            .map(|engine| Arc::new(engine) as _);
+        let settings = &Settings {
+            device,
+            ..settings.clone()
+        };
+        let mut life = Simulation::on(
+            cluster,
+            Grid::new(self.size.0, self.size.1, self.edges)?,
+            self.rule,
+            settings,
+        )?;
         life.set_cells(self.cells.iter().copied())?;
         Ok(life)
     }
@@ -78,20 +109,43 @@ impl Start {
         for generation in 0..=limit {
             states.push((reference.cells(), reference.totals()));
             if let Some(transient) = seen.insert(reference.cells(), generation) {
-                return Story { states, cycle: Some(Cycle { transient, period: generation - transient }) };
+                return Story {
+                    states,
+                    cycle: Some(Cycle {
+                        transient,
+                        period: generation - transient,
+                    }),
+                };
             }
             reference.advance(1);
         }
-        Story { states, cycle: None }
+        Story {
+            states,
+            cycle: None,
+        }
     }
 }
 
 /// Small soups under rules that die out, leave ash, cycle slowly or never settle.
 fn starts() -> impl Strategy<Value = Start> {
-    let rules =
-        select(&["B3/S23", "B3/S23", "B36/S23", "B2/S", "B1357/S1357", "B0123478/S01234678", "B36/S125"][..]);
+    let rules = select(
+        &[
+            "B3/S23",
+            "B3/S23",
+            "B36/S23",
+            "B2/S",
+            "B1357/S1357",
+            "B0123478/S01234678",
+            "B36/S125",
+        ][..],
+    );
     let side = || prop_oneof![1..8u64, 8..30u64];
-    ((side(), side()), select(&[Edges::Wrap, Edges::Dead][..]), rules, 0..1000u64)
+    (
+        (side(), side()),
+        select(&[Edges::Wrap, Edges::Dead][..]),
+        rules,
+        0..1000u64,
+    )
         .prop_map(|(size, edges, rule, seed)| Start::soup(size, edges, rule.parse().unwrap(), seed))
 }
 
@@ -111,9 +165,16 @@ impl Story {
             Some(Cycle { transient, period }) if generation > transient => {
                 let (cells, Totals { births, deaths }) =
                     self.states[(transient + (generation - transient) % period) as usize].clone();
-                let lap = self.states.last().unwrap().1.births - self.states[transient as usize].1.births;
+                let lap =
+                    self.states.last().unwrap().1.births - self.states[transient as usize].1.births;
                 let skipped = lap * u128::from((generation - transient) / period);
-                (cells, Totals { births: births + skipped, deaths: deaths + skipped })
+                (
+                    cells,
+                    Totals {
+                        births: births + skipped,
+                        deaths: deaths + skipped,
+                    },
+                )
             }
             _ => self.states[generation as usize].clone(),
         }
@@ -124,15 +185,27 @@ impl Story {
         let row = |generation: u64| {
             let (cells, totals) = self.at(generation);
             let earlier = self.at(generation.checked_sub(2).unwrap_or(generation)).0;
-            let shared = cells
-                .iter()
-                .filter(|&&(x, y)| earlier.binary_search_by_key(&(y, x), |&(x, y)| (y, x)).is_ok());
+            let shared = cells.iter().filter(|&&(x, y)| {
+                earlier
+                    .binary_search_by_key(&(y, x), |&(x, y)| (y, x))
+                    .is_ok()
+            });
             let activity = Some((cells.len() + earlier.len() - 2 * shared.count()) as u64);
             let Totals { births, deaths } = std::mem::replace(&mut before, totals);
             let (births, deaths) = (totals.births - births, totals.deaths - deaths);
-            Row { generation, population: cells.len() as u64, births, deaths, activity }
+            Row {
+                generation,
+                population: cells.len() as u64,
+                births,
+                deaths,
+                activity,
+            }
         };
-        (0..end).step_by(every as usize).chain([end]).map(row).collect()
+        (0..end)
+            .step_by(every as usize)
+            .chain([end])
+            .map(row)
+            .collect()
     }
 }
 

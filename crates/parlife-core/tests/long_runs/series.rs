@@ -48,10 +48,19 @@ proptest! {
 fn rows_count_sleeping_tiles() {
     let mut start = Start::soup((90, 70), Edges::Wrap, Rule::LIFE, 3);
     start.size = (400, 500);
-    let blinkers = (0..12).flat_map(|index| (0..3).map(move |x| (30 * index + x, 300 + 11 * index)));
+    let blinkers =
+        (0..12).flat_map(|index| (0..3).map(move |x| (30 * index + x, 300 + 11 * index)));
     start.cells.extend(blinkers);
     let story = start.story(330);
-    for (ranks, every) in [(1, 1), (1, 7), (1, 100), (1, 253), (4, 1), (4, 10), (4, 253)] {
+    for (ranks, every) in [
+        (1, 1),
+        (1, 7),
+        (1, 100),
+        (1, 253),
+        (4, 1),
+        (4, 10),
+        (4, 253),
+    ] {
         assert_eq!(
             series(&start, ranks, every, 330).0,
             story.rows(every, 330),
@@ -75,7 +84,13 @@ fn an_edit_ends_the_jumping() -> Result<()> {
 fn a_run_does_without_the_jump_if_the_copy_does_not_fit() -> Result<()> {
     let start = Start::torus((25, 25), &GLIDER);
     let work = |max_memory| -> Result<_> {
-        let mut life = start.simulation(&Cluster::solo(), &Settings { max_memory, ..settings() })?;
+        let mut life = start.simulation(
+            &Cluster::solo(),
+            &Settings {
+                max_memory,
+                ..settings()
+            },
+        )?;
         life.advance(400_000)?;
         assert_eq!(life.cells()?, GLIDER);
         Ok(life.workload().work)

@@ -5,20 +5,32 @@ use parlife_core::Error;
 use super::*;
 
 fn check(start: &Start, story: &Story, ranks: usize, cap: u64) {
-    let expected = story.cycle.filter(|cycle| cycle.transient + cycle.period <= cap);
+    let expected = story
+        .cycle
+        .filter(|cycle| cycle.transient + cycle.period <= cap);
     let end = expected.map_or(cap, |cycle| cycle.transient);
     let found = on_ranks(ranks, |cluster| {
         let mut life = start.simulation(cluster, &settings())?;
-        Ok((life.advance_until_settled(cap)?, life.generation(), state(&life)?))
+        Ok((
+            life.advance_until_settled(cap)?,
+            life.generation(),
+            state(&life)?,
+        ))
     });
-    assert_eq!(found, (expected, end, story.at(end)), "cap {cap} on {ranks} ranks");
+    assert_eq!(
+        found,
+        (expected, end, story.at(end)),
+        "cap {cap} on {ranks} ranks"
+    );
 }
 
 /// Checks the caps on either side of the least that settles, and one far above.
 fn check_around_the_limit(start: &Start, ranks: usize, limit: u64) -> Option<Cycle> {
     let story = start.story(limit);
     let least = story.cycle.map(|cycle| cycle.transient + cycle.period);
-    for cap in least.map_or(vec![0, limit], |least| vec![least - 1, least, least + 30, 1 << 60]) {
+    for cap in least.map_or(vec![0, limit], |least| {
+        vec![least - 1, least, least + 30, 1 << 60]
+    }) {
         check(start, &story, ranks, cap);
     }
     story.cycle
@@ -36,18 +48,43 @@ proptest! {
 /// OEIS A179412.
 #[test]
 fn a_small_torus_has_period_132_though_its_populations_have_66() {
-    let start = Start::torus((8, 8), &[(1, 2), (2, 2), (1, 3), (3, 3), (2, 4), (3, 4), (2, 5), (3, 5)]);
+    let start = Start::torus(
+        (8, 8),
+        &[
+            (1, 2),
+            (2, 2),
+            (1, 3),
+            (3, 3),
+            (2, 4),
+            (3, 4),
+            (2, 5),
+            (3, 5),
+        ],
+    );
     for ranks in [1, 4] {
-        assert_eq!(check_around_the_limit(&start, ranks, 200), Some(Cycle { transient: 0, period: 132 }));
+        assert_eq!(
+            check_around_the_limit(&start, ranks, 200),
+            Some(Cycle {
+                transient: 0,
+                period: 132
+            })
+        );
     }
 }
 
 #[test]
 fn a_glider_circles_a_torus_while_something_else_dies() {
-    let diehard = [(6, 0), (0, 1), (1, 1), (1, 2), (5, 2), (6, 2), (7, 2)].map(|(x, y)| (x + 45, y + 12));
+    let diehard =
+        [(6, 0), (0, 1), (1, 1), (1, 2), (5, 2), (6, 2), (7, 2)].map(|(x, y)| (x + 45, y + 12));
     let start = Start::torus((67, 71), &[&GLIDER[..], &diehard].concat());
     let cycle = check_around_the_limit(&start, 1, 20_000);
-    assert_eq!(cycle, Some(Cycle { transient: 130, period: 4 * 67 * 71 }));
+    assert_eq!(
+        cycle,
+        Some(Cycle {
+            transient: 130,
+            period: 4 * 67 * 71
+        })
+    );
 }
 
 /// These run long enough to go back to a copy made on the way.
@@ -67,12 +104,24 @@ fn copies_outlast_a_move_of_the_cuts() {
             // The first cuts share out lone cells, which die at once. Then a box of soup is all the work.
             let mut start = Start::soup((700, 700), Edges::Dead, "B5678/S45678".parse()?, 1);
             start.size = (9000, 9000);
-            start.cells.extend((0..10_000).map(|index| (2000 + index % 100 * 70, 2000 + index / 100 * 70)));
+            start.cells.extend(
+                (0..10_000).map(|index| (2000 + index % 100 * 70, 2000 + index / 100 * 70)),
+            );
             let mut life = start.simulation(cluster, &settings())?;
             // A search that was stopped goes on, here with other cuts than its first copy has.
-            assert!(life.find_cycle(10_000, false, |_| Err(Error::Invalid("stop".into()))).is_err());
+            assert!(
+                life.find_cycle(10_000, false, |_| Err(Error::Invalid("stop".into())))
+                    .is_err()
+            );
             life.rebalance()?;
-            Ok(((life.advance_until_settled(10_000)?, life.hash(), life.totals()), life.workload().moves))
+            Ok((
+                (
+                    life.advance_until_settled(10_000)?,
+                    life.hash(),
+                    life.totals(),
+                ),
+                life.workload().moves,
+            ))
         })
     };
     let ((alone, _), (shared, moves)) = (run(1), run(3));
@@ -83,13 +132,20 @@ fn copies_outlast_a_move_of_the_cuts() {
 #[test]
 fn a_search_with_no_room_for_its_copies_is_refused_at_once() -> Result<()> {
     let soup = |max_memory| -> Result<_> {
-        let settings = Settings { max_memory, ..settings() };
+        let settings = Settings {
+            max_memory,
+            ..settings()
+        };
         let mut life = Simulation::new(Grid::new(300, 300, Edges::Dead)?, Rule::LIFE, &settings)?;
         life.fill(Soup::new(0.5, 1)?).map(|()| life)
     };
-    let Err(Error::Memory { needed: plain, .. }) = soup(0) else { panic!() };
+    let Err(Error::Memory { needed: plain, .. }) = soup(0) else {
+        panic!()
+    };
     let mut life = soup(plain as u64)?;
-    let Err(Error::Memory { needed, .. }) = life.advance_until_settled(100_000) else { panic!() };
+    let Err(Error::Memory { needed, .. }) = life.advance_until_settled(100_000) else {
+        panic!()
+    };
     assert_eq!(life.generation(), 0);
     assert!(needed <= 3 * plain, "{needed} against {plain}");
     Ok(())
@@ -108,7 +164,10 @@ fn a_search_may_begin_in_the_middle_of_a_run() {
                 Ok((life.advance_until_settled(2000)?, state(&life)?))
             });
             let transient = cycle.transient.max(first);
-            assert_eq!(found, (Some(Cycle { transient, ..cycle }), story.at(transient)));
+            assert_eq!(
+                found,
+                (Some(Cycle { transient, ..cycle }), story.at(transient))
+            );
         }
     }
 }

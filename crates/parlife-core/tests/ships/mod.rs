@@ -9,7 +9,9 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use crate::harness::Action::{Advance, Fill, Set};
-use crate::harness::{self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses_from, placed, soup};
+use crate::harness::{
+    self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses_from, placed, soup,
+};
 use crate::{BLINKER, BLOCK, check_part, counting, engine_with, settings};
 
 const SIZE: Cell = (330, 250);
@@ -24,7 +26,8 @@ const GOSPER_GUN: &str = "........................o/......................o.o/..
 
 fn drawn(picture: &str) -> Vec<Cell> {
     let rows = picture.split('/').zip(0..);
-    rows.flat_map(|(row, y)| row.match_indices('o').map(move |(x, _)| (x as u64, y))).collect()
+    rows.flat_map(|(row, y)| row.match_indices('o').map(move |(x, _)| (x as u64, y)))
+        .collect()
 }
 
 /// Some of `patterns`, each turned any way, in a square somewhere on the grid. They may overlap.
@@ -32,20 +35,39 @@ fn traffic(patterns: Vec<Vec<Cell>>) -> impl Strategy<Value = Vec<Cell>> {
     let one = (select(patterns), any::<[bool; 3]>(), 0.0..1.0, 0.0..1.0);
     let square = (0..SIZE.0, 0..SIZE.1, 30.0..200.0);
     (prop::collection::vec(one, 2..14), square).prop_map(|(objects, (left, top, side))| {
-        let cells = objects.into_iter().flat_map(|(pattern, [mirror, flip, turn], across, down)| {
-            let flipped =
-                pattern.iter().map(|&(x, y)| (if mirror { 7 - x } else { x }, if flip { 7 - y } else { y }));
-            let turned: Vec<_> = flipped.map(|(x, y)| if turn { (y, x) } else { (x, y) }).collect();
-            placed(&turned, left + (across * side) as u64, top + (down * side) as u64, SIZE)
-        });
+        let cells =
+            objects
+                .into_iter()
+                .flat_map(|(pattern, [mirror, flip, turn], across, down)| {
+                    let flipped = pattern.iter().map(|&(x, y)| {
+                        (if mirror { 7 - x } else { x }, if flip { 7 - y } else { y })
+                    });
+                    let turned: Vec<_> = flipped
+                        .map(|(x, y)| if turn { (y, x) } else { (x, y) })
+                        .collect();
+                    placed(
+                        &turned,
+                        left + (across * side) as u64,
+                        top + (down * side) as u64,
+                        SIZE,
+                    )
+                });
         cells.collect()
     })
 }
 
 fn life_traffic() -> impl Strategy<Value = Vec<Cell>> {
-    let ships = [GLIDER.into(), GLIDER.into(), drawn(LIGHTWEIGHT), drawn(HEAVYWEIGHT)];
+    let ships = [
+        GLIDER.into(),
+        GLIDER.into(),
+        drawn(LIGHTWEIGHT),
+        drawn(HEAVYWEIGHT),
+    ];
     let others = [BLOCK.into(), BLINKER.into(), R_PENTOMINO.into()];
-    prop_oneof![traffic(ships.to_vec()), traffic([&ships[..], &ships, &others].concat())]
+    prop_oneof![
+        traffic(ships.to_vec()),
+        traffic([&ships[..], &ships, &others].concat())
+    ]
 }
 
 fn traffic_and_rule() -> impl Strategy<Value = (Vec<Cell>, Rule)> {
@@ -58,8 +80,15 @@ fn traffic_and_rule() -> impl Strategy<Value = (Vec<Cell>, Rule)> {
 
 /// Every instruction set, some of them counting births and some on several ranks.
 fn runs() -> Vec<(Settings, usize)> {
-    let sets = Isa::available().into_iter().map(|isa| (settings(isa, 1, true), 1));
-    sets.chain([(settings(Isa::best(), 2, false), 1), (counting(), 2), (counting(), 3)]).collect()
+    let sets = Isa::available()
+        .into_iter()
+        .map(|isa| (settings(isa, 1, true), 1));
+    sets.chain([
+        (settings(Isa::best(), 2, false), 1),
+        (counting(), 2),
+        (counting(), 3),
+    ])
+    .collect()
 }
 
 proptest! {
@@ -107,15 +136,29 @@ proptest! {
 #[test]
 fn a_ship_meets_or_misses_an_obstacle_at_every_offset() {
     let (size, upwards) = ((100, 200), GLIDER.map(|(x, y)| (x, 2 - y)));
-    let obstacles =
-        [BLOCK.into(), BLINKER.into(), GLIDER.map(|(x, y)| (2 - x, y)).into(), R_PENTOMINO.into()];
+    let obstacles = [
+        BLOCK.into(),
+        BLINKER.into(),
+        GLIDER.map(|(x, y)| (2 - x, y)).into(),
+        R_PENTOMINO.into(),
+    ];
     let in_life = obstacles.map(|obstacle: Vec<Cell>| (Rule::LIFE, upwards.into(), obstacle));
     // A photon on its way left, and an obstacle that explodes at the speed of light.
-    let in_seeds = ("B2/S".parse().unwrap(), placed(&drawn(".o/o/o/.o"), 15, 0, size), drawn("oo"));
+    let in_seeds = (
+        "B2/S".parse().unwrap(),
+        placed(&drawn(".o/o/o/.o"), 15, 0, size),
+        drawn("oo"),
+    );
     for (rule, ship, obstacle) in in_life.into_iter().chain([in_seeds]) {
         for (x, y) in (36..60).flat_map(|x| (88..97).map(move |y| (x, y))) {
             let cells = [placed(&ship, 40, 103, size), placed(&obstacle, x, y, size)].concat();
-            harness::check(size, Edges::Dead, rule, &[Set(cells), Advance(3 * HALO)], &[(counting(), 1)]);
+            harness::check(
+                size,
+                Edges::Dead,
+                rule,
+                &[Set(cells), Advance(3 * HALO)],
+                &[(counting(), 1)],
+            );
         }
     }
 }
@@ -126,9 +169,22 @@ fn a_crash_reaches_a_ship_close_by_in_the_same_pass() {
     let (size, upwards) = ((100, 200), GLIDER.map(|(x, y)| (x, 2 - y)));
     for block_x in 38..46 {
         for (x, y) in (33..48).flat_map(|x| (101..109).map(move |y| (x, y))) {
-            let objects = [(&BLOCK[..], block_x, 96), (&upwards, 40, 101), (&upwards, x, y)];
-            let cells = objects.into_iter().flat_map(|(object, x, y)| placed(object, x, y, size)).collect();
-            harness::check(size, Edges::Dead, Rule::LIFE, &[Set(cells), Advance(HALO)], &[(counting(), 1)]);
+            let objects = [
+                (&BLOCK[..], block_x, 96),
+                (&upwards, 40, 101),
+                (&upwards, x, y),
+            ];
+            let cells = objects
+                .into_iter()
+                .flat_map(|(object, x, y)| placed(object, x, y, size))
+                .collect();
+            harness::check(
+                size,
+                Edges::Dead,
+                Rule::LIFE,
+                &[Set(cells), Advance(HALO)],
+                &[(counting(), 1)],
+            );
         }
     }
 }
@@ -139,13 +195,27 @@ fn a_crash_reaches_a_ship_close_by_in_the_same_pass() {
 fn ships_cruise_in_from_afar() {
     let size = (1100, 1000);
     let grid = Grid::new(size.0, size.1, Edges::Wrap).unwrap();
-    let backwards = |pattern: &[Cell]| pattern.iter().map(|&(x, y)| (7 - x, 7 - y)).collect::<Vec<_>>();
+    let backwards = |pattern: &[Cell]| {
+        pattern
+            .iter()
+            .map(|&(x, y)| (7 - x, 7 - y))
+            .collect::<Vec<_>>()
+    };
     let (lightweight, photon, seeds) = (drawn(LIGHTWEIGHT), drawn(PHOTON), "B2/S".parse().unwrap());
     for shift in (0..200).step_by(37) {
         let scenes = [
-            (Rule::LIFE, vec![(GLIDER.into(), 150, 150), (BLOCK.into(), 600, 601)]),
-            (Rule::LIFE, vec![(GLIDER.into(), 150, 150), (backwards(&GLIDER), 700, 701)]),
-            (Rule::LIFE, vec![(GLIDER.into(), 500, 600), (lightweight.clone(), 300, 300)]),
+            (
+                Rule::LIFE,
+                vec![(GLIDER.into(), 150, 150), (BLOCK.into(), 600, 601)],
+            ),
+            (
+                Rule::LIFE,
+                vec![(GLIDER.into(), 150, 150), (backwards(&GLIDER), 700, 701)],
+            ),
+            (
+                Rule::LIFE,
+                vec![(GLIDER.into(), 500, 600), (lightweight.clone(), 300, 300)],
+            ),
             (
                 Rule::LIFE,
                 vec![
@@ -156,19 +226,35 @@ fn ships_cruise_in_from_afar() {
             ),
             (
                 seeds,
-                vec![(photon.clone(), 400, 800), (photon.clone(), 380, 815), (backwards(&photon), 396, 100)],
+                vec![
+                    (photon.clone(), 400, 800),
+                    (photon.clone(), 380, 815),
+                    (backwards(&photon), 396, 100),
+                ],
             ),
-            (seeds, vec![(photon.clone(), 500, 900), (drawn("o/o"), 300, 300)]),
+            (
+                seeds,
+                vec![(photon.clone(), 500, 900), (drawn("o/o"), 300, 300)],
+            ),
         ];
         for (rule, objects) in scenes {
-            let cells =
-                objects.iter().flat_map(|(object, x, y)| placed(object, x + shift / 2, y + shift / 3, size));
+            let cells = objects
+                .iter()
+                .flat_map(|(object, x, y)| placed(object, x + shift / 2, y + shift / 3, size));
             let [tiled, whole] = [Processor::Tiled, Processor::Whole].map(|processor| {
-                let settings = Settings { device: Some(Arc::new(processor)), ..counting() };
+                let settings = Settings {
+                    device: Some(Arc::new(processor)),
+                    ..counting()
+                };
                 let mut engine = engine::create(grid, grid.area(), rule, &settings).unwrap();
-                cells.clone().for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+                cells
+                    .clone()
+                    .for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
                 let calls = [shift, if rule == seeds { 500 } else { 2000 }];
-                (calls.map(|generations| engine.advance(generations, &[], None).unwrap()), engine.hash())
+                (
+                    calls.map(|generations| engine.advance(generations, &[], None).unwrap()),
+                    engine.hash(),
+                )
             });
             assert_eq!(tiled, whole, "{rule} {objects:?} {shift}");
         }
@@ -179,36 +265,66 @@ fn ships_cruise_in_from_afar() {
 fn a_stream_leaves_its_gun_and_comes_round_to_destroy_it() {
     let (size, gun) = ((420, 420), drawn(GOSPER_GUN));
     let actions = [Set(placed(&gun, 40, 40, size)), Advance(1001), Advance(900)];
-    harness::check(size, Edges::Wrap, Rule::LIFE, &actions, &[(counting(), 1), (counting(), 2)]);
+    harness::check(
+        size,
+        Edges::Wrap,
+        Rule::LIFE,
+        &actions,
+        &[(counting(), 1), (counting(), 2)],
+    );
 }
 
 #[test]
 fn a_stream_takes_no_tiles_but_counts_towards_the_memory_limit() {
-    let (grid, size) = (Grid::new(1 << 30, 1 << 30, Edges::Dead).unwrap(), (1 << 30, 1 << 30));
+    let (grid, size) = (
+        Grid::new(1 << 30, 1 << 30, Edges::Dead).unwrap(),
+        (1 << 30, 1 << 30),
+    );
     let gun = placed(&drawn(GOSPER_GUN), 500, 500, size);
     let mut engine = engine_with(grid, Rule::LIFE, gun.iter().copied());
     engine.advance(12_000, &[], None).unwrap();
     assert!(engine.work() < 12_000 * 8 * 104 * 104 && !engine.is_settled());
 
-    let mut run =
-        Simulation::new(grid, Rule::LIFE, &Settings { max_memory: 80 << 10, ..counting() }).unwrap();
+    let mut run = Simulation::new(
+        grid,
+        Rule::LIFE,
+        &Settings {
+            max_memory: 80 << 10,
+            ..counting()
+        },
+    )
+    .unwrap();
     run.set_cells(gun).unwrap();
     run.advance(3000).unwrap();
     assert!(matches!(run.advance(100_000), Err(Error::Memory { .. })));
 }
 
 fn far_apart(count: u64, shift: u64) -> impl Iterator<Item = Cell> + Clone {
-    let corner = move |index: u64| (index * 7919 % 10_007 * 5003 + 99 + shift, index * 701 + 99 + shift);
-    (0..count).map(corner).flat_map(|(left, top)| GLIDER.map(|(x, y)| (left + x, top + y)))
+    let corner = move |index: u64| {
+        (
+            index * 7919 % 10_007 * 5003 + 99 + shift,
+            index * 701 + 99 + shift,
+        )
+    };
+    (0..count)
+        .map(corner)
+        .flat_map(|(left, top)| GLIDER.map(|(x, y)| (left + x, top + y)))
 }
 
 #[test]
 fn scattered_ships_are_launched_while_loading_even_if_given_twice() {
     let grid = Grid::new(1 << 30, 1 << 30, Edges::Wrap).unwrap();
-    let mut engine = engine_with(grid, Rule::LIFE, far_apart(10_000, 0).chain(far_apart(500, 0)));
+    let mut engine = engine_with(
+        grid,
+        Rule::LIFE,
+        far_apart(10_000, 0).chain(far_apart(500, 0)),
+    );
     assert!(engine.memory() < 15 << 20);
     assert_eq!(engine.population(), 50_000);
-    assert_eq!(engine.advance(40, &[], None).unwrap().births, 40 * 2 * 10_000);
+    assert_eq!(
+        engine.advance(40, &[], None).unwrap().births,
+        40 * 2 * 10_000
+    );
     let mut cells = Vec::new();
     let mut collect = |span: Span<'_>| {
         cells.extend(span.columns().map(|x| (x, span.y)));

@@ -23,7 +23,12 @@ pub(super) struct Counts {
 impl Counts {
     pub(super) fn new(card: &Card) -> Result<Self> {
         let slots = card.allocate((LAUNCHES as u64 + 1) * SLOT_BYTES)?;
-        Ok(Self { slots, launches: 0, censuses: 0, tally: Tally::default() })
+        Ok(Self {
+            slots,
+            launches: 0,
+            censuses: 0,
+            tally: Tally::default(),
+        })
     }
 
     /// The address of the counters for the next launch.
@@ -44,7 +49,11 @@ impl Counts {
         for (index, [births, population, activity]) in slots.into_iter().enumerate() {
             self.tally.births += u128::from(births);
             if index < self.censuses {
-                self.tally.censuses.push(Census { population, births: self.tally.births, activity });
+                self.tally.censuses.push(Census {
+                    population,
+                    births: self.tally.births,
+                    activity,
+                });
             }
         }
         (self.launches, self.censuses) = (0, 0);

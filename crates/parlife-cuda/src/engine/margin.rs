@@ -17,8 +17,14 @@ impl Halo {
     /// A rectangle around the live cells.
     pub(super) fn bounds(&self) -> Option<Rect> {
         let parts = self.0.iter().filter_map(|(patch, placements)| {
-            let live = rows(patch, (0, 0)).filter_map(|row| row.live_part()).reduce(Rect::union)?;
-            Some(placements.iter().filter_map(move |at| moved(live, at.corner).intersection(at.part)))
+            let live = rows(patch, (0, 0))
+                .filter_map(|row| row.live_part())
+                .reduce(Rect::union)?;
+            Some(
+                placements
+                    .iter()
+                    .filter_map(move |at| moved(live, at.corner).intersection(at.part)),
+            )
         });
         parts.flatten().reduce(Rect::union)
     }
@@ -43,11 +49,19 @@ impl Site {
 
     /// Wherever a rectangle of the grid shows up in the halo.
     fn placements(&self, area: Rect) -> Vec<Placement> {
-        let (mut placements, sides) =
-            (Vec::new(), difference(rect(self.x.halo(), self.y.halo()), self.block));
-        for (right, down) in self.x.offsets().flat_map(|x| self.y.offsets().map(move |y| (x, y))) {
+        let (mut placements, sides) = (
+            Vec::new(),
+            difference(rect(self.x.halo(), self.y.halo()), self.block),
+        );
+        for (right, down) in self
+            .x
+            .offsets()
+            .flat_map(|x| self.y.offsets().map(move |y| (x, y)))
+        {
             let corner = (area.x.wrapping_add(right), area.y.wrapping_add(down));
-            let parts = sides.iter().filter_map(|side| side.intersection(moved(area, (right, down))));
+            let parts = sides
+                .iter()
+                .filter_map(|side| side.intersection(moved(area, (right, down))));
             placements.extend(parts.map(|part| Placement { part, corner }));
         }
         placements
@@ -60,7 +74,10 @@ impl Site {
         };
         let mut rim = Vec::new();
         let sides = difference(self.block, rect(inner(self.x), inner(self.y)));
-        for side in sides.into_iter().filter_map(|side| side.intersection(frame.area)) {
+        for side in sides
+            .into_iter()
+            .filter_map(|side| side.intersection(frame.area))
+        {
             frame.read(side, &mut |patch| {
                 if patch.bits.iter().any(|&word| word != 0) {
                     rim.push(patch);
@@ -75,8 +92,12 @@ impl Site {
     pub(super) fn renew_margin(&self, frame: &Frame, halo: &Halo) -> Result<()> {
         let area = frame.area;
         if self.has_neighbours() {
-            difference(area, self.block).into_iter().try_for_each(|side| frame.clear(side))?;
-            halo.0.iter().try_for_each(|(patch, placements)| frame.paste(patch, placements))?;
+            difference(area, self.block)
+                .into_iter()
+                .try_for_each(|side| frame.clear(side))?;
+            halo.0
+                .iter()
+                .try_for_each(|(patch, placements)| frame.paste(patch, placements))?;
         }
         for (columns, x) in wrappings(self.x, area.x..area.right()) {
             frame.copy(rect(columns, area.y..area.bottom()), frame, (x, area.y))?;
@@ -94,13 +115,22 @@ fn moved(area: Rect, (right, down): (u64, u64)) -> Rect {
         let [start, end] = [start, start.wrapping_add(length)].map(|at| (at as i64).max(0) as u64);
         start..end
     };
-    rect(visible(area.x.wrapping_add(right), area.width), visible(area.y.wrapping_add(down), area.height))
+    rect(
+        visible(area.x.wrapping_add(right), area.width),
+        visible(area.y.wrapping_add(down), area.height),
+    )
 }
 
 /// The rows of a patch whose corner is moved to `(x, y)`.
 pub(super) fn rows(patch: &Patch, (x, y): (u64, u64)) -> impl Iterator<Item = Span<'_>> {
-    let rows = patch.bits.chunks_exact(patch.area.width.div_ceil(64) as usize);
-    rows.zip(0..).map(move |(bits, row)| Span { x, y: y.wrapping_add(row), bits })
+    let rows = patch
+        .bits
+        .chunks_exact(patch.area.width.div_ceil(64) as usize);
+    rows.zip(0..).map(move |(bits, row)| Span {
+        x,
+        y: y.wrapping_add(row),
+        bits,
+    })
 }
 
 /// The copies that repeat a block all along `frame`, each as its destination and the start of its source.
@@ -114,8 +144,8 @@ fn wrappings(line: Line, frame: Range<u64>) -> Vec<(Range<u64>, u64)> {
     // Each round copies from as many whole turns away as are done, so a thin torus needs few.
     while done != frame {
         let distance = (done.end - done.start) / period * period;
-        let wider =
-            done.start.saturating_sub(distance).max(frame.start)..(done.end + distance).min(frame.end);
+        let wider = done.start.saturating_sub(distance).max(frame.start)
+            ..(done.end + distance).min(frame.end);
         copies.push((wider.start..done.start, wider.start + distance));
         copies.push((done.end..wider.end, done.end - distance));
         done = wider;
@@ -126,7 +156,9 @@ fn wrappings(line: Line, frame: Range<u64>) -> Vec<(Range<u64>, u64)> {
 
 /// Up to four rectangles that make up what of `area` is not in `hole`.
 fn difference(area: Rect, hole: Rect) -> Vec<Rect> {
-    let Some(hole) = hole.intersection(area) else { return vec![area] };
+    let Some(hole) = hole.intersection(area) else {
+        return vec![area];
+    };
     let (across, beside) = (area.x..area.right(), hole.y..hole.bottom());
     let sides = [
         rect(across.clone(), area.y..hole.y),

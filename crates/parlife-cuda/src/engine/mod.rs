@@ -44,7 +44,13 @@ pub(crate) struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub(crate) fn new(card: &Arc<Card>, grid: Grid, block: Rect, job: Job, planner: Planner) -> Result<Self> {
+    pub(crate) fn new(
+        card: &Arc<Card>,
+        grid: Grid,
+        block: Rect,
+        job: Job,
+        planner: Planner,
+    ) -> Result<Self> {
         let site = Site::new(grid, block);
         let mut engine = Self {
             site,
@@ -77,7 +83,9 @@ impl GpuEngine {
         if !self.store.holds(self.site.reach()) {
             self.grow(length)?;
         }
-        self.store.present().map_or(Ok(()), |frame| self.site.renew_margin(frame, &self.halo))
+        self.store
+            .present()
+            .map_or(Ok(()), |frame| self.site.renew_margin(frame, &self.halo))
     }
 
     /// Makes room for all that the block's and the halo's live cells can affect in so many generations.
@@ -98,10 +106,19 @@ impl GpuEngine {
     ///
     /// The last two generations before a census get a launch each. Then the second of them
     /// overwrites the cells of two generations earlier, and so can count the activity.
-    fn pass(&mut self, Range { start: mut now, end }: Range<u64>, at: &[u64]) -> Result<()> {
+    fn pass(
+        &mut self,
+        Range {
+            start: mut now,
+            end,
+        }: Range<u64>,
+        at: &[u64],
+    ) -> Result<()> {
         while now < end {
             let census = at.get(at.partition_point(|&census| census <= now));
-            let most = census.map_or(end, |census| end.min(census.saturating_sub(2))).saturating_sub(now);
+            let most = census
+                .map_or(end, |census| end.min(census.saturating_sub(2)))
+                .saturating_sub(now);
             let shape = if census == Some(&(now + 1)) {
                 Shape::Census
             } else {
@@ -115,10 +132,24 @@ impl GpuEngine {
 
     fn launch(&mut self, shape: Shape) -> Result<()> {
         let counters = self.counts.slot(shape == Shape::Census)?;
-        let Some([from, to]) = &self.store.frames else { return Ok(()) };
-        let [habitat, counted] = [self.site.habitat(), self.site.block]
-            .map(|part| part.intersection(from.area).unwrap_or(Rect { width: 0, ..from.area }));
-        Step { job: self.job, from, to, habitat, counted, counters }.launch(shape)?;
+        let Some([from, to]) = &self.store.frames else {
+            return Ok(());
+        };
+        let [habitat, counted] = [self.site.habitat(), self.site.block].map(|part| {
+            part.intersection(from.area).unwrap_or(Rect {
+                width: 0,
+                ..from.area
+            })
+        });
+        Step {
+            job: self.job,
+            from,
+            to,
+            habitat,
+            counted,
+            counters,
+        }
+        .launch(shape)?;
         self.work += u128::from(shape.depth()) * counted.cells();
         self.store.swap();
         Ok(())
@@ -143,17 +174,35 @@ impl Engine for GpuEngine {
     }
 
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        if let Some(part) = span.live_part().and_then(|part| padded(part).intersection(self.site.block)) {
-            self.inserted.add(Span { x: span.x.wrapping_add(PAD), y: part.y, ..span }, part);
+        if let Some(part) = span
+            .live_part()
+            .and_then(|part| padded(part).intersection(self.site.block))
+        {
+            self.inserted.add(
+                Span {
+                    x: span.x.wrapping_add(PAD),
+                    y: part.y,
+                    ..span
+                },
+                part,
+            );
         }
-        if self.inserted.are_many() { self.flush() } else { Ok(()) }
+        if self.inserted.are_many() {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     fn flush(&mut self) -> Result<()> {
         let cells = std::mem::take(&mut self.inserted);
-        let Some(bounds) = cells.bounds() else { return Ok(()) };
+        let Some(bounds) = cells.bounds() else {
+            return Ok(());
+        };
         self.store.make_room(bounds)?;
-        self.store.present().map_or(Ok(()), |frame| frame.scatter(&cells))?;
+        self.store
+            .present()
+            .map_or(Ok(()), |frame| frame.scatter(&cells))?;
         self.resurvey()
     }
 
@@ -162,7 +211,9 @@ impl Engine for GpuEngine {
             return Ok(());
         }
         self.reserve_dense()?;
-        self.store.present().map_or(Ok(()), |frame| frame.fill(self.site.block, soup))?;
+        self.store
+            .present()
+            .map_or(Ok(()), |frame| frame.fill(self.site.block, soup))?;
         self.resurvey()
     }
 
@@ -175,7 +226,10 @@ impl Engine for GpuEngine {
         self.flush()?;
         if generations == 0 || self.stays_empty() {
             let censuses = if generations == 0 { 0 } else { at.len() };
-            return Ok(Tally { births: 0, censuses: vec![Census::default(); censuses] });
+            return Ok(Tally {
+                births: 0,
+                censuses: vec![Census::default(); censuses],
+            });
         }
         let mut done = 0;
         while done < generations {
@@ -187,7 +241,10 @@ impl Engine for GpuEngine {
         let mut tally = self.counts.take()?;
         if at.last() == Some(&(generations + 1)) {
             let next = self.look_ahead(&mut exchange)?;
-            tally.censuses.push(Census { births: tally.births + next.births, ..next });
+            tally.censuses.push(Census {
+                births: tally.births + next.births,
+                ..next
+            });
         }
         if at.first() == Some(&1) {
             tally.censuses[0].activity = 0;
@@ -201,11 +258,17 @@ impl Engine for GpuEngine {
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        let live = self.survey.bounds.and_then(|live| live.intersection(padded(area)));
-        let Some((frame, part)) = live.and_then(|live| self.store.own(live)) else { return Ok(()) };
+        let live = self
+            .survey
+            .bounds
+            .and_then(|live| live.intersection(padded(area)));
+        let Some((frame, part)) = live.and_then(|live| self.store.own(live)) else {
+            return Ok(());
+        };
         frame.read(part, &mut |patch| {
             let rows = margin::rows(&patch, (patch.area.x, patch.area.y));
-            rows.filter(|row| row.extent().is_some()).try_for_each(&mut *sink)
+            rows.filter(|row| row.extent().is_some())
+                .try_for_each(&mut *sink)
         })
     }
 
@@ -217,7 +280,11 @@ impl Engine for GpuEngine {
     /// There is one parcel: scattered ones would give each engine a bounding box as large as the whole.
     fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
         let right = unpadded(self.site.block).right();
-        Box::new(move |_, _| Parcel { column: 0, row: 0, right })
+        Box::new(move |_, _| Parcel {
+            column: 0,
+            row: 0,
+            right,
+        })
     }
 
     fn population(&self) -> u64 {
@@ -234,17 +301,29 @@ impl Engine for GpuEngine {
 
     /// Every cell of the bounding box costs the same, so its parts are given equal shares of the population.
     fn loads(&self) -> Vec<Load> {
-        let Some(bounds) = self.bounds() else { return Vec::new() };
+        let Some(bounds) = self.bounds() else {
+            return Vec::new();
+        };
         let cuts = |start: u64, length: u64| {
             let step = length.div_ceil(LOADS_A_SIDE);
-            (start..start + length).step_by(step as usize).map(move |at| at..(at + step).min(start + length))
+            (start..start + length)
+                .step_by(step as usize)
+                .map(move |at| at..(at + step).min(start + length))
         };
         let rows = cuts(bounds.y, bounds.height);
-        let parts = rows
-            .flat_map(|rows| cuts(bounds.x, bounds.width).map(move |columns| rect(columns, rows.clone())));
-        let share =
-            |area: Rect| (u128::from(self.population()) * area.cells()).div_ceil(bounds.cells()) as u64;
-        parts.map(|area| Load { area, population: share(area), awake: true }).collect()
+        let parts = rows.flat_map(|rows| {
+            cuts(bounds.x, bounds.width).map(move |columns| rect(columns, rows.clone()))
+        });
+        let share = |area: Rect| {
+            (u128::from(self.population()) * area.cells()).div_ceil(bounds.cells()) as u64
+        };
+        parts
+            .map(|area| Load {
+                area,
+                population: share(area),
+                awake: true,
+            })
+            .collect()
     }
 
     fn memory(&self) -> u64 {

@@ -46,7 +46,11 @@ impl Line {
 
     /// Where other blocks' cells are needed.
     pub(super) fn halo(self) -> Range<u64> {
-        if self.shared { self.reach() } else { self.block() }
+        if self.shared {
+            self.reach()
+        } else {
+            self.block()
+        }
     }
 
     /// What to add, with wrapping, to the grid coordinate of another block's cell to find each place
@@ -85,9 +89,18 @@ pub(super) struct Site {
 impl Site {
     pub(super) fn new(grid: Grid, block: Rect) -> Self {
         let (block, whole) = (padded(block), grid.area());
-        let x = Line { axis: grid.x, start: block.x, end: block.right(), shared: block.width < whole.width };
-        let y =
-            Line { axis: grid.y, start: block.y, end: block.bottom(), shared: block.height < whole.height };
+        let x = Line {
+            axis: grid.x,
+            start: block.x,
+            end: block.right(),
+            shared: block.width < whole.width,
+        };
+        let y = Line {
+            axis: grid.y,
+            start: block.y,
+            end: block.bottom(),
+            shared: block.height < whole.height,
+        };
         Self { grid, block, x, y }
     }
 
@@ -97,7 +110,11 @@ impl Site {
 
     /// The generations that the margin lasts.
     pub(super) fn full_pass(&self) -> u64 {
-        if self.has_neighbours() { HALO } else { WRAP_MARGIN }
+        if self.has_neighbours() {
+            HALO
+        } else {
+            WRAP_MARGIN
+        }
     }
 
     /// The block and its margins.
@@ -121,7 +138,9 @@ impl Site {
     /// A part of the reach, with room to grow in proportion to its size, so that it is seldom outgrown.
     pub(super) fn with_slack(&self, part: Rect) -> Rect {
         let slack = |start, length| grown(start..start + length, length / 8 + QUAD);
-        rect(slack(part.x, part.width), slack(part.y, part.height)).intersection(self.reach()).unwrap_or(part)
+        rect(slack(part.x, part.width), slack(part.y, part.height))
+            .intersection(self.reach())
+            .unwrap_or(part)
     }
 }
 

@@ -44,13 +44,20 @@ impl Store {
     /// The present frame, and the part of `area` that is in both it and the block.
     pub(super) fn own(&self, area: Rect) -> Option<(&Frame, Rect)> {
         let frame = self.present()?;
-        Some((frame, area.intersection(frame.area)?.intersection(self.site.block)?))
+        Some((
+            frame,
+            area.intersection(frame.area)?
+                .intersection(self.site.block)?,
+        ))
     }
 
     /// The first of the launches that advance the frames by so many generations.
     pub(super) fn first_launch(&mut self, job: Job, generations: u64) -> Shape {
         let area = self.present().map_or(Rect::default(), |frame| frame.area);
-        let find = || self.layout.first_launch(job, area, generations, self.card.multiprocessors());
+        let find = || {
+            self.layout
+                .first_launch(job, area, generations, self.card.multiprocessors())
+        };
         *self.shapes.entry(generations).or_insert_with(find)
     }
 
@@ -59,7 +66,8 @@ impl Store {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.present().map_or(0, |frame| 2 * Frame::bytes(frame.area) as u64)
+        self.present()
+            .map_or(0, |frame| 2 * Frame::bytes(frame.area) as u64)
     }
 
     pub(super) fn holds(&self, area: Rect) -> bool {
@@ -68,12 +76,15 @@ impl Store {
 
     /// Surveys the block's present cells.
     pub(super) fn survey(&self) -> Result<Survey> {
-        self.present().map_or(Ok(Survey::default()), |frame| self.survey_frame(frame))
+        self.present()
+            .map_or(Ok(Survey::default()), |frame| self.survey_frame(frame))
     }
 
     fn survey_frame(&self, frame: &Frame) -> Result<Survey> {
         let own = frame.area.intersection(self.site.block);
-        own.map_or(Ok(Survey::default()), |own| frame.survey(own, self.site.grid))
+        own.map_or(Ok(Survey::default()), |own| {
+            frame.survey(own, self.site.grid)
+        })
     }
 
     /// Makes the frames hold `needed`, a part of the site's reach. If that takes new ones, their
@@ -93,8 +104,14 @@ impl Store {
         let peak = |area| Frame::bytes(area) + old + Frame::bytes(area).max(old);
         let available = self.card.free_memory()? + self.bytes();
         let fits = |&area: &Rect| peak(area) <= available.into();
-        let Some(area) = [self.site.with_slack(needed), needed].into_iter().find(fits) else {
-            return Err(Error::DeviceMemory { needed: peak(needed), available });
+        let Some(area) = [self.site.with_slack(needed), needed]
+            .into_iter()
+            .find(fits)
+        else {
+            return Err(Error::DeviceMemory {
+                needed: peak(needed),
+                available,
+            });
         };
         let layout = (self.planner)(area)?;
         let mut old = self.frames.take().into_iter().flatten().zip(live);

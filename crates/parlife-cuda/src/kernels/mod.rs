@@ -7,7 +7,9 @@ mod write;
 
 use parlife_core::engine::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
 
-pub(crate) use self::advance::{COUNTERS, HEIGHTS, Job, Layout, Shape, Step, Tiling, strips, tiles};
+pub(crate) use self::advance::{
+    COUNTERS, HEIGHTS, Job, Layout, Shape, Step, Tiling, strips, tiles,
+};
 pub(crate) use self::read::Survey;
 pub(crate) use self::write::{Cells, Placement};
 use crate::ptx::{Code, Long};
@@ -47,5 +49,9 @@ impl Kernel {
 /// Output `index` of SplitMix64 seeded with `seed`.
 fn splitmix<'a>(seed: Long<'a>, index: Long<'a>) -> Long<'a> {
     let state = seed + (index + 1) * SPLITMIX_STEP;
-    SPLITMIX_ROUNDS.into_iter().fold(state, |z, (shift, factor)| (z ^ z >> u64::from(shift)) * factor)
+    SPLITMIX_ROUNDS
+        .into_iter()
+        .fold(state, |z, (shift, factor)| {
+            (z ^ z >> u64::from(shift)) * factor
+        })
 }

@@ -20,7 +20,9 @@ pub(super) fn interleave(cells: [Long<'_>; 2]) -> Quad<'_> {
     array::from_fn(|j| {
         let [a, b, c, d] = array::from_fn(|run| {
             let spread = runs.as_flattened()[run] >> j as u64 & SPREADS[3];
-            let byte = (0..3).rev().fold(spread, |bits, step| (bits | bits >> (12 >> step)) & SPREADS[step]);
+            let byte = (0..3).rev().fold(spread, |bits, step| {
+                (bits | bits >> (12 >> step)) & SPREADS[step]
+            });
             byte << (8 * run as u64)
         });
         a | b | c | d
@@ -32,7 +34,9 @@ pub(super) fn deinterleave(quad: Quad<'_>) -> [Long<'_>; 2] {
     let [first, second, third, fourth] = array::from_fn(|run| {
         let [a, b, c, d] = array::from_fn(|j| {
             let byte = quad[j] >> (8 * run as u64) & SPREADS[0];
-            (0..3).fold(byte, |bits, step| (bits | bits << (12 >> step)) & SPREADS[step + 1]) << j as u64
+            (0..3).fold(byte, |bits, step| {
+                (bits | bits << (12 >> step)) & SPREADS[step + 1]
+            }) << j as u64
         });
         a | b | c | d
     });
@@ -42,7 +46,8 @@ pub(super) fn deinterleave(quad: Quad<'_>) -> [Long<'_>; 2] {
 /// The bits of the quad at column `x` that stand for the columns `left..right`.
 pub(super) fn columns<'a>(code: &'a Code, x: Long<'a>, [left, right]: [Long<'a>; 2]) -> Quad<'a> {
     let [left, right] = [left, right].map(|column| column.saturating_sub(x).min(QUAD).low());
-    let from = |column: Word<'a>, j: u64| code.constant::<32>(u64::MAX) << ((column + (3 - j)) >> 2);
+    let from =
+        |column: Word<'a>, j: u64| code.constant::<32>(u64::MAX) << ((column + (3 - j)) >> 2);
     array::from_fn(|j| from(left, j as u64) & !from(right, j as u64))
 }
 
@@ -57,7 +62,11 @@ impl<'a> Source<'a> {
     /// Reads what [`Frame::source`] gave from the next parameters.
     pub(super) fn new(code: &'a Code) -> Self {
         let [first_row, pitch, first_column] = code.parameters();
-        Self { first_row, pitch, first_column }
+        Self {
+            first_row,
+            pitch,
+            first_column,
+        }
     }
 
     /// The 128 cells from so far right of the corner and so far below it. Those beside the frame are dead.
@@ -99,7 +108,10 @@ impl<'a> Visit<'a> {
     /// Replaces each word by `new(old word, its place in the quad)`, inside the rectangle only.
     pub(super) fn update(&self, new: impl Fn(Word<'a>, usize) -> Word<'a>) {
         let (old, inside) = (self.address.load(self.guard), self.inside);
-        self.address.store(self.guard, array::from_fn(|j| new(old[j], j) & inside[j] | old[j] & !inside[j]));
+        self.address.store(
+            self.guard,
+            array::from_fn(|j| new(old[j], j) & inside[j] | old[j] & !inside[j]),
+        );
     }
 }
 
@@ -110,14 +122,24 @@ pub(super) fn for_each_quad<'a>(code: &'a Code, body: impl FnOnce(Visit<'a>)) {
         let y = index / across;
         let column = index - y * across;
         let (x, address) = (column * QUAD, first + y * pitch + column * QUAD_BYTES);
-        body(Visit { x, y, guard, address, inside: columns(code, x, [left, right]) });
+        body(Visit {
+            x,
+            y,
+            guard,
+            address,
+            inside: columns(code, x, [left, right]),
+        });
     });
 }
 
 impl Frame {
     /// The arguments for a [`Source`]. The corner may lie left of the frame.
     pub(super) fn source(&self, x: u64, y: u64) -> [u64; 3] {
-        [self.address(self.area.x, y), self.pitch(), x.wrapping_sub(self.area.x)]
+        [
+            self.address(self.area.x, y),
+            self.pitch(),
+            x.wrapping_sub(self.area.x),
+        ]
     }
 
     /// Launches a kernel that calls [`for_each_quad`], on a rectangle that lies in the frame.
@@ -125,7 +147,15 @@ impl Frame {
         let quads = Self::around(part);
         let (across, left) = (quads.width / QUAD, part.x - quads.x);
         let count = across * part.height;
-        let rectangle = [self.address(part.x, part.y), self.pitch(), across, count, left, left + part.width];
-        self.card.launch_over(kernel, count, &[arguments, &rectangle].concat())
+        let rectangle = [
+            self.address(part.x, part.y),
+            self.pitch(),
+            across,
+            count,
+            left,
+            left + part.width,
+        ];
+        self.card
+            .launch_over(kernel, count, &[arguments, &rectangle].concat())
     }
 }

@@ -19,7 +19,12 @@ impl Frame {
         for y in (part.y..part.bottom()).step_by(height as usize) {
             for x in (part.x..part.right()).step_by(width as usize) {
                 let (width, height) = (width.min(part.right() - x), height.min(part.bottom() - y));
-                sink(self.patch(Rect { x, y, width, height })?)?;
+                sink(self.patch(Rect {
+                    x,
+                    y,
+                    width,
+                    height,
+                })?)?;
             }
         }
         Ok(())
@@ -33,7 +38,10 @@ impl Frame {
         self.card.launch_over(Kernel::Read, count, &arguments)?;
         let mut bits = vec![0; count as usize];
         staging.download(&mut bits)?;
-        Ok(Patch { area: unpadded(part), bits })
+        Ok(Patch {
+            area: unpadded(part),
+            bits,
+        })
     }
 }
 
@@ -67,14 +75,39 @@ impl Frame {
         self.launch_on(
             Kernel::Survey,
             part,
-            &[staging.address, x, y, PAD + grid.x.zero(), PAD + grid.y.zero()],
+            &[
+                staging.address,
+                x,
+                y,
+                PAD + grid.x.zero(),
+                PAD + grid.y.zero(),
+            ],
         )?;
         staging.download(&mut totals)?;
-        let [population, low, middle, high, not_left, not_top, right, bottom] = totals;
-        let hash = (u128::from(low) + (u128::from(middle) << 32)).wrapping_add(u128::from(high) << 64);
+        let [
+            population,
+            low,
+            middle,
+            high,
+            not_left,
+            not_top,
+            right,
+            bottom,
+        ] = totals;
+        let hash =
+            (u128::from(low) + (u128::from(middle) << 32)).wrapping_add(u128::from(high) << 64);
         let (x, y) = (!not_left, !not_top);
-        let bounds = (population > 0).then(|| Rect { x, y, width: right - x, height: bottom - y });
-        Ok(Survey { population, hash: CellHash::from_sum(hash), bounds })
+        let bounds = (population > 0).then(|| Rect {
+            x,
+            y,
+            width: right - x,
+            height: bottom - y,
+        });
+        Ok(Survey {
+            population,
+            hash: CellHash::from_sum(hash),
+            bounds,
+        })
     }
 }
 
@@ -93,8 +126,11 @@ pub(super) fn survey(code: &Code) {
 
             let key = splitmix(row, (x - zero_x) / 64) | 1;
             let low = hash_low + cells * key;
-            hash_high
-                .set(hash_high + cells.mul_high(key) + code.constant::<64>(1).only_if(low.below(hash_low)));
+            hash_high.set(
+                hash_high
+                    + cells.mul_high(key)
+                    + code.constant::<64>(1).only_if(low.below(hash_low)),
+            );
             hash_low.set(low);
 
             let left = x + ((cells - 1) & !cells).count_ones().widen();

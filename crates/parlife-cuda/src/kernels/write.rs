@@ -26,7 +26,11 @@ impl Frame {
     /// frame the two rectangles may share words but not cells: whether a thread reads such a word
     /// before or after another writes it, it finds the same in the bits that it wants.
     pub(crate) fn copy(&self, part: Rect, source: &Self, (x, y): (u64, u64)) -> Result<()> {
-        self.launch_on(Kernel::Copy, part, &source.source(x.wrapping_sub(part.x % QUAD), y))
+        self.launch_on(
+            Kernel::Copy,
+            part,
+            &source.source(x.wrapping_sub(part.x % QUAD), y),
+        )
     }
 }
 
@@ -50,10 +54,20 @@ impl Frame {
     pub(crate) fn paste(&self, patch: &Patch, placements: &[Placement]) -> Result<()> {
         let (staging, pitch) = (self.card.staging(), patch.area.width.div_ceil(64) * 8);
         staging.upload(&patch.bits)?;
-        for Placement { part, corner: (x, y) } in placements {
-            let Some(part) = part.intersection(self.area) else { continue };
+        for Placement {
+            part,
+            corner: (x, y),
+        } in placements
+        {
+            let Some(part) = part.intersection(self.area) else {
+                continue;
+            };
             let first_row = staging.address + part.y.wrapping_sub(*y) * pitch;
-            self.launch_on(Kernel::Paste, part, &[first_row, pitch, Self::around(part).x.wrapping_sub(*x)])?;
+            self.launch_on(
+                Kernel::Paste,
+                part,
+                &[first_row, pitch, Self::around(part).x.wrapping_sub(*x)],
+            )?;
         }
         Ok(())
     }
@@ -121,9 +135,18 @@ impl Cells {
             return;
         }
         for x in (part.x & !63..part.right()).step_by(64) {
-            let (before, after) = (part.x.saturating_sub(x), (x + 64).saturating_sub(part.right()));
+            let (before, after) = (
+                part.x.saturating_sub(x),
+                (x + 64).saturating_sub(part.right()),
+            );
             let bits = span.word_at(x) & u64::MAX << before & u64::MAX >> after;
-            if let Some(live) = (Span { x, y: span.y, bits: &[bits] }).live_part() {
+            if let Some(live) = (Span {
+                x,
+                y: span.y,
+                bits: &[bits],
+            })
+            .live_part()
+            {
                 self.words.push((x, span.y, bits));
                 self.bounds = Some(self.bounds.map_or(live, |bounds| bounds.union(live)));
             }
@@ -148,7 +171,8 @@ impl Frame {
             let entry = |&(x, y, bits): &_| [self.address(x, y) | (x % QUAD / 64), bits];
             staging.upload(&batch.iter().flat_map(entry).collect::<Vec<_>>())?;
             let count = batch.len() as u64;
-            self.card.launch_over(Kernel::Scatter, count, &[staging.address, count])?;
+            self.card
+                .launch_over(Kernel::Scatter, count, &[staging.address, count])?;
         }
         Ok(())
     }
@@ -161,7 +185,10 @@ pub(super) fn scatter(code: &Code) {
         let entry = (entries + index * QUAD_BYTES).load(guard);
         let [place, cells]: [Long<'_>; 2] = array::from_fn(|n| entry[2 * n].join(entry[2 * n + 1]));
         let (address, shift) = (place & !1, (place.low() & 1) * 16);
-        for (word, offset) in interleave([cells, code.constant(0)]).into_iter().zip([0, 4, 8, 12]) {
+        for (word, offset) in interleave([cells, code.constant(0)])
+            .into_iter()
+            .zip([0, 4, 8, 12])
+        {
             (address + offset).set_bits(guard, word << shift);
         }
     });

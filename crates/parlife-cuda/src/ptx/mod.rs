@@ -40,8 +40,15 @@ impl Code {
         self.lines.borrow().len()
     }
 
-    fn compute<const BITS: u32>(&self, opcode: impl fmt::Display, operands: String) -> Value<'_, BITS> {
-        let result = Value { code: self, name: self.name() };
+    fn compute<const BITS: u32>(
+        &self,
+        opcode: impl fmt::Display,
+        operands: String,
+    ) -> Value<'_, BITS> {
+        let result = Value {
+            code: self,
+            name: self.name(),
+        };
         self.emit(format!("{opcode} {result}, {operands};"));
         result
     }
@@ -53,7 +60,9 @@ impl Code {
     /// Declares and reads the kernel's next parameters.
     pub(crate) fn parameters<const N: usize>(&self) -> [Long<'_>; N] {
         let first = self.parameters.replace(self.parameters.get() + N);
-        array::from_fn(|index| self.compute("ld.param.u64", format!("[parameter{}]", first + index)))
+        array::from_fn(|index| {
+            self.compute("ld.param.u64", format!("[parameter{}]", first + index))
+        })
     }
 
     pub(crate) fn parameter_count(&self) -> usize {
@@ -127,9 +136,13 @@ impl Code {
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, ".version 6.0\n.target sm_{OLDEST_ARCHITECTURE}0\n.address_size 64")?;
-        let parameters: Vec<_> =
-            (0..self.parameters.get()).map(|n| format!(".param .u64 parameter{n}")).collect();
+        writeln!(
+            f,
+            ".version 6.0\n.target sm_{OLDEST_ARCHITECTURE}0\n.address_size 64"
+        )?;
+        let parameters: Vec<_> = (0..self.parameters.get())
+            .map(|n| format!(".param .u64 parameter{n}"))
+            .collect();
         writeln!(f, ".visible .entry {ENTRY}({})", parameters.join(", "))?;
         writeln!(f, ".maxntid {BLOCK}, 1, 1")?;
         if !self.favours_occupancy.get() {
@@ -139,7 +152,11 @@ impl fmt::Display for Code {
         if let bytes @ 1.. = self.shared_bytes.get() {
             writeln!(f, ".shared .align 16 .b8 shared[{bytes}];")?;
         }
-        writeln!(f, ".reg .pred %p<{0}>;\n.reg .b32 %w<{0}>;\n.reg .b64 %l<{0}>;", self.name())?;
+        writeln!(
+            f,
+            ".reg .pred %p<{0}>;\n.reg .b32 %w<{0}>;\n.reg .b64 %l<{0}>;",
+            self.name()
+        )?;
         writeln!(f, "{}\nret;\n}}", self.lines.borrow().join("\n"))
     }
 }

@@ -31,7 +31,10 @@ impl<'a, const BITS: u32> Operand<'a, BITS> for Value<'a, BITS> {
 
 impl<'a, const BITS: u32> Operand<'a, BITS> for u64 {
     fn value(self, code: &'a Code) -> Value<'a, BITS> {
-        code.compute(format!("mov.b{BITS}"), format!("{:#x}", self & u64::MAX >> (64 - BITS)))
+        code.compute(
+            format!("mov.b{BITS}"),
+            format!("{:#x}", self & u64::MAX >> (64 - BITS)),
+        )
     }
 }
 
@@ -85,7 +88,8 @@ impl<'a, const BITS: u32> Value<'a, BITS> {
         opcode: &str,
         other: impl fmt::Display,
     ) -> Value<'a, RESULT> {
-        self.code.compute(format!("{opcode}{BITS}"), format!("{self}, {other}"))
+        self.code
+            .compute(format!("{opcode}{BITS}"), format!("{self}, {other}"))
     }
 
     /// Overwrites the register, to carry a value round a loop. Every copy of `self` sees the change.
@@ -144,7 +148,8 @@ impl Flag<'_> {
     }
 
     pub(crate) fn in_any_lane(self) -> Self {
-        self.code.compute("vote.sync.any.pred", format!("{self}, 0xffffffff"))
+        self.code
+            .compute("vote.sync.any.pred", format!("{self}, 0xffffffff"))
     }
 }
 
@@ -168,7 +173,10 @@ impl<'a> Word<'a> {
 
     /// The 32 bits from bit `shift mod 32` on of `self.join(high)`.
     pub(crate) fn funnel(self, high: Self, shift: impl Operand<'a, 32>) -> Self {
-        self.combine("shf.r.wrap.b", format!("{high}, {}", shift.value(self.code)))
+        self.combine(
+            "shf.r.wrap.b",
+            format!("{high}, {}", shift.value(self.code)),
+        )
     }
 
     /// The value in the lane before. The first lane gets its own.

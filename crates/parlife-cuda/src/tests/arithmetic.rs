@@ -11,7 +11,9 @@ pub(super) type Lanes = [u64; LANES];
 pub(super) type Arithmetic = Box<dyn Fn([&Lanes; 3]) -> Lanes + Send + Sync>;
 
 pub(super) fn number(text: &str) -> Option<u64> {
-    text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16)).ok()
+    text.strip_prefix("0x")
+        .map_or(text.parse(), |digits| u64::from_str_radix(digits, 16))
+        .ok()
 }
 
 /// The same function in every lane, cut to `mask`.
@@ -40,7 +42,9 @@ pub(super) fn arithmetic(opcode: &str, operands: &[&str]) -> Option<Arithmetic> 
         ("sub", _) => each(mask, |a, b, _| a.wrapping_sub(b)),
         ("mul.lo", _) => each(mask, |a, b, _| a.wrapping_mul(b)),
         ("mul.wide", "u32") => each(u64::MAX, |a, b, _| a * b),
-        ("mul.hi", "u64") => each(mask, |a, b, _| ((u128::from(a) * u128::from(b)) >> 64) as u64),
+        ("mul.hi", "u64") => each(mask, |a, b, _| {
+            ((u128::from(a) * u128::from(b)) >> 64) as u64
+        }),
         ("div", _) => each(mask, |a, b, _| a / b),
         ("min", _) => each(mask, |a, b, _| a.min(b)),
         ("max", _) => each(mask, |a, b, _| a.max(b)),
@@ -76,7 +80,11 @@ pub(super) fn arithmetic(opcode: &str, operands: &[&str]) -> Option<Arithmetic> 
             Box::new(move |[values, distance, bound]| {
                 array::from_fn(|lane| {
                     let (distance, bound) = (distance[lane] as i64, bound[lane] as i64);
-                    let source = if up { lane as i64 - distance } else { lane as i64 + distance };
+                    let source = if up {
+                        lane as i64 - distance
+                    } else {
+                        lane as i64 + distance
+                    };
                     let exists = if up { source >= bound } else { source <= bound };
                     values[if exists { source as usize } else { lane }]
                 })

@@ -21,38 +21,70 @@ fn torus(width: u64, height: u64) -> Grid {
 
 #[test]
 fn what_cannot_fit_is_refused() {
-    let small = Model { memory: 200_000, ..Model::default() };
+    let small = Model {
+        memory: 200_000,
+        ..Model::default()
+    };
     let fill = |side| simulation(small, torus(side, side), Rule::LIFE)?.fill(soup(0.5, 0));
     assert!(fill(500).is_ok());
-    assert!(matches!(fill(700), Err(Error::DeviceMemory { needed: 240_640, available: 180_000..200_000 })));
+    assert!(matches!(
+        fill(700),
+        Err(Error::DeviceMemory {
+            needed: 240_640,
+            available: 180_000..200_000
+        })
+    ));
     assert!(matches!(fill(1 << 60), Err(Error::DeviceMemory { needed, .. }) if needed > 1 << 118));
     let filling = simulation(small, torus(1 << 60, 1 << 60), Rule::from_masks(1, 0));
     assert!(matches!(filling, Err(Error::DeviceMemory { .. })));
 
     let mut explosion = simulation(small, Grid::PLANE, Rule::from_masks(1 << 1, 0x1FF)).unwrap();
     explosion.set_cells([(1 << 61, 1 << 61)]).unwrap();
-    assert!(matches!(explosion.advance(1_000_000), Err(Error::DeviceMemory { .. })));
+    assert!(matches!(
+        explosion.advance(1_000_000),
+        Err(Error::DeviceMemory { .. })
+    ));
 }
 
 #[test]
 fn a_frame_too_tall_for_the_kernel_is_refused() {
-    let vast = Model { memory: 1 << 50, ..Model::default() };
-    let refusal = simulation(vast, torus(1, 1 << 31), Rule::LIFE).unwrap().reserve_dense();
+    let vast = Model {
+        memory: 1 << 50,
+        ..Model::default()
+    };
+    let refusal = simulation(vast, torus(1, 1 << 31), Rule::LIFE)
+        .unwrap()
+        .reserve_dense();
     assert!(refusal.unwrap_err().to_string().contains("2^31 rows"));
 }
 
 fn grow(mut life: Simulation) -> Result<impl PartialEq> {
     life.set_cells(placed(&R_PENTOMINO, 1 << 61, 1 << 61, (u64::MAX, u64::MAX)))?;
-    life.set_cells(placed(&R_PENTOMINO, (1 << 61) + 300, 1 << 61, (u64::MAX, u64::MAX)))?;
+    life.set_cells(placed(
+        &R_PENTOMINO,
+        (1 << 61) + 300,
+        1 << 61,
+        (u64::MAX, u64::MAX),
+    ))?;
     life.advance(5)?;
     Ok((life.cells()?, life.hash(), life.totals()))
 }
 
 #[test]
 fn a_breakdown_at_any_call_is_an_error_and_never_a_wrong_result() {
-    let expected = grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(None)).unwrap()).unwrap();
+    let expected =
+        grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(None)).unwrap()).unwrap();
     for lifetime in 0.. {
-        match simulation(Model { lifetime, ..Model::default() }, Grid::PLANE, Rule::LIFE).and_then(grow) {
+        match simulation(
+            Model {
+                lifetime,
+                ..Model::default()
+            },
+            Grid::PLANE,
+            Rule::LIFE,
+        )
+        .and_then(grow)
+        {
             Ok(outcome) => return assert!(outcome == expected && lifetime > 50),
             Err(error) => assert_eq!(error.to_string(), "broken"),
         }
@@ -62,9 +94,16 @@ fn a_breakdown_at_any_call_is_an_error_and_never_a_wrong_result() {
 #[test]
 fn all_memory_is_given_back() {
     let (model, driver) = (Model::default(), Model::default().driver());
-    let gpu = Arc::new(Gpu::on(Card::new(driver.clone(), model.staging_bytes).unwrap()));
-    grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(Some(&gpu))).unwrap()).map(drop).unwrap();
-    assert_eq!(driver.free_memory().unwrap(), model.memory - model.staging_bytes);
+    let gpu = Arc::new(Gpu::on(
+        Card::new(driver.clone(), model.staging_bytes).unwrap(),
+    ));
+    grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(Some(&gpu))).unwrap())
+        .map(drop)
+        .unwrap();
+    assert_eq!(
+        driver.free_memory().unwrap(),
+        model.memory - model.staging_bytes
+    );
 }
 
 /// As [`with_strips_from`] takes them.
@@ -80,7 +119,14 @@ fn start(model: Model, large: u64) -> Result<()> {
 fn cards_of_any_size_pass_the_checkup() {
     for multiprocessors in [2, 7, 132] {
         for layout in [STRIPS, TILES] {
-            start(Model { multiprocessors, ..Model::default() }, layout).unwrap();
+            start(
+                Model {
+                    multiprocessors,
+                    ..Model::default()
+                },
+                layout,
+            )
+            .unwrap();
         }
     }
 }
@@ -89,21 +135,44 @@ fn cards_of_any_size_pass_the_checkup() {
 fn a_gpu_that_misreads_its_kernels_is_caught_before_the_run() {
     let defects: [(&[u64], _, _, _); _] = [
         (&[STRIPS, TILES], "0xb6;", "0xb7;", "disagree"),
-        (&[STRIPS, TILES], "shfl.sync.up", "shfl.sync.down", "disagree"),
+        (
+            &[STRIPS, TILES],
+            "shfl.sync.up",
+            "shfl.sync.down",
+            "disagree",
+        ),
         (&[STRIPS, TILES], "mul.hi.u64", "mul.lo.u64", "disagree"),
-        (&[STRIPS, TILES], "setp.lo.u32", "setp.ne.u32", "out of bounds"),
+        (
+            &[STRIPS, TILES],
+            "setp.lo.u32",
+            "setp.ne.u32",
+            "out of bounds",
+        ),
         (&[STRIPS], ", 0x10;", ", 0x8;", "misaligned"),
-        (&[STRIPS], "red.global.or.b32", "prefetch.global.L2", "disagree"),
+        (
+            &[STRIPS],
+            "red.global.or.b32",
+            "prefetch.global.L2",
+            "disagree",
+        ),
         (&[STRIPS], ", 0x1f;", ", 0xf;", "stored twice"),
         (&[STRIPS], "%nctaid.x", "%nctaid.y", "undefined"),
         (&[STRIPS], "clz.b64", "brev.b64", "unknown instruction"),
         (&[TILES], "vote.sync.any.pred", "mov.pred", "diverges"),
         (&[TILES], "bar.sync 0;", "", "uninitialised shared memory"),
         (&[TILES], ", 0x2000;", ", 0x0;", "race in shared memory"),
-        (&[TILES], "shared[16384]", "shared[8192]", "out of bounds in shared memory"),
+        (
+            &[TILES],
+            "shared[16384]",
+            "shared[8192]",
+            "out of bounds in shared memory",
+        ),
     ];
     for (layouts, right, wrong, complaint) in defects {
-        let model = Model { defect: Some((right, wrong)), ..Model::default() };
+        let model = Model {
+            defect: Some((right, wrong)),
+            ..Model::default()
+        };
         for &layout in layouts {
             let error = start(model, layout).expect_err(right).to_string();
             assert!(error.contains(complaint), "{right}: {error}");
@@ -113,10 +182,16 @@ fn a_gpu_that_misreads_its_kernels_is_caught_before_the_run() {
 
 #[test]
 fn a_layout_that_the_block_does_not_have_is_checked_when_cells_need_it() {
-    let only_in_tiles = Model { defect: Some(("vote.sync.any.pred", "mov.pred")), ..Model::default() };
+    let only_in_tiles = Model {
+        defect: Some(("vote.sync.any.pred", "mov.pred")),
+        ..Model::default()
+    };
     let vast = Grid::new(1 << 30, 1 << 30, Edges::Dead).unwrap();
     let mut life = simulation(only_in_tiles, vast, Rule::LIFE).unwrap();
-    let error = life.set_cells([(5, 5)]).and_then(|()| life.advance(2)).unwrap_err();
+    let error = life
+        .set_cells([(5, 5)])
+        .and_then(|()| life.advance(2))
+        .unwrap_err();
     assert!(error.to_string().contains("diverges"), "{error}");
 }
 
@@ -124,7 +199,12 @@ fn a_layout_that_the_block_does_not_have_is_checked_when_cells_need_it() {
 fn the_interpreter_notices_uninitialised_and_freed_memory() {
     let driver = Model::default().driver();
     let address = driver.allocate(16).unwrap().unwrap();
-    let complaint = || driver.download(address, &mut [0; 2]).unwrap_err().to_string();
+    let complaint = || {
+        driver
+            .download(address, &mut [0; 2])
+            .unwrap_err()
+            .to_string()
+    };
     driver.zero(address, 8).unwrap();
     assert!(complaint().contains("uninitialised"));
     driver.free(address);

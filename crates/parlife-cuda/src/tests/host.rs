@@ -24,13 +24,22 @@ pub(super) struct Model {
 
 impl Default for Model {
     fn default() -> Self {
-        Self { multiprocessors: 1, memory: 1 << 28, staging_bytes: 4096, lifetime: u64::MAX, defect: None }
+        Self {
+            multiprocessors: 1,
+            memory: 1 << 28,
+            staging_bytes: 4096,
+            lifetime: u64::MAX,
+            defect: None,
+        }
     }
 }
 
 impl Model {
     pub(super) fn driver(self) -> Arc<Host> {
-        Arc::new(Host { model: self, state: Mutex::default() })
+        Arc::new(Host {
+            model: self,
+            state: Mutex::default(),
+        })
     }
 
     pub(super) fn gpu(self) -> Result<Arc<Gpu>> {
@@ -55,8 +64,12 @@ impl Host {
         let mut state = lock(&self.state);
         state.calls += 1;
         state.memory.next_epoch();
-        if state.calls > self.model.lifetime { Err("broken".into()) } else { call(&mut state) }
-            .map_err(Error::Device)
+        if state.calls > self.model.lifetime {
+            Err("broken".into())
+        } else {
+            call(&mut state)
+        }
+        .map_err(Error::Device)
     }
 
     fn store(&self, address: u64, words: impl Iterator<Item = u64>) -> Result<()> {
@@ -103,16 +116,28 @@ impl Driver for Host {
     }
 
     fn compile(&self, ptx: &str) -> Result<Function> {
-        let ptx = self.model.defect.map_or(ptx.into(), |(right, wrong)| ptx.replace(right, wrong));
+        let ptx = self
+            .model
+            .defect
+            .map_or(ptx.into(), |(right, wrong)| ptx.replace(right, wrong));
         self.call(|state| {
             state.programs.push(Program::parse(&ptx)?);
-            Ok(Function { handle: state.programs.len() - 1, occupancy: 2 })
+            Ok(Function {
+                handle: state.programs.len() - 1,
+                occupancy: 2,
+            })
         })
     }
 
     unsafe fn launch(&self, function: Function, blocks: u32, arguments: &[u64]) -> Result<()> {
-        self.call(|State { memory, programs, calls }| {
-            programs[function.handle].run(memory, blocks.into(), arguments, *calls % 2 == 1)
-        })
+        self.call(
+            |State {
+                 memory,
+                 programs,
+                 calls,
+             }| {
+                programs[function.handle].run(memory, blocks.into(), arguments, *calls % 2 == 1)
+            },
+        )
     }
 }

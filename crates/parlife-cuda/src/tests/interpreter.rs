@@ -48,37 +48,60 @@ impl Program {
     pub(super) fn parse(ptx: &str) -> Result<Self, Fault> {
         let mut program = Self::default();
         for line in ptx.lines() {
-            let words: Vec<_> =
-                line.split(|c| " ,;[]{}()".contains(c)).filter(|word| !word.is_empty()).collect();
+            let words: Vec<_> = line
+                .split(|c| " ,;[]{}()".contains(c))
+                .filter(|word| !word.is_empty())
+                .collect();
             match words[..] {
                 [".visible", ".entry", _, ref parameters @ ..] => {
-                    program.parameters = parameters.chunks(3).map(|declared| declared[2].into()).collect();
+                    program.parameters = parameters
+                        .chunks(3)
+                        .map(|declared| declared[2].into())
+                        .collect();
                 }
-                [".maxntid", threads, "1", "1"] => program.block_size = number(threads).ok_or(line)?,
+                [".maxntid", threads, "1", "1"] => {
+                    program.block_size = number(threads).ok_or(line)?
+                }
                 [".shared", ".align", "16", ".b8", "shared", bytes] => {
                     program.shared_bytes = number(bytes).ok_or(line)?;
                 }
-                [] | [".version" | ".target" | ".address_size" | ".minnctapersm" | ".reg", ..] => {}
+                []
+                | [
+                    ".version" | ".target" | ".address_size" | ".minnctapersm" | ".reg",
+                    ..,
+                ] => {}
                 [label] if label.ends_with(':') => {
-                    program.labels.insert(label.trim_end_matches(':').into(), program.instructions.len());
+                    program.labels.insert(
+                        label.trim_end_matches(':').into(),
+                        program.instructions.len(),
+                    );
                 }
                 _ => {
                     let instruction = program.instruction(line, &words);
-                    program.instructions.push(instruction.ok_or(format!("unknown instruction: {line}"))?);
+                    program
+                        .instructions
+                        .push(instruction.ok_or(format!("unknown instruction: {line}"))?);
                 }
             }
         }
-        let warp = |_| Warp { registers: vec![[0; LANES]; program.registers.len()], ..Warp::default() };
+        let warp = |_| Warp {
+            registers: vec![[0; LANES]; program.registers.len()],
+            ..Warp::default()
+        };
         program.warps = (0..program.block_size / LANES as u64).map(warp).collect();
         Ok(program)
     }
 
     fn instruction(&mut self, text: &str, words: &[&str]) -> Option<Instruction> {
         let negated = words[0].starts_with("@!");
-        let guard = words[0].strip_prefix('@').map(|name| self.register(&name[usize::from(negated)..]));
+        let guard = words[0]
+            .strip_prefix('@')
+            .map(|name| self.register(&name[usize::from(negated)..]));
         let (&opcode, mut operands) = words[usize::from(guard.is_some())..].split_first()?;
         let operation = match opcode {
-            "bra.uni" => Operation::Branch(std::mem::take(&mut operands).concat(), u64::from(!negated)),
+            "bra.uni" => {
+                Operation::Branch(std::mem::take(&mut operands).concat(), u64::from(!negated))
+            }
             _ if negated => return None,
             "ld.global.u32" | "ld.global.v4.u32" => Operation::Load(4),
             "st.global.v4.u32" => Operation::Store(4),
@@ -96,7 +119,12 @@ impl Program {
             _ => return None,
         };
         let operands = operands.iter().map(|name| self.register(name)).collect();
-        Some(Instruction { text: text.into(), guard, operation, operands })
+        Some(Instruction {
+            text: text.into(),
+            guard,
+            operation,
+            operands,
+        })
     }
 
     fn register(&mut self, name: &str) -> usize {
@@ -120,10 +148,16 @@ impl Program {
             let value = match name.as_str() {
                 "%nctaid.x" => Some(blocks),
                 "shared" => Some(0),
-                _ => number(name).or(self.parameters.iter().position(|p| p == name).map(|n| arguments[n])),
+                _ => number(name).or(self
+                    .parameters
+                    .iter()
+                    .position(|p| p == name)
+                    .map(|n| arguments[n])),
             };
             if let Some(value) = value {
-                self.warps.iter_mut().for_each(|warp| warp.registers[register] = [value; LANES]);
+                self.warps
+                    .iter_mut()
+                    .for_each(|warp| warp.registers[register] = [value; LANES]);
                 constants[register] = true;
             }
         }
@@ -132,7 +166,10 @@ impl Program {
             for (warp, index) in self.warps.iter_mut().zip(0..) {
                 let first_thread = in_turn(index, self.block_size / LANES as u64) * LANES as u64;
                 warp.defined.clone_from(&constants);
-                warp.set(self.registers["%tid.x"], array::from_fn(|lane| first_thread + lane as u64));
+                warp.set(
+                    self.registers["%tid.x"],
+                    array::from_fn(|lane| first_thread + lane as u64),
+                );
                 warp.set(self.registers["%ctaid.x"], [in_turn(block, blocks); LANES]);
                 warp.next = 0;
             }
@@ -195,7 +232,12 @@ impl Warp {
         memory: &mut Memory,
         shared: &mut Shared,
     ) -> Result<bool, Fault> {
-        let Instruction { guard, operation, operands, .. } = instruction;
+        let Instruction {
+            guard,
+            operation,
+            operands,
+            ..
+        } = instruction;
         if let Operation::Compute(arithmetic) = operation {
             let source = |index: usize| self.get(operands[index.min(operands.len() - 1)]);
             let result = arithmetic([source(1)?, source(2)?, source(3)?]);
@@ -203,10 +245,14 @@ impl Warp {
             return Ok(true);
         }
         let guard = guard.map_or(Ok([1; LANES]), |guard| self.get(guard).copied())?;
-        operands.iter().try_for_each(|&register| self.get(register).map(drop))?;
+        operands
+            .iter()
+            .try_for_each(|&register| self.get(register).map(drop))?;
         match operation {
             Operation::Return | Operation::Barrier => return Ok(false),
-            Operation::Branch(..) if guard != [guard[0]; LANES] => return Err("the warp diverges".into()),
+            Operation::Branch(..) if guard != [guard[0]; LANES] => {
+                return Err("the warp diverges".into());
+            }
             Operation::Branch(label, wanted) if guard[0] == *wanted => {
                 self.next = *labels.get(label).ok_or("an unknown label")?;
             }
@@ -228,13 +274,21 @@ impl Warp {
         memory: &mut Memory,
         shared: &mut Shared,
     ) -> Result<(), Fault> {
-        let (count, value) = (operands.len() - 1, |index: usize| self.registers[operands[index]][lane]);
-        let stored = || (1..=count).rev().fold(0, |words, index| words << 32 | u128::from(value(index)));
+        let (count, value) = (operands.len() - 1, |index: usize| {
+            self.registers[operands[index]][lane]
+        });
+        let stored = || {
+            (1..=count)
+                .rev()
+                .fold(0, |words, index| words << 32 | u128::from(value(index)))
+        };
         let loaded = match *operation {
             Operation::Load(bytes) => memory.load(value(count), bytes * count as u64)?,
             Operation::Prefetch => return Ok(()),
             Operation::LoadShared => shared.load(value(count))?,
-            Operation::Store(bytes) => return memory.store(value(0), bytes * count as u64, stored(), false),
+            Operation::Store(bytes) => {
+                return memory.store(value(0), bytes * count as u64, stored(), false);
+            }
             Operation::StoreShared => return shared.store(value(0), stored()),
             Operation::Reduce(bytes, combine) => {
                 let old = memory.load(value(0), bytes)? as u64;

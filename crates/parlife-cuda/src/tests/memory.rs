@@ -35,17 +35,26 @@ impl Memory {
     }
 
     pub(super) fn bytes_in_use(&self) -> u64 {
-        self.allocations.iter().map(|allocation| allocation.units.len() as u64 * UNIT_BYTES).sum()
+        self.allocations
+            .iter()
+            .map(|allocation| allocation.units.len() as u64 * UNIT_BYTES)
+            .sum()
     }
 
     pub(super) fn allocate(&mut self, bytes: u64) -> u64 {
         let units = (bytes / UNIT_BYTES) as usize;
-        self.allocations.push(Allocation { units: vec![0; units], written: vec![0; units] });
+        self.allocations.push(Allocation {
+            units: vec![0; units],
+            written: vec![0; units],
+        });
         ((self.allocations.len() as u64 - 1) << SPACE_BITS) + START
     }
 
     pub(super) fn free(&mut self, address: u64) {
-        assert!(address % (1 << SPACE_BITS) == START && self.find(address, UNIT_BYTES).is_ok(), "a bad free");
+        assert!(
+            address % (1 << SPACE_BITS) == START && self.find(address, UNIT_BYTES).is_ok(),
+            "a bad free"
+        );
         self.allocations[(address >> SPACE_BITS) as usize] = Allocation::default();
     }
 
@@ -54,12 +63,16 @@ impl Memory {
         if !address.is_multiple_of(bytes) {
             return Err(format!("{bytes} bytes at {address:#x} are misaligned"));
         }
-        let (index, offset) =
-            ((address >> SPACE_BITS) as usize, (address % (1 << SPACE_BITS)).checked_sub(START));
-        let units =
-            offset.map(|offset| (offset / UNIT_BYTES) as usize..((offset + bytes) / UNIT_BYTES) as usize);
+        let (index, offset) = (
+            (address >> SPACE_BITS) as usize,
+            (address % (1 << SPACE_BITS)).checked_sub(START),
+        );
+        let units = offset
+            .map(|offset| (offset / UNIT_BYTES) as usize..((offset + bytes) / UNIT_BYTES) as usize);
         match (self.allocations.get(index), units) {
-            (Some(allocation), Some(units)) if units.end <= allocation.units.len() => Ok((index, units)),
+            (Some(allocation), Some(units)) if units.end <= allocation.units.len() => {
+                Ok((index, units))
+            }
             _ => Err(format!("{bytes} bytes at {address:#x} are out of bounds")),
         }
     }
@@ -70,7 +83,10 @@ impl Memory {
         if allocation.written[units.clone()].contains(&0) {
             return Err(format!("{bytes} bytes at {address:#x} are uninitialised"));
         }
-        Ok(allocation.units[units].iter().rev().fold(0, |value, &unit| value << 16 | u128::from(unit)))
+        Ok(allocation.units[units]
+            .iter()
+            .rev()
+            .fold(0, |value, &unit| value << 16 | u128::from(unit)))
     }
 
     /// Two stores to one place in one epoch are a race, unless they are atomic.
@@ -84,7 +100,8 @@ impl Memory {
         let (index, units) = self.find(address, bytes)?;
         let allocation = &mut self.allocations[index];
         for unit in units {
-            if std::mem::replace(&mut allocation.written[unit], self.epoch) == self.epoch && !atomic {
+            if std::mem::replace(&mut allocation.written[unit], self.epoch) == self.epoch && !atomic
+            {
                 return Err(format!("{bytes} bytes at {address:#x} are stored twice"));
             }
             (allocation.units[unit], value) = (value as u16, value >> 16);
@@ -102,7 +119,10 @@ pub(super) struct Shared {
 
 impl Shared {
     pub(super) fn new(bytes: u64) -> Self {
-        Self { quads: vec![None; bytes as usize / 16], barriers: 0 }
+        Self {
+            quads: vec![None; bytes as usize / 16],
+            barriers: 0,
+        }
     }
 
     pub(super) fn barrier(&mut self) {
@@ -112,9 +132,17 @@ impl Shared {
     /// Any access to what was stored since the last barrier is a race. So is a store to what was
     /// loaded since then, which shows when the warps run in the other order.
     fn find(&mut self, address: u64) -> Result<&mut Option<(u128, u32)>, Fault> {
-        match self.quads.get_mut(address as usize / 16).filter(|_| address.is_multiple_of(16)) {
-            Some(Some((_, barriers))) if *barriers == self.barriers => Err("a race in shared memory".into()),
-            quad => quad.ok_or(format!("{address:#x} is misaligned or out of bounds in shared memory")),
+        match self
+            .quads
+            .get_mut(address as usize / 16)
+            .filter(|_| address.is_multiple_of(16))
+        {
+            Some(Some((_, barriers))) if *barriers == self.barriers => {
+                Err("a race in shared memory".into())
+            }
+            quad => quad.ok_or(format!(
+                "{address:#x} is misaligned or out of bounds in shared memory"
+            )),
         }
     }
 

@@ -22,13 +22,23 @@ use crate::cuda::{NO_DEVICE, NO_DRIVER};
 /// Settings that count births, on a GPU or else on the CPU.
 fn settings(gpu: Option<&Arc<Gpu>>) -> Settings {
     let device = gpu.map(|gpu| gpu.clone() as _);
-    Settings { device, count_births: true, threads: NonZeroUsize::MIN, ..Settings::default() }
+    Settings {
+        device,
+        count_births: true,
+        threads: NonZeroUsize::MIN,
+        ..Settings::default()
+    }
 }
 
 /// Says so on standard error itself, which the test runner does not hide as it hides `eprintln!`.
 fn skip(reason: &str) {
     let test = std::thread::current();
-    writeln!(io::stderr(), "SKIPPED {}: {reason}", test.name().unwrap_or_default()).unwrap();
+    writeln!(
+        io::stderr(),
+        "SKIPPED {}: {reason}",
+        test.name().unwrap_or_default()
+    )
+    .unwrap();
 }
 
 /// Runs a test on the machine's first GPU. One that is there but does not open is a failure.
@@ -45,7 +55,11 @@ fn on_hardware(test: impl FnOnce(&Arc<Gpu>)) {
 
 /// The same GPU, but it cuts frames into strips if they have so many cells, and else into tiles.
 fn with_strips_from(large: u64, gpu: &Gpu) -> Arc<Gpu> {
-    Gpu { large, ..gpu.clone() }.into()
+    Gpu {
+        large,
+        ..gpu.clone()
+    }
+    .into()
 }
 
 fn on_interpreter(test: impl FnOnce(&Arc<Gpu>)) {

@@ -8,7 +8,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::harness::Action::{self, Advance, Fill, Set};
-use super::harness::{self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells};
+use super::harness::{
+    self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells,
+};
 use super::settings;
 use crate::Gpu;
 use crate::card::lock;
@@ -19,9 +21,22 @@ use crate::kernels::{Job, Layout, Tiling};
 const REPLICATOR: Rule = Rule::from_masks(0xAA, 0xAA);
 
 /// Compares with the reference, with and without counting, on each number of ranks.
-fn check(gpu: &Arc<Gpu>, size: Cell, edges: Edges, rule: Rule, actions: &[Action], ranks: &[usize]) {
-    let modes = [true, false].map(|count_births| Settings { count_births, ..settings(Some(gpu)) });
-    let runs: Vec<_> = ranks.iter().flat_map(|&ranks| modes.clone().map(|mode| (mode, ranks))).collect();
+fn check(
+    gpu: &Arc<Gpu>,
+    size: Cell,
+    edges: Edges,
+    rule: Rule,
+    actions: &[Action],
+    ranks: &[usize],
+) {
+    let modes = [true, false].map(|count_births| Settings {
+        count_births,
+        ..settings(Some(gpu))
+    });
+    let runs: Vec<_> = ranks
+        .iter()
+        .flat_map(|&ranks| modes.clone().map(|mode| (mode, ranks)))
+        .collect();
     harness::check(size, edges, rule, actions, &runs);
 }
 
@@ -34,7 +49,13 @@ fn compare<T: PartialEq + Send + std::fmt::Debug>(
 ) {
     let job = |cluster: &Cluster, gpu| -> Result<_> {
         let mut life = Simulation::on(cluster, grid, Rule::LIFE, &settings(gpu))?;
-        Ok((script(&mut life)?, life.population(), life.totals(), life.bounds(), life.hash()))
+        Ok((
+            script(&mut life)?,
+            life.population(),
+            life.totals(),
+            life.bounds(),
+            life.hash(),
+        ))
     };
     let expected = job(&Cluster::solo(), None).unwrap();
     for &ranks in ranks {
@@ -44,9 +65,16 @@ fn compare<T: PartialEq + Send + std::fmt::Debug>(
 }
 
 fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
-    let seeded = ProptestConfig { cases, rng_seed: RngSeed::Fixed(2027), ..ProptestConfig::default() };
-    let mut runner =
-        TestRunner::new(ProptestConfig { failure_persistence: None, max_shrink_iters: 32, ..seeded });
+    let seeded = ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(2027),
+        ..ProptestConfig::default()
+    };
+    let mut runner = TestRunner::new(ProptestConfig {
+        failure_persistence: None,
+        max_shrink_iters: 32,
+        ..seeded
+    });
     let test = |value| {
         test(value);
         Ok(())
@@ -64,7 +92,12 @@ fn start((width, height): Cell) -> impl Strategy<Value = Action> {
     (0.05..0.9, any::<u64>(), prop::option::of(listed)).prop_map(move |(density, seed, listed)| {
         let soup = soup(density, seed);
         listed.map_or(Fill(soup), |(x, y, across, down)| {
-            Set(placed(&soup_cells(across, down, soup), x, y, (width, height)))
+            Set(placed(
+                &soup_cells(across, down, soup),
+                x,
+                y,
+                (width, height),
+            ))
         })
     })
 }
@@ -73,23 +106,64 @@ fn start((width, height): Cell) -> impl Strategy<Value = Action> {
 fn history(longest: u64) -> impl Strategy<Value = (Cell, Vec<Action>)> {
     let side = |most: u64| prop_oneof![1..30u64, 30..most];
     (side(700), side(300)).prop_flat_map(move |size| {
-        let round = (start(size), 0..longest).prop_map(|(start, generations)| [start, Advance(generations)]);
-        (Just(size), prop::collection::vec(round, 1..3).prop_map(|rounds| rounds.concat()))
+        let round = (start(size), 0..longest)
+            .prop_map(|(start, generations)| [start, Advance(generations)]);
+        (
+            Just(size),
+            prop::collection::vec(round, 1..3).prop_map(|rounds| rounds.concat()),
+        )
     })
 }
 
 pub(super) fn tiny_and_thin_grids(gpu: &Arc<Gpu>) {
-    for size in [(1, 1), (2, 1), (1, 2), (3, 3), (5, 2), (13, 11), (1, 300), (300, 1), (63, 64), (65, 63)] {
+    for size in [
+        (1, 1),
+        (2, 1),
+        (1, 2),
+        (3, 3),
+        (5, 2),
+        (13, 11),
+        (1, 300),
+        (300, 1),
+        (63, 64),
+        (65, 63),
+    ] {
         for edges in BOTH_EDGES {
-            check(gpu, size, edges, REPLICATOR, &[Fill(soup(0.6, size.0)), Advance(13), Advance(11)], &[1]);
+            check(
+                gpu,
+                size,
+                edges,
+                REPLICATOR,
+                &[Fill(soup(0.6, size.0)), Advance(13), Advance(11)],
+                &[1],
+            );
         }
     }
 }
 
 pub(super) fn widths_around_quads_and_warps(gpu: &Arc<Gpu>) {
-    for width in [64, 127, 128, 129, 192, 256, 29 * 128, 30 * 128 - 63, 31 * 128, 32 * 128 + 1, 125 * 128] {
+    for width in [
+        64,
+        127,
+        128,
+        129,
+        192,
+        256,
+        29 * 128,
+        30 * 128 - 63,
+        31 * 128,
+        32 * 128 + 1,
+        125 * 128,
+    ] {
         for edges in BOTH_EDGES {
-            check(gpu, (width, 9), edges, Rule::LIFE, &[Fill(soup(0.4, width)), Advance(13)], &[1]);
+            check(
+                gpu,
+                (width, 9),
+                edges,
+                Rule::LIFE,
+                &[Fill(soup(0.4, width)), Advance(13)],
+                &[1],
+            );
         }
     }
 }
@@ -98,12 +172,25 @@ pub(super) fn widths_around_quads_and_warps(gpu: &Arc<Gpu>) {
 pub(super) fn every_shape_of_tile(gpu: &Arc<Gpu>) {
     for (deepest, case) in Tiling::deepest().zip(0..) {
         let Tiling { rows, lanes, depth } = deepest;
-        let tiling = Tiling { depth: depth.min(256 / lanes), ..deepest };
+        let tiling = Tiling {
+            depth: depth.min(256 / lanes),
+            ..deepest
+        };
         let edges = BOTH_EDGES[case as usize % 2];
         let grid = Grid::new(128 * lanes + 37 * case, 128 / lanes * rows + 21, edges).unwrap();
         for (rule, counts_births) in [(Rule::LIFE, case % 4 < 2), (REPLICATOR, case % 4 >= 2)] {
-            let job = Job { rule, dead_border: edges == Edges::Dead, counts_births };
-            let agrees = checkup::agrees(&gpu.card, job, Layout::Fixed(tiling), grid, 2 * tiling.depth + 2);
+            let job = Job {
+                rule,
+                dead_border: edges == Edges::Dead,
+                counts_births,
+            };
+            let agrees = checkup::agrees(
+                &gpu.card,
+                job,
+                Layout::Fixed(tiling),
+                grid,
+                2 * tiling.depth + 2,
+            );
             assert!(agrees.unwrap(), "{tiling:?} for {job:?}");
         }
     }
@@ -111,43 +198,91 @@ pub(super) fn every_shape_of_tile(gpu: &Arc<Gpu>) {
 
 /// The kernel changes in the middle of a run.
 pub(super) fn tiles_grow_into_strips(gpu: &Arc<Gpu>) {
-    let gpu = Arc::new(Gpu { checked: Arc::default(), large: 300_000, ..Gpu::clone(gpu) });
+    let gpu = Arc::new(Gpu {
+        checked: Arc::default(),
+        large: 300_000,
+        ..Gpu::clone(gpu)
+    });
     compare(&gpu, Grid::PLANE, &[1, 2], |life| {
-        life.set_cells(placed(&soup_cells(200, 60, soup(0.4, 1)), 1 << 61, 1 << 61, (u64::MAX, u64::MAX)))?;
+        life.set_cells(placed(
+            &soup_cells(200, 60, soup(0.4, 1)),
+            1 << 61,
+            1 << 61,
+            (u64::MAX, u64::MAX),
+        ))?;
         life.advance(30)?;
-        life.set_cells(placed(&R_PENTOMINO, (1 << 61) + 900, (1 << 61) + 500, (u64::MAX, u64::MAX)))?;
+        life.set_cells(placed(
+            &R_PENTOMINO,
+            (1 << 61) + 900,
+            (1 << 61) + 500,
+            (u64::MAX, u64::MAX),
+        ))?;
         life.advance(150)?;
         life.cells()
     });
-    assert!(lock(&gpu.checked).iter().any(|&(_, layout)| layout == Layout::Tiles), "it began in tiles");
+    assert!(
+        lock(&gpu.checked)
+            .iter()
+            .any(|&(_, layout)| layout == Layout::Tiles),
+        "it began in tiles"
+    );
 }
 
 pub(super) fn any_rule_on_any_size(gpu: &Arc<Gpu>) {
-    for_all(24, (history(40), edges(), rules()), |((size, actions), edges, rule)| {
-        check(gpu, size, edges, rule, &actions, &[1]);
-    });
+    for_all(
+        24,
+        (history(40), edges(), rules()),
+        |((size, actions), edges, rule)| {
+            check(gpu, size, edges, rule, &actions, &[1]);
+        },
+    );
 }
 
 pub(super) fn soups_of_any_density(gpu: &Arc<Gpu>) {
     for density in [0.0, 1e-12, 0.004, 0.37, 0.5, 0.999, 1.0] {
-        check(gpu, (333, 41), Edges::Wrap, Rule::LIFE, &[Fill(soup(density, 5)), Advance(1)], &[1]);
+        check(
+            gpu,
+            (333, 41),
+            Edges::Wrap,
+            Rule::LIFE,
+            &[Fill(soup(density, 5)), Advance(1)],
+            &[1],
+        );
     }
 }
 
 pub(super) fn censuses_see_every_generation(gpu: &Arc<Gpu>) {
     let size = prop_oneof![(1..15u64, 1..15u64), Just((300, 70))];
-    let start = (prop_oneof![0.0..0.02, 0.0..1.0], any::<u64>(), any::<bool>());
+    let start = (
+        prop_oneof![0.0..0.02, 0.0..1.0],
+        any::<u64>(),
+        any::<bool>(),
+    );
     let calls = prop::collection::vec((1..70u64, prop_oneof![1..4u64, 1..40u64]), 1..4);
     let runs = [settings(Some(gpu))];
     for_all(
         24,
         (size, edges(), rules(), start, calls),
         |(size, edges, rule, (density, seed, fill), calls)| {
-            harness::check_censuses(size, edges, rule, (soup(density, seed), fill), &calls, &runs);
+            harness::check_censuses(
+                size,
+                edges,
+                rule,
+                (soup(density, seed), fill),
+                &calls,
+                &runs,
+            );
         },
     );
     // More than the card has slots for.
-    harness::check_censuses((40, 30), Edges::Wrap, REPLICATOR, (soup(0.5, 1), true), &[(600, 1)], &runs);
+    harness::check_censuses(
+        (40, 30),
+        Edges::Wrap,
+        REPLICATOR,
+        (soup(0.5, 1), true),
+        &[(600, 1)],
+        &runs,
+    );
 }
 
 pub(super) fn any_part_can_be_read(gpu: &Arc<Gpu>) {
@@ -155,16 +290,29 @@ pub(super) fn any_part_can_be_read(gpu: &Arc<Gpu>) {
     let grid = Grid::new(40_000, 9, Edges::Dead).unwrap();
     for_all(
         8,
-        (0..2000u64, 0..5u64, prop_oneof![0..300u64, 33_000..41_000u64], 0..9u64),
+        (
+            0..2000u64,
+            0..5u64,
+            prop_oneof![0..300u64, 33_000..41_000u64],
+            0..9u64,
+        ),
         |(x, y, width, height)| {
             compare(gpu, grid, &[1], |life| {
                 let mut cells = Vec::new();
                 life.fill(soup(0.125, x))?;
-                life.for_each_span(Rect { x, y, width, height }, &mut |span| {
-                    assert!(span.extent().is_some());
-                    cells.extend(span.columns().map(|x| (x, span.y)));
-                    Ok(())
-                })?;
+                life.for_each_span(
+                    Rect {
+                        x,
+                        y,
+                        width,
+                        height,
+                    },
+                    &mut |span| {
+                        assert!(span.extent().is_some());
+                        cells.extend(span.columns().map(|x| (x, span.y)));
+                        Ok(())
+                    },
+                )?;
                 Ok(cells)
             });
         },
@@ -173,31 +321,66 @@ pub(super) fn any_part_can_be_read(gpu: &Arc<Gpu>) {
 
 pub(super) fn ranks_share_one_card(gpu: &Arc<Gpu>) {
     for edges in BOTH_EDGES {
-        check(gpu, (700, 150), edges, Rule::LIFE, &[Fill(soup(0.4, 1)), Advance(37)], &[2, 4]);
-        check(gpu, (17, 19), edges, REPLICATOR, &[Fill(soup(0.4, 1)), Advance(25)], &[2, 9]);
+        check(
+            gpu,
+            (700, 150),
+            edges,
+            Rule::LIFE,
+            &[Fill(soup(0.4, 1)), Advance(37)],
+            &[2, 4],
+        );
+        check(
+            gpu,
+            (17, 19),
+            edges,
+            REPLICATOR,
+            &[Fill(soup(0.4, 1)), Advance(25)],
+            &[2, 9],
+        );
         for size in [(5, 3), (2, 7)] {
-            check(gpu, size, edges, REPLICATOR, &[Set(vec![(1, 1)]), Advance(11), Advance(23)], &[2, 4]);
+            check(
+                gpu,
+                size,
+                edges,
+                REPLICATOR,
+                &[Set(vec![(1, 1)]), Advance(11), Advance(23)],
+                &[2, 4],
+            );
         }
     }
-    for_all(16, (history(30), edges(), rules(), 2..7usize), |((size, actions), edges, rule, ranks)| {
-        check(gpu, size, edges, rule, &actions, &[ranks]);
-    });
+    for_all(
+        16,
+        (history(30), edges(), rules(), 2..7usize),
+        |((size, actions), edges, rule, ranks)| {
+            check(gpu, size, edges, rule, &actions, &[ranks]);
+        },
+    );
 }
 
 /// It starts in a frame that is far from the seams, and leaves ranks empty as it goes.
 pub(super) fn a_glider_goes_round_a_torus(gpu: &Arc<Gpu>) {
-    compare(gpu, Grid::new(700, 500, Edges::Wrap).unwrap(), &[1, 4], |life| {
-        life.set_cells(placed(&GLIDER, 520, 330, (700, 500)))?;
-        life.advance(800)?;
-        life.cells()
-    });
+    compare(
+        gpu,
+        Grid::new(700, 500, Edges::Wrap).unwrap(),
+        &[1, 4],
+        |life| {
+            life.set_cells(placed(&GLIDER, 520, 330, (700, 500)))?;
+            life.advance(800)?;
+            life.cells()
+        },
+    );
 }
 
 pub(super) fn the_plane_and_tubes_grow(gpu: &Arc<Gpu>) {
     let tubes = [(0, 50, Edges::Wrap), (150, 0, Edges::Dead)];
-    let tubes = tubes.map(|(width, height, edges)| Grid::open_where_zero(width, height, edges).unwrap());
+    let tubes =
+        tubes.map(|(width, height, edges)| Grid::open_where_zero(width, height, edges).unwrap());
     for grid in [Grid::PLANE].into_iter().chain(tubes) {
-        let (x, y, size) = (grid.x.origin(), grid.y.origin(), (grid.area().width, grid.area().height));
+        let (x, y, size) = (
+            grid.x.origin(),
+            grid.y.origin(),
+            (grid.area().width, grid.area().height),
+        );
         compare(gpu, grid, &[1, 2], |life| {
             life.set_cells(placed(&R_PENTOMINO, x - 1, y - 1, size))?;
             life.advance(500)?;
@@ -213,12 +396,18 @@ pub(super) fn the_plane_and_tubes_grow(gpu: &Arc<Gpu>) {
 pub(super) fn growth_at_the_speed_of_light(gpu: &Arc<Gpu>) {
     let torus = Grid::new(1000, 1000, Edges::Wrap).unwrap();
     let near_seams = [(20, 500), (979, 500), (500, 20), (500, 979)].map(|cell| (torus, cell, 22));
-    for (grid, (x, y), generations) in near_seams.into_iter().chain([(Grid::PLANE, (1 << 61, 1 << 61), 129)])
+    for (grid, (x, y), generations) in
+        near_seams
+            .into_iter()
+            .chain([(Grid::PLANE, (1 << 61, 1 << 61), 129)])
     {
         let [found, expected] = [Some(gpu), None].map(|gpu| {
             let mut engine = engine::create(grid, grid.area(), REPLICATOR, &settings(gpu)).unwrap();
             engine.insert(Span::cell(x, y)).unwrap();
-            (engine.advance(generations, &[generations], None).unwrap(), engine.hash())
+            (
+                engine.advance(generations, &[generations], None).unwrap(),
+                engine.hash(),
+            )
         });
         assert_eq!(found, expected, "from {x}, {y}");
     }
@@ -226,20 +415,34 @@ pub(super) fn growth_at_the_speed_of_light(gpu: &Arc<Gpu>) {
 
 pub(super) fn the_cuts_move(gpu: &Arc<Gpu>) {
     let size = (1 << 40, 1 << 40);
-    compare(gpu, Grid::new(size.0, size.1, Edges::Wrap).unwrap(), &[2, 3], |life| {
-        for (left, top) in [(5000, 5000), (5400, 5300)] {
-            life.set_cells(placed(&soup_cells(200, 150, soup(0.4, top)), left, top, size))?;
-            life.rebalance()?;
-            life.advance(29)?;
-        }
-        let workload = life.workload();
-        assert!(workload.moves > 0 || workload.block == Some(life.grid().area()));
-        life.cells()
-    });
+    compare(
+        gpu,
+        Grid::new(size.0, size.1, Edges::Wrap).unwrap(),
+        &[2, 3],
+        |life| {
+            for (left, top) in [(5000, 5000), (5400, 5300)] {
+                life.set_cells(placed(
+                    &soup_cells(200, 150, soup(0.4, top)),
+                    left,
+                    top,
+                    size,
+                ))?;
+                life.rebalance()?;
+                life.advance(29)?;
+            }
+            let workload = life.workload();
+            assert!(workload.moves > 0 || workload.block == Some(life.grid().area()));
+            life.cells()
+        },
+    );
 }
 
 pub(super) fn series_on_ranks(gpu: &Arc<Gpu>) {
-    for (grid, every) in [(Grid::new(90, 70, Edges::Wrap).unwrap(), 1), (Grid::PLANE, 1), (Grid::PLANE, 13)] {
+    for (grid, every) in [
+        (Grid::new(90, 70, Edges::Wrap).unwrap(), 1),
+        (Grid::PLANE, 1),
+        (Grid::PLANE, 13),
+    ] {
         compare(gpu, grid, &[1, 3], |life| {
             let mut rows: Vec<Row> = Vec::new();
             life.set_cells(placed(
@@ -272,9 +475,14 @@ pub(super) fn settling_and_jumping(gpu: &Arc<Gpu>) {
 
 pub(super) fn more_than_2_to_the_32_cells(gpu: &Arc<Gpu>) {
     for edges in BOTH_EDGES {
-        compare(gpu, Grid::new(66_001, 65_539, edges).unwrap(), &[1, 2], |life| {
-            life.fill(soup(0.5, 1))?;
-            life.advance(77)
-        });
+        compare(
+            gpu,
+            Grid::new(66_001, 65_539, edges).unwrap(),
+            &[1, 2],
+            |life| {
+                life.fill(soup(0.5, 1))?;
+                life.advance(77)
+            },
+        );
     }
 }

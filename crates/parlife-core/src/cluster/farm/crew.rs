@@ -22,7 +22,11 @@ impl Stop {
     /// Fails once the task should give up. Nobody sees the error.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { refuse!("the task was called off") } else { Ok(()) }
+        if self.0.load(Ordering::Relaxed) {
+            refuse!("the task was called off")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -50,7 +54,8 @@ impl<T> Crew<T> {
                 let mut worker = hire();
                 for order in std::iter::from_fn(|| queue.lock().ok()?.recv().ok()) {
                     // A panic is passed on, or its order would be waited for for ever.
-                    let batch = panic::catch_unwind(AssertUnwindSafe(|| shift(&mut worker, order, &stop)));
+                    let batch =
+                        panic::catch_unwind(AssertUnwindSafe(|| shift(&mut worker, order, &stop)));
                     let _ = finished.send(batch);
                 }
             };
@@ -58,17 +63,25 @@ impl<T> Crew<T> {
                 refuse!("cannot start {workers} threads: {error}");
             }
         }
-        Ok(Self { orders, batches, stop })
+        Ok(Self {
+            orders,
+            batches,
+            stop,
+        })
     }
 
     pub(super) fn give(&self, order: Order) {
-        self.orders.send(order).expect("the workers last as long as the crew");
+        self.orders
+            .send(order)
+            .expect("the workers last as long as the crew");
     }
 
     /// A finished batch, if there is one within `patience`.
     pub(super) fn collect(&self, patience: Duration) -> Result<Option<Batch<T>>> {
         let batch = self.batches.recv_timeout(patience).ok();
-        batch.map(|batch| batch.unwrap_or_else(|payload| panic::resume_unwind(payload))).transpose()
+        batch
+            .map(|batch| batch.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+            .transpose()
     }
 }
 
@@ -78,7 +91,11 @@ impl<T> Drop for Crew<T> {
     }
 }
 
-fn shift<T>(worker: &mut impl FnMut(u64, &Stop) -> Result<T>, order: Order, stop: &Stop) -> Result<Batch<T>> {
+fn shift<T>(
+    worker: &mut impl FnMut(u64, &Stop) -> Result<T>,
+    order: Order,
+    stop: &Stop,
+) -> Result<Batch<T>> {
     let (start, mut results) = (Instant::now(), Vec::new());
     for task in order.clone() {
         results.push(worker(task, stop)?);

@@ -26,8 +26,9 @@ pub(super) struct Ledger<T> {
 impl<T> Ledger<T> {
     pub(super) fn new(tasks: u64, workers_by_rank: &[usize]) -> Self {
         let ranks = workers_by_rank.iter().enumerate();
-        let mut seats: Vec<_> =
-            ranks.flat_map(|(rank, &workers)| (0..workers).map(move |seat| (seat, rank))).collect();
+        let mut seats: Vec<_> = ranks
+            .flat_map(|(rank, &workers)| (0..workers).map(move |seat| (seat, rank)))
+            .collect();
         // Every rank's first worker comes before any rank's second, in case there are few tasks.
         seats.sort_unstable();
         Self {
@@ -47,7 +48,10 @@ impl<T> Ledger<T> {
     /// The earliest open tasks, and a rank with a worker free to do them.
     pub(super) fn next_order(&mut self) -> Option<(usize, Order)> {
         let horizon = self.delivered.saturating_add(LEAD);
-        let first = self.open.first_entry().filter(|first| *first.key() < horizon)?;
+        let first = self
+            .open
+            .first_entry()
+            .filter(|first| *first.key() < horizon)?;
         let (rank, appetite) = self.idle.pop_front()?;
         let (start, end) = first.remove_entry();
         // Orders shrink towards the end, so that the workers finish together.

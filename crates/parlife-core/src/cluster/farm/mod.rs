@@ -54,7 +54,9 @@ impl Cluster {
         let workers_by_rank = self.gather(workers);
         thread::scope(|scope| {
             let crew = Crew::start(scope, workers, &hire)?;
-            let Some(workers_by_rank) = workers_by_rank else { return self.relay(&crew) };
+            let Some(workers_by_rank) = workers_by_rank else {
+                return self.relay(&crew);
+            };
             let outcome = self.direct(&crew, Ledger::new(tasks, &workers_by_rank), sink);
             drop(crew);
             self.dismiss::<T>();
@@ -71,13 +73,19 @@ impl Cluster {
         while !ledger.is_finished() {
             // Orders go first, so that the workers are busy while the sink is.
             while let Some((rank, order)) = ledger.next_order() {
-                if rank == 0 { crew.give(order) } else { self.post(rank, &Some(order)) }
+                if rank == 0 {
+                    crew.give(order)
+                } else {
+                    self.post(rank, &Some(order))
+                }
             }
             if let Some((first, results)) = ledger.next_results() {
                 sink(first, results)?;
             } else if let Some(Some((rank, batch))) = self.look_for(None) {
                 ledger.record(rank, batch);
-            } else if let Some(batch) = crew.collect(if self.ranks == 1 { Duration::MAX } else { POLL })? {
+            } else if let Some(batch) =
+                crew.collect(if self.ranks == 1 { Duration::MAX } else { POLL })?
+            {
                 ledger.record(0, batch);
             }
         }
@@ -104,9 +112,13 @@ impl Cluster {
 
     /// Ends every relay, and leaves no batch for a later farm to find.
     fn dismiss<T: DeserializeOwned>(&self) {
-        self.others().for_each(|rank| self.post(rank, &None::<Order>));
+        self.others()
+            .for_each(|rank| self.post(rank, &None::<Order>));
         for rank in self.others() {
-            while self.receive::<Option<(usize, Batch<T>)>>(rank, Tag::Farm).is_some() {}
+            while self
+                .receive::<Option<(usize, Batch<T>)>>(rank, Tag::Farm)
+                .is_some()
+            {}
         }
         self.wait_for_sends(0);
     }
@@ -157,7 +169,10 @@ mod tests {
     fn results_come_in_order_from_any_number_of_ranks() {
         for (ranks, tasks) in [(1, 0), (1, 9999), (3, 1), (5, 9999)] {
             let all = Cluster::on_threads(ranks, |cluster| squares(cluster, tasks)).remove(0);
-            assert_eq!(all.unwrap(), (0..tasks).map(|task| task * task).collect::<Vec<_>>());
+            assert_eq!(
+                all.unwrap(),
+                (0..tasks).map(|task| task * task).collect::<Vec<_>>()
+            );
         }
     }
 

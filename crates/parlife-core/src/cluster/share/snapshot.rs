@@ -24,14 +24,28 @@ impl Share {
     /// A copy of the cells, if there is room for `copies` like it beside the engine and `held` other
     /// bytes. If not, every rank gets the same [`Error::Memory`], and the ranks may go on.
     pub(crate) fn snapshot(&self, copies: u64, held: u64) -> Result<Snapshot> {
-        let engine = if self.is_on_device() { 0 } else { self.memory() };
+        let engine = if self.is_on_device() {
+            0
+        } else {
+            self.memory()
+        };
         let (used, available) = (engine + held, self.settings.max_memory);
-        let mut kept = Kept { bytes: Vec::new(), room: available.saturating_sub(used) / copies, offered: 0 };
+        let mut kept = Kept {
+            bytes: Vec::new(),
+            room: available.saturating_sub(used) / copies,
+            offered: 0,
+        };
         pack(|sink| self.own_spans(self.grid.area(), sink), &mut kept)?;
         let lack = (kept.offered > kept.room).then_some((used + copies * kept.offered, available));
         match self.cluster.all_reduce(lack, Option::max) {
-            Some((needed, available)) => Err(Error::Memory { needed: needed.into(), available }),
-            None => Ok(Snapshot { layout: self.layout.clone(), cells: kept.bytes }),
+            Some((needed, available)) => Err(Error::Memory {
+                needed: needed.into(),
+                available,
+            }),
+            None => Ok(Snapshot {
+                layout: self.layout.clone(),
+                cells: kept.bytes,
+            }),
         }
     }
 
@@ -50,7 +64,11 @@ impl Share {
         self.layout = snapshot.layout.clone();
         self.clear()?;
         let source = |sink: &mut SpanSink<'_>| unpack(snapshot.cells.as_slice(), sink);
-        if self.cluster.ranks == 1 { self.load(source) } else { self.send_to_owners(source) }
+        if self.cluster.ranks == 1 {
+            self.load(source)
+        } else {
+            self.send_to_owners(source)
+        }
     }
 
     /// Kills every cell.
@@ -60,8 +78,16 @@ impl Share {
     }
 
     /// Gives rank 0's `sink` the cells of the copy, sorted by y and then x.
-    pub(crate) fn for_each_span_of(&self, snapshot: &Snapshot, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.cluster.merge(&snapshot.layout, |sink| unpack(snapshot.cells.as_slice(), sink), sink)
+    pub(crate) fn for_each_span_of(
+        &self,
+        snapshot: &Snapshot,
+        sink: &mut SpanSink<'_>,
+    ) -> Result<()> {
+        self.cluster.merge(
+            &snapshot.layout,
+            |sink| unpack(snapshot.cells.as_slice(), sink),
+            sink,
+        )
     }
 }
 

@@ -89,7 +89,12 @@ pub(super) struct Board {
 }
 
 impl Board {
-    pub(super) fn new(tiling: Tiling, crew: &Crew, max_memory: u64, keeps_empty_tiles: bool) -> Self {
+    pub(super) fn new(
+        tiling: Tiling,
+        crew: &Crew,
+        max_memory: u64,
+        keeps_empty_tiles: bool,
+    ) -> Self {
         Self {
             tiling,
             isa: crew.kernel.isa(),
@@ -106,14 +111,17 @@ impl Board {
             keeps_empty_tiles,
             max_memory,
             reserved: 0,
-            scratch: (0..crew.workers.threads()).map(|_| Mutex::new(None)).collect(),
+            scratch: (0..crew.workers.threads())
+                .map(|_| Mutex::new(None))
+                .collect(),
         }
     }
 
     /// The memory that `tiles` tiles take, with what the allocator and the map spend on them.
     pub(super) fn bytes(tiling: &Tiling, tiles: u128) -> u128 {
         const ALIGNED_BUFFER: usize = 64;
-        let buffers = Cells::bytes(tiling.shape) + 2 * Rim::bytes(tiling.shape) + 3 * ALIGNED_BUFFER;
+        let buffers =
+            Cells::bytes(tiling.shape) + 2 * Rim::bytes(tiling.shape) + 3 * ALIGNED_BUFFER;
         let records = size_of::<(Face, Body)>() + 3 * size_of::<(Position, Slot)>();
         tiles.saturating_mul((buffers + records) as u128)
     }
@@ -123,7 +131,10 @@ impl Board {
         let needed = Self::bytes(tiling, tiles);
         let available = u128::from(max_memory).min(Self::bytes(tiling, MISSING.into()));
         if needed > available {
-            return Err(Error::Memory { needed, available: available as u64 });
+            return Err(Error::Memory {
+                needed,
+                available: available as u64,
+            });
         }
         Ok(())
     }
@@ -135,19 +146,27 @@ impl Board {
     }
 
     fn check_growth(&self, more_tiles: u128) -> Result<()> {
-        let (tiles, room) =
-            (self.faces.len() as u128 + more_tiles, self.max_memory.checked_sub(self.reserved));
+        let (tiles, room) = (
+            self.faces.len() as u128 + more_tiles,
+            self.max_memory.checked_sub(self.reserved),
+        );
         match room.map(|room| Self::check_room(&self.tiling, tiles, room)) {
             Some(Ok(())) => Ok(()),
             // How far the cells would have grown is not known, only that it is past the limit.
-            _ => Err(Error::Memory { needed: u128::from(self.max_memory) + 1, available: self.max_memory }),
+            _ => Err(Error::Memory {
+                needed: u128::from(self.max_memory) + 1,
+                available: self.max_memory,
+            }),
         }
     }
 
     /// The slot of a tile, which is created empty and asleep if it is not stored.
     #[inline]
     pub(super) fn slot(&mut self, position: Position) -> Result<Slot> {
-        self.slots.get(&position).copied().map_or_else(|| self.add(position), Ok)
+        self.slots
+            .get(&position)
+            .copied()
+            .map_or_else(|| self.add(position), Ok)
     }
 
     fn add(&mut self, position: Position) -> Result<Slot> {
@@ -162,10 +181,16 @@ impl Board {
         let face = &mut self.faces[slot as usize];
         face.position = position;
         face.size = tiling.size(position);
-        face.links =
-            around.map(|other| other.and_then(|other| self.slots.get(&other).copied()).unwrap_or(MISSING));
+        face.links = around.map(|other| {
+            other
+                .and_then(|other| self.slots.get(&other).copied())
+                .unwrap_or(MISSING)
+        });
         face.inside = if ghost { None } else { tiling.inside(position) };
-        face.by_halo = around.into_iter().flatten().any(|other| tiling.is_ghost(other));
+        face.by_halo = around
+            .into_iter()
+            .flatten()
+            .any(|other| tiling.is_ghost(other));
         self.states[slot as usize] = if ghost { State::Inert } else { State::Asleep };
         self.point_neighbours_at(slot, slot);
         Ok(slot)
@@ -174,10 +199,26 @@ impl Board {
     fn grow(&mut self, position: Position) -> Result<Slot> {
         let (slot, shape) = (self.faces.len() as Slot, self.tiling.shape);
         self.check_growth(1)?;
-        let tile = Tile { cells: Cells::new(shape), next_rim: Rim::new(shape), counts: None };
-        self.bodies.push(Body { tile, outcome: Outcome::default(), births: 0, hash: OnceLock::new() });
+        let tile = Tile {
+            cells: Cells::new(shape),
+            next_rim: Rim::new(shape),
+            counts: None,
+        };
+        self.bodies.push(Body {
+            tile,
+            outcome: Outcome::default(),
+            births: 0,
+            hash: OnceLock::new(),
+        });
         let (size, rim, links) = (Size::default(), Rim::new(shape), [MISSING; 8]);
-        self.faces.push(Face { position, size, rim, links, inside: None, by_halo: false });
+        self.faces.push(Face {
+            position,
+            size,
+            rim,
+            links,
+            inside: None,
+            by_halo: false,
+        });
         self.states.push(State::Inert);
         Ok(slot)
     }
@@ -205,7 +246,10 @@ impl Board {
     }
 
     fn point_neighbours_at(&mut self, slot: Slot, target: Slot) {
-        for (direction, link) in Direction::ALL.into_iter().zip(self.faces[slot as usize].links) {
+        for (direction, link) in Direction::ALL
+            .into_iter()
+            .zip(self.faces[slot as usize].links)
+        {
             if let Some(neighbour) = self.faces.get_mut(link as usize) {
                 neighbour.links[direction.opposite() as usize] = target;
             }
@@ -214,7 +258,9 @@ impl Board {
 
     /// The stored tiles of the block itself, without the halo.
     pub(super) fn own_slots(&self) -> impl Iterator<Item = Slot> {
-        (0..).zip(&self.states).filter_map(|(slot, &state)| (state != State::Inert).then_some(slot))
+        (0..)
+            .zip(&self.states)
+            .filter_map(|(slot, &state)| (state != State::Inert).then_some(slot))
     }
 
     pub(super) fn neighbour(&self, slot: Slot, direction: Direction) -> Option<Slot> {
@@ -231,7 +277,11 @@ impl Board {
 
     /// A tile's hash, which `compute` gives if it is not known.
     pub(super) fn hash(&self, slot: Slot, compute: impl FnOnce() -> CellHash) -> CellHash {
-        if self.is_awake(slot) { compute() } else { *self.bodies[slot as usize].hash.get_or_init(compute) }
+        if self.is_awake(slot) {
+            compute()
+        } else {
+            *self.bodies[slot as usize].hash.get_or_init(compute)
+        }
     }
 
     #[inline]
@@ -303,7 +353,10 @@ impl Board {
 
     /// Lets the neighbours see the rim that a visit published, and wakes those that it disturbs.
     pub(super) fn show_rim(&mut self, slot: Slot) -> Result<()> {
-        let (face, body) = (&mut self.faces[slot as usize], &mut self.bodies[slot as usize]);
+        let (face, body) = (
+            &mut self.faces[slot as usize],
+            &mut self.bodies[slot as usize],
+        );
         std::mem::swap(&mut face.rim, &mut body.tile.next_rim);
         let (position, links, by_halo) = (face.position, face.links, face.by_halo);
         for direction in body.outcome.disturbed {
@@ -315,7 +368,8 @@ impl Board {
                     let neighbour = self.slot(neighbour)?;
                     self.wake(neighbour);
                 } else if !self.tiling.is_ghost(position) {
-                    self.unsent.extend(side(self.tiling.area(position), direction));
+                    self.unsent
+                        .extend(side(self.tiling.area(position), direction));
                 }
             }
         }
@@ -328,9 +382,17 @@ fn side(area: Rect, direction: Direction) -> Option<Rect> {
     let (width, height) = (area.width.min(HALO), area.height.min(HALO));
     match direction {
         Direction::North => Some(Rect { height, ..area }),
-        Direction::South => Some(Rect { y: area.bottom() - height, height, ..area }),
+        Direction::South => Some(Rect {
+            y: area.bottom() - height,
+            height,
+            ..area
+        }),
         Direction::West => Some(Rect { width, ..area }),
-        Direction::East => Some(Rect { x: area.right() - width, width, ..area }),
+        Direction::East => Some(Rect {
+            x: area.right() - width,
+            width,
+            ..area
+        }),
         _ => None,
     }
 }

@@ -23,7 +23,12 @@ impl CpuEngine {
     /// Readies the fleet for a pass, and returns the tiles that this edited.
     pub(super) fn dispatch_ships(&mut self) -> Result<Vec<Slot>> {
         let mut edited = Vec::new();
-        let Self { board, fleet, searches, .. } = self;
+        let Self {
+            board,
+            fleet,
+            searches,
+            ..
+        } = self;
         if searches.passes == 0 && !board.keeps_empty_tiles {
             fleet.launch(board, 0, &mut edited);
             fleet.land_on_busy_tiles(board, &mut edited)?;
@@ -44,18 +49,23 @@ impl CpuEngine {
         if self.searches.tiles.is_none() {
             self.board.reserve(0)?;
             self.fleet.land_all(&mut self.board)?;
-            self.searches = Searches { passes: 0, tiles: Some(self.board.awake.len()) };
+            self.searches = Searches {
+                passes: 0,
+                tiles: Some(self.board.awake.len()),
+            };
         }
         Ok(())
     }
 
     #[inline]
     pub(super) fn launch_while_loading(&mut self) -> Result<()> {
-        let is_due = |&searched: &usize| self.board.awake.len() >= searched + TILES_BETWEEN_SEARCHES;
+        let is_due =
+            |&searched: &usize| self.board.awake.len() >= searched + TILES_BETWEEN_SEARCHES;
         if let Some(searched) = self.searches.tiles.filter(is_due)
             && !self.board.keeps_empty_tiles
         {
-            self.fleet.launch(&mut self.board, searched, &mut Vec::new());
+            self.fleet
+                .launch(&mut self.board, searched, &mut Vec::new());
             self.board.drop_void_tiles(searched);
             self.searches.tiles = Some(self.board.awake.len());
             self.board.reserve(self.fleet.bytes())?;

@@ -21,8 +21,17 @@ impl Board {
     /// Brings to life a soup's cells in every stored tile of the block.
     pub(super) fn fill(&mut self, crew: &Crew, soup: Soup) {
         let slots: Vec<Slot> = self.own_slots().collect();
-        let job = Fill { soup, isa: self.isa, tiling: self.tiling, faces: &self.faces };
-        crew.workers.run(&job, Portion::new(&slots, &mut self.bodies), self.tiling.cost());
+        let job = Fill {
+            soup,
+            isa: self.isa,
+            tiling: self.tiling,
+            faces: &self.faces,
+        };
+        crew.workers.run(
+            &job,
+            Portion::new(&slots, &mut self.bodies),
+            self.tiling.cost(),
+        );
     }
 }
 
@@ -40,9 +49,16 @@ impl Job for Fill<'_> {
 
     fn run(&self, mut portion: Portion<'_>, (): (), _: usize) {
         for &slot in portion.slots {
-            let area = self.tiling.to_grid(self.tiling.area(self.faces[slot as usize].position));
+            let area = self
+                .tiling
+                .to_grid(self.tiling.area(self.faces[slot as usize].position));
             let cells = &mut portion.body(slot).tile.cells;
-            self.isa.run(FillTile { soup: self.soup, shape: self.tiling.shape, area, cells });
+            self.isa.run(FillTile {
+                soup: self.soup,
+                shape: self.tiling.shape,
+                area,
+                cells,
+            });
         }
     }
 }
@@ -60,10 +76,19 @@ impl Task for FillTile<'_> {
 
     #[inline(always)]
     fn run<W: Word>(self) {
-        let Self { soup, shape, area, cells } = self;
+        let Self {
+            soup,
+            shape,
+            area,
+            cells,
+        } = self;
         for y in area.y..area.bottom() {
             // Eight words cover the widest tile, wherever it starts.
-            let span = Span { x: area.x / 64 * 64, y, bits: &soup.words::<8>(area.x / 64, y) };
+            let span = Span {
+                x: area.x / 64 * 64,
+                y,
+                bits: &soup.words::<8>(area.x / 64, y),
+            };
             if let Some(live) = clip(row_of(span, area), area, area) {
                 cells.set_row(shape, (y - area.y) as usize, &live);
             }

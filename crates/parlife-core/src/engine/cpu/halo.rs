@@ -10,7 +10,10 @@ use crate::{Rect, Result, Span};
 impl Board {
     /// The parts of the block's rim that changed since the last call.
     pub(super) fn export_rim(&mut self) -> Result<Vec<Patch>> {
-        std::mem::take(&mut self.unsent).into_iter().map(|area| self.patch(area)).collect()
+        std::mem::take(&mut self.unsent)
+            .into_iter()
+            .map(|area| self.patch(area))
+            .collect()
     }
 
     fn patch(&self, area: Rect) -> Result<Patch> {
@@ -19,10 +22,17 @@ impl Board {
         if area.width <= Cells::STRIP as u64 {
             for slot in self.slots_in(area) {
                 let tile = self.area(slot);
-                let Some(part) = tile.intersection(area) else { continue };
-                self.cells(slot).read_strip(self.tiling.shape, &region(part, tile), |row, cells| {
-                    bits[(tile.y + row as u64 - area.y) as usize] |= u64::from(cells) << (part.x - area.x);
-                });
+                let Some(part) = tile.intersection(area) else {
+                    continue;
+                };
+                self.cells(slot).read_strip(
+                    self.tiling.shape,
+                    &region(part, tile),
+                    |row, cells| {
+                        bits[(tile.y + row as u64 - area.y) as usize] |=
+                            u64::from(cells) << (part.x - area.x);
+                    },
+                );
             }
         } else {
             self.read(area, &mut |span| {
@@ -33,7 +43,10 @@ impl Board {
                 Ok(())
             })?;
         }
-        Ok(Patch { area: self.tiling.to_grid(area), bits })
+        Ok(Patch {
+            area: self.tiling.to_grid(area),
+            bits,
+        })
     }
 
     /// Overwrites the halo wherever the patches show up in it, and wakes the tiles that this disturbs.
@@ -48,7 +61,12 @@ impl Board {
             for (y, rows) in self.tiling.y.images(patch.area.y, patch.area.height) {
                 for (x, columns) in columns.clone() {
                     let (width, height) = (columns.end - columns.start, rows.end - rows.start);
-                    let image = Rect { x: columns.start, y: rows.start, width, height };
+                    let image = Rect {
+                        x: columns.start,
+                        y: rows.start,
+                        width,
+                        height,
+                    };
                     self.overwrite_ghosts(patch, (x, y), image, &mut ghosts)?;
                 }
             }
@@ -66,22 +84,37 @@ impl Board {
     ) -> Result<()> {
         let (tiling, words) = (self.tiling, patch.area.width.div_ceil(64) as usize);
         let patch_x = image.x.wrapping_sub(first.0 - patch.area.x);
-        for position in tiling.positions(image).filter(|&position| tiling.is_ghost(position)) {
+        for position in tiling
+            .positions(image)
+            .filter(|&position| tiling.is_ghost(position))
+        {
             let (slot, area) = (self.slot(position)?, tiling.area(position));
-            let Some(part) = area.intersection(image) else { continue };
+            let Some(part) = area.intersection(image) else {
+                continue;
+            };
             let cells = &mut self.bodies[slot as usize].tile.cells;
-            let (region, skipped) =
-                (region(part, area), (first.1 - patch.area.y + part.y - image.y) as usize);
+            let (region, skipped) = (
+                region(part, area),
+                (first.1 - patch.area.y + part.y - image.y) as usize,
+            );
             let span = |row: usize| {
                 let bits = &patch.bits[words * (skipped + row - region.rows.start)..][..words];
-                Span { x: patch_x, y: area.y + row as u64, bits }
+                Span {
+                    x: patch_x,
+                    y: area.y + row as u64,
+                    bits,
+                }
             };
             if part.width <= Cells::STRIP as u64 {
-                cells.write_strip(tiling.shape, &region, |row| span(row).word_at(part.x) as u16);
+                cells.write_strip(tiling.shape, &region, |row| {
+                    span(row).word_at(part.x) as u16
+                });
             } else {
                 for row in region.rows.clone() {
-                    let (mut flips, old) =
-                        (row_of(span(row), area), cells.row(self.isa, tiling.shape, row).unwrap_or_default());
+                    let (mut flips, old) = (
+                        row_of(span(row), area),
+                        cells.row(self.isa, tiling.shape, row).unwrap_or_default(),
+                    );
                     flips.iter_mut().zip(old).for_each(|(new, old)| *new ^= old);
                     if let Some(flips) = clip(flips, area, part) {
                         cells.flip_row(tiling.shape, row, &flips);

@@ -51,7 +51,10 @@ pub(super) struct CpuEngine {
 impl CpuEngine {
     pub(super) fn new(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Self> {
         let kernel = Kernel::new(settings.isa, rule, settings.count_births);
-        let crew = Crew { kernel, workers: Workers::new(settings.threads.get()) };
+        let crew = Crew {
+            kernel,
+            workers: Workers::new(settings.threads.get()),
+        };
         let tiling = Tiling::new(grid, block, Scale::Small);
         let mut engine = Self {
             grid,
@@ -93,7 +96,9 @@ impl CpuEngine {
         mut exchange: Option<&mut dyn Exchange>,
     ) -> Result<Tally> {
         // A census just after a pass is taken by that pass, whose ring must then last a generation longer.
-        let looks_past = at.iter().any(|&generation| generation % HALO == 1 && generation > 1);
+        let looks_past = at
+            .iter()
+            .any(|&generation| generation % HALO == 1 && generation > 1);
         let full = if looks_past { HALO - 2 } else { HALO };
         let (mut done, mut tally) = (0, Tally::default());
         while done < generations {
@@ -108,21 +113,38 @@ impl CpuEngine {
                 self.board.wake_all();
             }
             let due;
-            (due, at) = at.split_at(at.partition_point(|&generation| generation <= done + length + 1));
+            (due, at) =
+                at.split_at(at.partition_point(|&generation| generation <= done + length + 1));
             let mut passes = 1;
             if self.is_asleep() && exchange.is_none() && due.is_empty() {
-                passes = (at.first().map_or(generations, |next| generations.min(next - 2)) - done) / length;
+                passes = (at
+                    .first()
+                    .map_or(generations, |next| generations.min(next - 2))
+                    - done)
+                    / length;
             } else {
-                let census = due.iter().map(|generation| (generation - done) as usize).collect();
-                let exchange = exchange.as_mut().map(|exchange| &mut **exchange as &mut dyn Exchange);
-                let mut passed =
-                    self.board.pass(&self.crew, Errand { generations: length as usize, census }, exchange)?;
+                let census = due
+                    .iter()
+                    .map(|generation| (generation - done) as usize)
+                    .collect();
+                let exchange = exchange
+                    .as_mut()
+                    .map(|exchange| &mut **exchange as &mut dyn Exchange);
+                let mut passed = self.board.pass(
+                    &self.crew,
+                    Errand {
+                        generations: length as usize,
+                        census,
+                    },
+                    exchange,
+                )?;
                 self.work += u128::from(length * passed.cells);
                 let ship_births = self.fleet.fly(length, passed.counts.as_mut());
                 if let Some(counts) = passed.counts {
-                    tally
-                        .censuses
-                        .extend(due.iter().map(|generation| counts.at(generation - done, tally.births)));
+                    tally.censuses.extend(
+                        due.iter()
+                            .map(|generation| counts.at(generation - done, tally.births)),
+                    );
                 }
                 tally.births += u128::from(ship_births);
             }
@@ -140,7 +162,9 @@ impl CpuEngine {
     /// The sum of `measure` over the block's stored tiles.
     fn sum<T: std::iter::Sum + Send>(&self, measure: impl Fn(Slot) -> T + Sync) -> T {
         let slots: Vec<Slot> = self.board.own_slots().collect();
-        self.crew.workers.sum(&slots, self.board.tiling.cost(), measure)
+        self.crew
+            .workers
+            .sum(&slots, self.board.tiling.cost(), measure)
     }
 
     fn tile_population(&self, slot: Slot) -> u64 {
@@ -149,18 +173,26 @@ impl CpuEngine {
 
     fn tile_hash(&self, slot: Slot) -> CellHash {
         let mut hash = CellHash::default();
-        self.inspect_tile(slot, |span| hash = [hash, CellHash::of(span, self.grid)].into_iter().sum());
+        self.inspect_tile(slot, |span| {
+            hash = [hash, CellHash::of(span, self.grid)].into_iter().sum()
+        });
         hash
     }
 
     /// Calls `look` with the live cells of one tile, in grid coordinates.
     fn inspect_tile(&self, slot: Slot, mut look: impl FnMut(Span<'_>)) {
-        self.board.inspect_tile(slot, |span| look(to_grid(self.board.tiling, span)));
+        self.board
+            .inspect_tile(slot, |span| look(to_grid(self.board.tiling, span)));
     }
 }
 
 fn to_grid(tiling: Tiling, span: Span<'_>) -> Span<'_> {
-    let Rect { x, y, .. } = tiling.to_grid(Rect { x: span.x, y: span.y, width: 1, height: 1 });
+    let Rect { x, y, .. } = tiling.to_grid(Rect {
+        x: span.x,
+        y: span.y,
+        width: 1,
+        height: 1,
+    });
     Span { x, y, ..span }
 }
 
@@ -169,19 +201,34 @@ impl Engine for CpuEngine {
         let tiling = self.tiling(Scale::Large);
         Board::check_room(&tiling, tiling.count(), self.board.max_memory)?;
         self.reviews.skip_loading();
-        if self.scale == Scale::Large { Ok(()) } else { self.rescale(Scale::Large) }
+        if self.scale == Scale::Large {
+            Ok(())
+        } else {
+            self.rescale(Scale::Large)
+        }
     }
 
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        let Some(part) = span.live_part().and_then(|part| self.board.tiling.to_local(part)) else {
+        let Some(part) = span
+            .live_part()
+            .and_then(|part| self.board.tiling.to_local(part))
+        else {
             return Ok(());
         };
-        let span = Span { x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO), y: part.y, ..span };
+        let span = Span {
+            x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO),
+            y: part.y,
+            ..span
+        };
         self.begin_loading()?;
         self.edited = true;
         if part.width == 1 && span.word_at(part.x) & 1 == 1 {
             self.loose.push((part.x, part.y));
-            return if self.loose.len() < LOOSE_CELLS { Ok(()) } else { self.store_loose() };
+            return if self.loose.len() < LOOSE_CELLS {
+                Ok(())
+            } else {
+                self.store_loose()
+            };
         }
         self.board.write(span, part)?;
         self.launch_while_loading()?;
@@ -189,7 +236,11 @@ impl Engine for CpuEngine {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let stored = if self.loose.is_empty() { Ok(()) } else { self.store_loose() };
+        let stored = if self.loose.is_empty() {
+            Ok(())
+        } else {
+            self.store_loose()
+        };
         stored.and(self.end_loading())
     }
 
@@ -211,8 +262,13 @@ impl Engine for CpuEngine {
         exchange: Option<&mut dyn Exchange>,
     ) -> Result<Tally> {
         self.flush()?;
-        let (crew, tiles, cost) = (self.crew.clone(), self.board.awake.len(), self.board.tiling.cost());
-        crew.workers.enter(tiles, cost, || self.run_passes(generations, at, exchange))
+        let (crew, tiles, cost) = (
+            self.crew.clone(),
+            self.board.awake.len(),
+            self.board.tiling.cost(),
+        );
+        crew.workers
+            .enter(tiles, cost, || self.run_passes(generations, at, exchange))
     }
 
     fn is_settled(&self) -> bool {
@@ -222,15 +278,20 @@ impl Engine for CpuEngine {
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         let tiling = self.board.tiling;
         tiling.to_local(area).map_or(Ok(()), |area| {
-            self.fleet.read_with(&self.board, area, &mut |span| sink(to_grid(tiling, span)))
+            self.fleet
+                .read_with(&self.board, area, &mut |span| sink(to_grid(tiling, span)))
         })
     }
 
     fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         let tiling = self.board.tiling;
-        let Some(part) = tiling.to_local(part) else { return Ok(()) };
+        let Some(part) = tiling.to_local(part) else {
+            return Ok(());
+        };
         let sink = &mut |span: Span<'_>| sink(to_grid(tiling, span));
-        self.fleet.take(part, sink).unwrap_or_else(|| self.board.drain(part, sink))
+        self.fleet
+            .take(part, sink)
+            .unwrap_or_else(|| self.board.drain(part, sink))
     }
 
     fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
@@ -238,13 +299,21 @@ impl Engine for CpuEngine {
         const SIDE: u64 = 4;
 
         let (tiling, block) = (self.tiling(Scale::Large), self.block);
-        let position = move |x, y| tiling.position(x - block.x + super::HALO, y - block.y + super::HALO);
+        let position =
+            move |x, y| tiling.position(x - block.x + super::HALO, y - block.y + super::HALO);
         let end = position(block.right() - 1, block.bottom() - 1);
         Box::new(move |x, y| {
             let tile = position(x, y);
             let (column, row) = ((tile.column - 1) / SIDE, (tile.row - 1) / SIDE);
-            let last = Position { column: end.column.min(SIDE * (column + 1)), ..tile };
-            Parcel { column, row, right: tiling.to_grid(tiling.area(last)).right() }
+            let last = Position {
+                column: end.column.min(SIDE * (column + 1)),
+                ..tile
+            };
+            Parcel {
+                column,
+                row,
+                right: tiling.to_grid(tiling.area(last)).right(),
+            }
         })
     }
 
@@ -254,13 +323,20 @@ impl Engine for CpuEngine {
     }
 
     fn bounds(&self) -> Option<Rect> {
-        let mut bounds =
-            self.fleet.parts().map(|(part, _)| self.board.tiling.to_grid(part)).reduce(Rect::union);
+        let mut bounds = self
+            .fleet
+            .parts()
+            .map(|(part, _)| self.board.tiling.to_grid(part))
+            .reduce(Rect::union);
         for slot in self.board.own_slots() {
             let tile = self.board.tiling.to_grid(self.board.area(slot));
             if bounds.is_none_or(|bounds| bounds.union(tile) != bounds) {
                 self.inspect_tile(slot, |span| {
-                    bounds = span.live_part().into_iter().chain(bounds).reduce(Rect::union)
+                    bounds = span
+                        .live_part()
+                        .into_iter()
+                        .chain(bounds)
+                        .reduce(Rect::union)
                 });
             }
         }
@@ -268,9 +344,13 @@ impl Engine for CpuEngine {
     }
 
     fn hash(&self) -> CellHash {
-        let ships =
-            self.fleet.rows().map(|row| CellHash::of(to_grid(self.board.tiling, row.span()), self.grid));
-        ships.chain([self.sum(|slot| self.board.hash(slot, || self.tile_hash(slot)))]).sum()
+        let ships = self
+            .fleet
+            .rows()
+            .map(|row| CellHash::of(to_grid(self.board.tiling, row.span()), self.grid));
+        ships
+            .chain([self.sum(|slot| self.board.hash(slot, || self.tile_hash(slot)))])
+            .sum()
     }
 
     fn loads(&self) -> Vec<Load> {
@@ -279,9 +359,16 @@ impl Engine for CpuEngine {
             population: self.tile_population(slot),
             awake: self.board.is_awake(slot),
         };
-        let ship =
-            |(part, population)| Load { area: self.board.tiling.to_grid(part), population, awake: false };
-        self.board.own_slots().map(load).chain(self.fleet.parts().map(ship)).collect()
+        let ship = |(part, population)| Load {
+            area: self.board.tiling.to_grid(part),
+            population,
+            awake: false,
+        };
+        self.board
+            .own_slots()
+            .map(load)
+            .chain(self.fleet.parts().map(ship))
+            .collect()
     }
 
     fn memory(&self) -> u64 {

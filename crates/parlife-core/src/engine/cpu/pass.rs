@@ -39,7 +39,8 @@ impl Board {
         if let Some(exchange) = exchange {
             let rim = self.export_rim()?;
             exchange.send(rim.clone())?;
-            self.awake.extend(visited.extract_if(.., |&mut slot| self.faces[slot as usize].by_halo));
+            self.awake
+                .extend(visited.extract_if(.., |&mut slot| self.faces[slot as usize].by_halo));
             self.visit(crew, errand, &visited);
             // Around a torus, the halo of a block that is nearly as long as the grid is partly its own rim.
             self.import_halo(crew, exchange.receive()?.iter().chain(&rim))?;
@@ -54,7 +55,9 @@ impl Board {
         let cells = sizes.map(|size| (size.width * size.height) as u64).sum();
         let counts = (!errand.census.is_empty()).then(|| {
             let mut sums = self.sleeping.clone();
-            visited.iter().for_each(|&slot| sums.add(&self.bodies[slot as usize].tile));
+            visited
+                .iter()
+                .for_each(|&slot| sums.add(&self.bodies[slot as usize].tile));
             sums
         });
         self.awake = visited;
@@ -79,7 +82,11 @@ impl Board {
             faces: &self.faces,
             scratch: &self.scratch,
         };
-        crew.workers.run(&job, Portion::new(slots, &mut self.bodies), self.tiling.cost());
+        crew.workers.run(
+            &job,
+            Portion::new(slots, &mut self.bodies),
+            self.tiling.cost(),
+        );
     }
 }
 
@@ -95,9 +102,17 @@ impl Visits<'_> {
     fn surroundings(&self, slot: Slot) -> Surroundings<'_> {
         let face = &self.faces[slot as usize];
         let around = face.links.map(|link| {
-            self.faces.get(link as usize).map(|other| Neighbour { rim: &other.rim, size: other.size })
+            self.faces.get(link as usize).map(|other| Neighbour {
+                rim: &other.rim,
+                size: other.size,
+            })
         });
-        Surroundings { size: face.size, rim: &face.rim, around, inside: face.inside.clone() }
+        Surroundings {
+            size: face.size,
+            rim: &face.rim,
+            around,
+            inside: face.inside.clone(),
+        }
     }
 }
 
@@ -109,7 +124,9 @@ impl Job for Visits<'_> {
     }
 
     fn run(&self, mut portion: Portion<'_>, after: Lookahead, thread: usize) {
-        let mut scratch = self.scratch[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut scratch = self.scratch[thread]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let scratch = scratch.get_or_insert_with(|| Scratch::new(self.shape));
         for (index, &slot) in portion.slots.iter().enumerate() {
             let lookahead = match portion.slots.get(index + 1) {
@@ -122,8 +139,13 @@ impl Job for Visits<'_> {
                 // It is likely to sleep, and a full census then lasts for as long as it does.
                 errand.census = Moments::all(errand.generations);
             }
-            body.outcome =
-                self.kernel.visit(errand, &mut body.tile, &self.surroundings(slot), scratch, lookahead);
+            body.outcome = self.kernel.visit(
+                errand,
+                &mut body.tile,
+                &self.surroundings(slot),
+                scratch,
+                lookahead,
+            );
         }
     }
 }

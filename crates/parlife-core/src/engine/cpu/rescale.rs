@@ -32,7 +32,10 @@ pub(super) struct Reviews {
 
 impl Reviews {
     pub(super) fn new() -> Self {
-        Self { at_bytes: 256 << 10, visits: 0 }
+        Self {
+            at_bytes: 256 << 10,
+            visits: 0,
+        }
     }
 
     /// For a block that is known to be full, though the tiles loaded so far may not look it.
@@ -51,7 +54,11 @@ impl CpuEngine {
         }
         self.reviews.at_bytes = bytes + bytes / 4;
         // Large tiles get the benefit of the doubt: the last row of them is still being filled.
-        let (other, margin) = if self.scale == Scale::Small { (Scale::Large, 1) } else { (Scale::Small, 2) };
+        let (other, margin) = if self.scale == Scale::Small {
+            (Scale::Large, 1)
+        } else {
+            (Scale::Small, 2)
+        };
         if margin * self.bytes_at(other) < bytes {
             self.rescale(other)?;
         }
@@ -62,18 +69,30 @@ impl CpuEngine {
     pub(super) fn review_while_advancing(&mut self) -> Result<()> {
         let (awake, stored) = (self.board.awake.len() as u64, self.board.slots.len() as u64);
         self.reviews.visits += awake;
-        if self.reviews.visits < PASSES_BETWEEN_REVIEWS * (stored + 8) || self.board.keeps_empty_tiles {
+        if self.reviews.visits < PASSES_BETWEEN_REVIEWS * (stored + 8)
+            || self.board.keeps_empty_tiles
+        {
             return Ok(());
         }
         self.reviews.visits = 0;
-        let other = if self.scale == Scale::Small { Scale::Large } else { Scale::Small };
+        let other = if self.scale == Scale::Small {
+            Scale::Large
+        } else {
+            Scale::Small
+        };
         let tiling = self.tiling(other);
         let awake_after = match other {
             Scale::Large => self.covering(&tiling, self.board.awake.iter().copied()),
             Scale::Small => self.active_pieces(tiling.count().div_ceil(self.board.tiling.count())),
         };
-        let (cost, cost_after) = (awake * self.board.tiling.cost(), awake_after * u128::from(tiling.cost()));
-        let room = self.bytes().max(SPARE_MEMORY).min(u128::from(self.board.max_memory / 2));
+        let (cost, cost_after) = (
+            awake * self.board.tiling.cost(),
+            awake_after * u128::from(tiling.cost()),
+        );
+        let room = self
+            .bytes()
+            .max(SPARE_MEMORY)
+            .min(u128::from(self.board.max_memory / 2));
         if 5 * cost_after < 4 * u128::from(cost) && self.bytes_at(other) <= room {
             self.rescale(other)?;
         }
@@ -97,18 +116,27 @@ impl CpuEngine {
     /// About how many tiles of `large` it takes to cover some small tiles.
     fn covering(&self, large: &Tiling, slots: impl Iterator<Item = Slot>) -> u128 {
         let areas = slots.map(|slot| self.board.area(slot));
-        let centres = areas.map(|area| large.position(area.x + area.width / 2, area.y + area.height / 2));
+        let centres =
+            areas.map(|area| large.position(area.x + area.width / 2, area.y + area.height / 2));
         centres.collect::<FxHashSet<_>>().len() as u128
     }
 
     /// About how many tiles of `small` the live cells take, going by a sample of the large tiles.
     fn occupied_pieces(&self, small: &Tiling) -> u128 {
         let stored = self.board.own_slots().count();
-        let sample: Vec<Slot> = self.board.own_slots().step_by(stored.div_ceil(SAMPLES).max(1)).collect();
+        let sample: Vec<Slot> = self
+            .board
+            .own_slots()
+            .step_by(stored.div_ceil(SAMPLES).max(1))
+            .collect();
         let mut pieces = FxHashSet::default();
         for &slot in &sample {
             self.board.inspect_tile(slot, |span| {
-                pieces.extend(span.live_part().into_iter().flat_map(|part| small.positions(part)));
+                pieces.extend(
+                    span.live_part()
+                        .into_iter()
+                        .flat_map(|part| small.positions(part)),
+                );
             });
         }
         ((pieces.len() * stored / sample.len().max(1)) as u128).min(small.count())
@@ -118,9 +146,16 @@ impl CpuEngine {
     /// sides that the last pass disturbed are a free sample of how widely cells are changing.
     fn active_pieces(&self, pieces: u128) -> u128 {
         use Direction::{East, North, South, West};
-        let outcomes = self.board.awake.iter().map(|&slot| self.board.bodies[slot as usize].outcome);
+        let outcomes = self
+            .board
+            .awake
+            .iter()
+            .map(|&slot| self.board.bodies[slot as usize].outcome);
         let estimates = outcomes.filter(|outcome| outcome.changed).map(|outcome| {
-            let sides = outcome.disturbed.filter(|side| matches!(side, North | South | West | East)).count();
+            let sides = outcome
+                .disturbed
+                .filter(|side| matches!(side, North | South | West | East))
+                .count();
             (2 + pieces * sides.pow(2) as u128 / 16).min(pieces)
         });
         estimates.sum()
@@ -129,14 +164,29 @@ impl CpuEngine {
     /// Moves all cells, the halo's too, to tiles of another scale.
     pub(super) fn rescale(&mut self, scale: Scale) -> Result<()> {
         let old = &self.board;
-        let new = Board::new(self.tiling(scale), &self.crew, old.max_memory, old.keeps_empty_tiles);
+        let new = Board::new(
+            self.tiling(scale),
+            &self.crew,
+            old.max_memory,
+            old.keeps_empty_tiles,
+        );
         let mut old = std::mem::replace(&mut self.board, new);
         let board = &mut self.board;
         board.unsent = std::mem::take(&mut old.unsent);
-        let everything =
-            Rect { x: 0, y: 0, width: self.block.width + 2 * HALO, height: self.block.height + 2 * HALO };
-        old.drain(everything, &mut |span| span.live_part().map_or(Ok(()), |part| board.write(span, part)))?;
-        let ghosts = board.slots.iter().filter(|(position, _)| board.tiling.is_ghost(**position));
+        let everything = Rect {
+            x: 0,
+            y: 0,
+            width: self.block.width + 2 * HALO,
+            height: self.block.height + 2 * HALO,
+        };
+        old.drain(everything, &mut |span| {
+            span.live_part()
+                .map_or(Ok(()), |part| board.write(span, part))
+        })?;
+        let ghosts = board
+            .slots
+            .iter()
+            .filter(|(position, _)| board.tiling.is_ghost(**position));
         board.publish_ghosts(&self.crew, ghosts.map(|(_, &slot)| slot).collect())?;
         (self.scale, self.edited) = (scale, true);
         Ok(())

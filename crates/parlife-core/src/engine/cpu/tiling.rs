@@ -41,7 +41,10 @@ impl Scale {
 pub(in crate::engine) fn with_rings(updates: u128, area: Rect) -> u128 {
     let room = Shape::room(Scale::Small.planes()[0], Scale::Small.lines());
     let (full_width, rings) = (room.width as u64, 2 * HALO);
-    let (width, height) = (area.width.min(full_width), area.height.min(room.height as u64));
+    let (width, height) = (
+        area.width.min(full_width),
+        area.height.min(room.height as u64),
+    );
     updates * u128::from((full_width + rings) * (height + rings)) / u128::from(width * height)
 }
 
@@ -71,13 +74,28 @@ pub(super) struct Cuts {
 
 impl Cuts {
     fn new(axis: Axis, grid: u64, start: u64, length: u64, longest: usize) -> Self {
-        let (count, wraps) = (length.div_ceil(longest as u64), axis.edges() == Some(Edges::Wrap));
-        Self { grid, wraps, start, length, count, short: length / count, long_count: length % count }
+        let (count, wraps) = (
+            length.div_ceil(longest as u64),
+            axis.edges() == Some(Edges::Wrap),
+        );
+        Self {
+            grid,
+            wraps,
+            start,
+            length,
+            count,
+            short: length / count,
+            long_count: length % count,
+        }
     }
 
     fn longest(&self) -> u64 {
         let own = self.short + u64::from(self.long_count > 0);
-        if self.length < self.grid { own.max(HALO) } else { own }
+        if self.length < self.grid {
+            own.max(HALO)
+        } else {
+            own
+        }
     }
 
     /// The local coordinates of a tile.
@@ -94,13 +112,18 @@ impl Cuts {
     /// The tile at a local coordinate.
     #[inline]
     fn index(&self, local: u64) -> u64 {
-        let Some(offset) = local.checked_sub(HALO) else { return 0 };
+        let Some(offset) = local.checked_sub(HALO) else {
+            return 0;
+        };
         if offset >= self.length {
             return self.count + 1;
         }
         // Cells that come in random order would make a branch here guess wrong half the time.
         let is_long = offset < self.long_count * (self.short + 1);
-        let (long, short) = ((offset, self.short + 1), (offset.wrapping_sub(self.long_count), self.short));
+        let (long, short) = (
+            (offset, self.short + 1),
+            (offset.wrapping_sub(self.long_count), self.short),
+        );
         let (cells, length) = std::hint::select_unpredictable(is_long, long, short);
         1 + cells / length
     }
@@ -125,7 +148,9 @@ impl Cuts {
 
     /// The tile one step on, unless a dead border or the halo's end is in the way.
     fn step(&self, index: u64, step: i8) -> Option<u64> {
-        let next = index.checked_add_signed(step.into()).filter(|&next| next <= self.count + 1)?;
+        let next = index
+            .checked_add_signed(step.into())
+            .filter(|&next| next <= self.count + 1)?;
         match next {
             _ if !self.is_ghost(next) => Some(next),
             0 if self.wraps && self.length == self.grid => Some(self.count),
@@ -140,9 +165,16 @@ impl Cuts {
     fn inside(&self, index: u64) -> (Range<usize>, bool) {
         let own = self.range(index);
         let whole = own.start - HALO..own.end + HALO;
-        let reach = if self.wraps { whole.clone() } else { self.reach() };
+        let reach = if self.wraps {
+            whole.clone()
+        } else {
+            self.reach()
+        };
         let part = whole.start.max(reach.start)..whole.end.min(reach.end);
-        ((part.start - whole.start) as usize..(part.end - whole.start) as usize, part != whole)
+        (
+            (part.start - whole.start) as usize..(part.end - whole.start) as usize,
+            part != whole,
+        )
     }
 
     /// Each place where the grid's cells `start..start + length` show up in the block or its halo,
@@ -153,12 +185,18 @@ impl Cuts {
         length: u64,
     ) -> impl Iterator<Item = (u64, Range<u64>)> + Clone + use<> {
         let (reach, grid) = (self.reach(), i128::from(self.grid));
-        let turns = if self.wraps { HALO.div_ceil(self.grid).into() } else { 0 };
+        let turns = if self.wraps {
+            HALO.div_ceil(self.grid).into()
+        } else {
+            0
+        };
         let unturned = i128::from(start) + i128::from(HALO) - i128::from(self.start);
         (-turns..=turns).filter_map(move |turn: i128| {
             let local = unturned + turn * grid;
-            let (first, end) =
-                (local.max(reach.start.into()), (local + i128::from(length)).min(reach.end.into()));
+            let (first, end) = (
+                local.max(reach.start.into()),
+                (local + i128::from(length)).min(reach.end.into()),
+            );
             (first < end).then(|| (start + (first - local) as u64, first as u64..end as u64))
         })
     }
@@ -178,8 +216,18 @@ impl Tiling {
         let candidates = scale.planes().iter().map(|&planes| {
             let room = Shape::room(planes, scale.lines());
             let x = Cuts::new(grid.x, grid.area().width, block.x, block.width, room.width);
-            let y = Cuts::new(grid.y, grid.area().height, block.y, block.height, room.height);
-            Self { shape: Shape::new(planes, y.longest() as usize), x, y }
+            let y = Cuts::new(
+                grid.y,
+                grid.area().height,
+                block.y,
+                block.height,
+                room.height,
+            );
+            Self {
+                shape: Shape::new(planes, y.longest() as usize),
+                x,
+                y,
+            }
         });
         candidates
             .min_by_key(|tiling| tiling.count() * u128::from(tiling.cost()))
@@ -198,36 +246,60 @@ impl Tiling {
 
     /// The block, in local coordinates.
     pub(super) fn block(&self) -> Rect {
-        Rect { x: HALO, y: HALO, width: self.x.length, height: self.y.length }
+        Rect {
+            x: HALO,
+            y: HALO,
+            width: self.x.length,
+            height: self.y.length,
+        }
     }
 
     /// The local coordinates of the part of `area` that is in the block.
     pub(super) fn to_local(self, area: Rect) -> Option<Rect> {
         let part = area.intersection(self.to_grid(self.block()))?;
-        Some(Rect { x: part.x - self.x.start + HALO, y: part.y - self.y.start + HALO, ..part })
+        Some(Rect {
+            x: part.x - self.x.start + HALO,
+            y: part.y - self.y.start + HALO,
+            ..part
+        })
     }
 
     /// The grid coordinates of a part of the block.
     pub(super) fn to_grid(self, local: Rect) -> Rect {
-        Rect { x: local.x - HALO + self.x.start, y: local.y - HALO + self.y.start, ..local }
+        Rect {
+            x: local.x - HALO + self.x.start,
+            y: local.y - HALO + self.y.start,
+            ..local
+        }
     }
 
     /// The local coordinates of a tile's own cells.
     #[inline]
     pub(super) fn area(&self, position: Position) -> Rect {
         let (x, y) = (self.x.range(position.column), self.y.range(position.row));
-        Rect { x: x.start, y: y.start, width: x.end - x.start, height: y.end - y.start }
+        Rect {
+            x: x.start,
+            y: y.start,
+            width: x.end - x.start,
+            height: y.end - y.start,
+        }
     }
 
     pub(super) fn size(&self, position: Position) -> Size {
         let area = self.area(position);
-        Size { width: area.width as usize, height: area.height as usize }
+        Size {
+            width: area.width as usize,
+            height: area.height as usize,
+        }
     }
 
     /// The tile that holds a cell, given in local coordinates.
     #[inline]
     pub(super) fn position(&self, x: u64, y: u64) -> Position {
-        Position { row: self.y.index(y), column: self.x.index(x) }
+        Position {
+            row: self.y.index(y),
+            column: self.x.index(x),
+        }
     }
 
     /// The tile that holds a cell, and its area.
@@ -251,7 +323,10 @@ impl Tiling {
 
     pub(super) fn neighbour(&self, position: Position, direction: Direction) -> Option<Position> {
         let (right, down) = direction.offset();
-        Some(Position { row: self.y.step(position.row, down)?, column: self.x.step(position.column, right)? })
+        Some(Position {
+            row: self.y.step(position.row, down)?,
+            column: self.x.step(position.column, right)?,
+        })
     }
 
     /// The part of a tile and its ring that is inside the grid, if a dead border cuts any off.

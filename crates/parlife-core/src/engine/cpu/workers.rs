@@ -31,7 +31,11 @@ pub(super) struct Portion<'a> {
 
 impl<'a> Portion<'a> {
     pub(super) fn new(slots: &'a [Slot], bodies: &'a mut [Body]) -> Self {
-        Self { slots, bodies, first: 0 }
+        Self {
+            slots,
+            bodies,
+            first: 0,
+        }
     }
 
     pub(super) fn body(&mut self, slot: Slot) -> &mut Body {
@@ -42,8 +46,16 @@ impl<'a> Portion<'a> {
         let (early, late) = self.slots.split_at(self.slots.len() / 2);
         let (low, high) = self.bodies.split_at_mut((late[0] - self.first) as usize);
         (
-            Self { slots: early, bodies: low, first: self.first },
-            Self { slots: late, bodies: high, first: late[0] },
+            Self {
+                slots: early,
+                bodies: low,
+                first: self.first,
+            },
+            Self {
+                slots: late,
+                bodies: high,
+                first: late[0],
+            },
         )
     }
 }
@@ -61,7 +73,10 @@ pub(super) trait Job: Sync {
 
 impl Workers {
     pub(super) fn new(threads: usize) -> Self {
-        Self { threads: threads.min(MOST_THREADS), pool: OnceLock::new() }
+        Self {
+            threads: threads.min(MOST_THREADS),
+            pool: OnceLock::new(),
+        }
     }
 
     pub(super) fn threads(&self) -> usize {
@@ -73,12 +88,24 @@ impl Workers {
         if self.threads == 1 || tiles * (cost as usize) < 4 * LEAST_PORTION {
             return None;
         }
-        self.pool.get_or_init(|| ThreadPoolBuilder::new().num_threads(self.threads).build().ok()).as_ref()
+        self.pool
+            .get_or_init(|| {
+                ThreadPoolBuilder::new()
+                    .num_threads(self.threads)
+                    .build()
+                    .ok()
+            })
+            .as_ref()
     }
 
     /// Runs `work` where its jobs start soonest. On a pool's own thread they begin at once, and
     /// the other threads are still spinning from the last one.
-    pub(super) fn enter<T: Send>(&self, tiles: usize, cost: u64, work: impl FnOnce() -> T + Send) -> T {
+    pub(super) fn enter<T: Send>(
+        &self,
+        tiles: usize,
+        cost: u64,
+        work: impl FnOnce() -> T + Send,
+    ) -> T {
         match self.pool_for(tiles, cost) {
             Some(pool) => pool.install(work),
             None => work(),
@@ -90,8 +117,8 @@ impl Workers {
         match self.pool_for(all.slots.len(), cost) {
             Some(pool) => {
                 // Many portions a thread, so that one that is held up leaves little for the rest to wait on.
-                let size =
-                    (all.slots.len() / (128 * self.threads)).max(LEAST_PORTION.div_ceil(cost as usize));
+                let size = (all.slots.len() / (128 * self.threads))
+                    .max(LEAST_PORTION.div_ceil(cost as usize));
                 pool.install(|| split(job, all, Default::default(), size));
             }
             None => job.run(all, Default::default(), 0),
@@ -118,5 +145,8 @@ fn split<J: Job>(job: &J, portion: Portion<'_>, after: J::Preview, size: usize) 
     }
     let (early, mut late) = portion.halve();
     let between = job.preview(late.slots[0], late.body(late.slots[0]));
-    rayon::join(|| split(job, early, between, size), || split(job, late, after, size));
+    rayon::join(
+        || split(job, early, between, size),
+        || split(job, late, after, size),
+    );
 }

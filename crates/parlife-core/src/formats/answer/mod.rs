@@ -80,12 +80,18 @@ impl<'a> Answer<'a> {
     pub fn open(source: impl Read + 'a, grid: Grid) -> Result<Self> {
         let mut input = Input::new(source)?;
         input.treat_as_text();
-        Ok(Self { input, grid, line: 0 })
+        Ok(Self {
+            input,
+            grid,
+            line: 0,
+        })
     }
 
     /// `Listing` or `Rows`, if more of the first lines look like one than like the other.
     pub fn detect(&mut self) -> Result<Option<Format>> {
-        let Some((width, _)) = self.grid.size() else { return Ok(Some(Format::Listing)) };
+        let Some((width, _)) = self.grid.size() else {
+            return Ok(Some(Format::Listing));
+        };
         let bytes = self.input.peek(LONGEST_LINE)?;
         let (mut pairs, mut rows) = (0, 0);
         for line in bytes[..bytes.len().min(LONGEST_LINE)].split(|&byte| byte == b'\n') {
@@ -93,7 +99,11 @@ impl<'a> Answer<'a> {
             pairs += u32::from(is_pair || statistics::read(line, self.grid).is_some());
             rows += u32::from(!is_blank(line) && is_binary(line) && (!is_pair || width == 2));
         }
-        Ok((pairs != rows).then_some(if pairs > rows { Format::Listing } else { Format::Rows }))
+        Ok((pairs != rows).then_some(if pairs > rows {
+            Format::Listing
+        } else {
+            Format::Rows
+        }))
     }
 
     /// Gives `sink` everything in the answer, in the order of its lines.
@@ -113,15 +123,22 @@ impl<'a> Answer<'a> {
                 self.list(x, y, sink)?;
                 continue;
             }
-            let Some(line) = self.input.line()? else { return Ok(()) };
+            let Some(line) = self.input.line()? else {
+                return Ok(());
+            };
             match point(line) {
                 Ok((x, y)) => self.list(x, y, sink)?,
                 Err(_) if is_blank(line) || names_columns(line) => {}
                 Err(_) if let Some(figures) = statistics::read(line, self.grid) => figures
                     .into_iter()
                     .try_for_each(|(name, value)| sink(self.line, Entry::Statistic(name, value)))?,
-                Err(_) if is_prose(line) => sink(self.line, Entry::Remark(quote(line.trim_ascii())))?,
-                Err(error) => sink(self.line, Entry::Fault(Fault::Unreadable, error.to_string()))?,
+                Err(_) if is_prose(line) => {
+                    sink(self.line, Entry::Remark(quote(line.trim_ascii())))?
+                }
+                Err(error) => sink(
+                    self.line,
+                    Entry::Fault(Fault::Unreadable, error.to_string()),
+                )?,
             }
             self.input.skip_line()?;
         }
@@ -145,7 +162,10 @@ impl<'a> Answer<'a> {
             } else if is_prose(line) {
                 sink(self.line, Entry::Remark(quote(line.trim_ascii())))?;
             } else {
-                let cause = format!("expected a row of 0 and 1, not {}", quote(line.trim_ascii()));
+                let cause = format!(
+                    "expected a row of 0 and 1, not {}",
+                    quote(line.trim_ascii())
+                );
                 sink(self.line, Entry::Fault(Fault::Unreadable, cause))?;
             }
             self.input.skip_line()?;
@@ -160,11 +180,22 @@ impl<'a> Answer<'a> {
     fn read_row(&mut self, y: u64, width: u64, sink: &mut EntrySink<'_>) -> Result<()> {
         let mut sink_failed = false;
         let length = read_row(&mut self.input, |x, bits, _| {
-            sink(self.line, Entry::Cells { x, y: y as i64, bits }).inspect_err(|_| sink_failed = true)
+            sink(
+                self.line,
+                Entry::Cells {
+                    x,
+                    y: y as i64,
+                    bits,
+                },
+            )
+            .inspect_err(|_| sink_failed = true)
         });
         match length {
             Ok(length) if length as u64 == width => Ok(()),
-            Ok(length) => sink(self.line, Entry::Fault(Fault::RowLength, wrong_length(length, width as i64))),
+            Ok(length) => sink(
+                self.line,
+                Entry::Fault(Fault::RowLength, wrong_length(length, width as i64)),
+            ),
             Err(Error::Invalid(cause)) if !sink_failed => {
                 sink(self.line, Entry::Fault(Fault::Unreadable, cause))
             }
@@ -177,6 +208,7 @@ impl<'a> Answer<'a> {
 fn is_prose(line: &[u8]) -> bool {
     let text = without_comment(line).trim_ascii();
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
-    text.windows(2).any(|pair| pair.iter().all(is_letter) && pair[0] != pair[1])
+    text.windows(2)
+        .any(|pair| pair.iter().all(is_letter) && pair[0] != pair[1])
         || fields(text).flatten().all(|byte| b"-=_~".contains(byte))
 }

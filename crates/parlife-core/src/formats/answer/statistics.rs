@@ -45,12 +45,18 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
             values.push(value);
             after
         } else if first.is_ascii_alphabetic() {
-            let (word, after) =
-                rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+            let (word, after) = rest.split_at(
+                rest.iter()
+                    .take_while(|byte| byte.is_ascii_alphabetic())
+                    .count(),
+            );
             let word = word.strip_suffix(b"s").unwrap_or(word);
             let is_in = |words: &str| words.split(' ').any(|known| known.as_bytes() == word);
-            let named: Vec<_> =
-                NAMES.iter().filter(|(_, words)| is_in(words)).map(|&(name, _)| name).collect();
+            let named: Vec<_> = NAMES
+                .iter()
+                .filter(|(_, words)| is_in(words))
+                .map(|&(name, _)| name)
+                .collect();
             if named.is_empty() && !is_in(FILLERS) {
                 break;
             }
@@ -64,7 +70,8 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
             after
         };
     }
-    (!names.is_empty() && names.len() == values.len()).then(|| names.into_iter().zip(values).collect())
+    (!names.is_empty() && names.len() == values.len())
+        .then(|| names.into_iter().zip(values).collect())
 }
 
 fn has_value(name: Statistic, grid: Grid) -> bool {
@@ -78,13 +85,22 @@ fn has_value(name: Statistic, grid: Grid) -> bool {
 /// A leading integer and what follows it. It may have thousands commas, and be negative, as a
 /// counter that overflowed is.
 fn number(text: &[u8]) -> Option<(i128, &[u8])> {
-    let digits_from = |start: usize| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits_from = |start: usize| {
+        text[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     let sign = usize::from(text.starts_with(b"-"));
     let mut end = sign + Some(digits_from(sign)).filter(|&count| count > 0)?;
     while text.get(end) == Some(&b',') && digits_from(end + 1) == 3 {
         end += 4;
     }
-    let digits: Vec<u8> = text[..end].iter().copied().filter(|&byte| byte != b',').collect();
+    let digits: Vec<u8> = text[..end]
+        .iter()
+        .copied()
+        .filter(|&byte| byte != b',')
+        .collect();
     Some((integer(&digits, "figure").ok()?, &text[end..]))
 }
 
@@ -106,19 +122,33 @@ mod tests {
             "Simulated 100 cycles on a 16 × 12 grid in 0.25 seconds",
             "cycles=100, grid size: 16 by 12",
         ] {
-            assert_eq!(figures(line), [(Cycles, 100), (Width, 16), (Height, 12)], "{line}");
+            assert_eq!(
+                figures(line),
+                [(Cycles, 100), (Width, 16), (Height, 12)],
+                "{line}"
+            );
         }
-        for line in ["1 cell alive at the end", "Number of live cells at end: 1", "1 live cell is alive"] {
+        for line in [
+            "1 cell alive at the end",
+            "Number of live cells at end: 1",
+            "1 live cell is alive",
+        ] {
             assert_eq!(figures(line), [(Population, 1)], "{line}");
         }
-        assert_eq!(figures("Total births: 1,234,567, deaths: -5"), [(Births, 1_234_567), (Deaths, -5)]);
+        assert_eq!(
+            figures("Total births: 1,234,567, deaths: -5"),
+            [(Births, 1_234_567), (Deaths, -5)]
+        );
     }
 
     #[test]
     fn other_lines_state_nothing() {
-        for line in
-            ["Rank 2: 5 cells alive", "Initial live cells: 5", "Time per cycle: 3", "cell 3, 2 is alive"]
-        {
+        for line in [
+            "Rank 2: 5 cells alive",
+            "Initial live cells: 5",
+            "Time per cycle: 3",
+            "cell 3, 2 is alive",
+        ] {
             assert_eq!(figures(line), [], "{line}");
         }
     }
@@ -127,6 +157,9 @@ mod tests {
     fn an_unbounded_side_has_no_figure() {
         let tube = Grid::open_where_zero(0, 12, Edges::Wrap).unwrap();
         let line = format!("Simulated 7 cycles on {tube}");
-        assert_eq!(read(line.as_bytes(), tube).unwrap(), [(Cycles, 7), (Height, 12)]);
+        assert_eq!(
+            read(line.as_bytes(), tube).unwrap(),
+            [(Cycles, 7), (Height, 12)]
+        );
     }
 }

@@ -33,9 +33,9 @@ impl Decoder for RunDecoder {
             false => canvas.corner(),
         });
         let explain = |error| match error {
-            Error::Invalid(cause) if too_large => {
-                Error::Invalid(format!("the {width} x {height} pattern does not fit: {cause}"))
-            }
+            Error::Invalid(cause) if too_large => Error::Invalid(format!(
+                "the {width} x {height} pattern does not fit: {cause}"
+            )),
             error => error,
         };
 
@@ -78,10 +78,14 @@ impl Decoder for RunDecoder {
                 }
                 [byte, ..] if byte == b'\n' || is_separator(byte) => {}
                 [_, ..] => return Err(input.unexpected("b, o, $, ! or a count")),
-                [] if count.is_some() => refuse!("the pattern ends after a count, without its closing '!'"),
+                [] if count.is_some() => {
+                    refuse!("the pattern ends after a count, without its closing '!'")
+                }
                 [] => match y.abs_diff(top).saturating_add(u64::from(x != left)) {
                     rows if rows >= height => return Ok(()),
-                    rows => refuse!("the pattern ends at row {rows} of {height}, without its closing '!'"),
+                    rows => refuse!(
+                        "the pattern ends at row {rows} of {height}, without its closing '!'"
+                    ),
                 },
             }
             input.consume(1);
@@ -115,7 +119,10 @@ fn short_runs(bytes: &[u8]) -> Option<(u64, u64, usize)> {
 }
 
 fn append_digit(count: u64, digit: u8) -> Result<u64> {
-    match count.saturating_mul(10).saturating_add(u64::from(digit - b'0')) {
+    match count
+        .saturating_mul(10)
+        .saturating_add(u64::from(digit - b'0'))
+    {
         count if count <= 4 * Axis::LIMIT => Ok(count),
         _ => refuse!("a run is too long: coordinates are limited to 2^60"),
     }

@@ -10,10 +10,22 @@ use crate::{Result, Span};
 /// The format's limit on the length of a line of runs.
 const LINE: usize = 70;
 
-pub(in crate::formats) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RunEncoder> {
-    let Description { grid, rule, generation, .. } = *description;
+pub(in crate::formats) fn begin(
+    description: &Description,
+    output: &mut Output<'_>,
+) -> Result<RunEncoder> {
+    let Description {
+        grid,
+        rule,
+        generation,
+        ..
+    } = *description;
     let bounds = description.bounds_or_origin();
-    output.put(format!("#CXRLE Pos={},{}", grid.x.centred(bounds.x), grid.y.centred(bounds.y)))?;
+    output.put(format!(
+        "#CXRLE Pos={},{}",
+        grid.x.centred(bounds.x),
+        grid.y.centred(bounds.y)
+    ))?;
     if generation > 0 {
         output.put(format!(" Gen={generation}"))?;
     }
@@ -23,7 +35,14 @@ pub(in crate::formats) fn begin(description: &Description, output: &mut Output<'
         bounds.height,
         format_rule(rule, grid)
     ))?;
-    Ok(RunEncoder { left: bounds.x, y: bounds.y, start: bounds.x, end: bounds.x, line: [0; _], length: 0 })
+    Ok(RunEncoder {
+        left: bounds.x,
+        y: bounds.y,
+        start: bounds.x,
+        end: bounds.x,
+        line: [0; _],
+        length: 0,
+    })
 }
 
 pub(in crate::formats) struct RunEncoder {
@@ -54,8 +73,16 @@ impl RunEncoder {
     fn write_carefully(&mut self, mut count: u64, tag: u8, output: &mut Output<'_>) -> Result<()> {
         let mut buffer = itoa::Buffer::new();
         while count > 0 {
-            let run = if tag == b'o' { count.min(LONGEST_LIVE_RUN) } else { count };
-            let digits = if run > 1 { buffer.format(run).as_bytes() } else { &[] };
+            let run = if tag == b'o' {
+                count.min(LONGEST_LIVE_RUN)
+            } else {
+                count
+            };
+            let digits = if run > 1 {
+                buffer.format(run).as_bytes()
+            } else {
+                &[]
+            };
             if self.length + digits.len() + 1 > LINE {
                 self.end_line(output)?;
             }

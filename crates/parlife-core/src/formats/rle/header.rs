@@ -7,8 +7,8 @@ use crate::formats::input::Input;
 use crate::formats::reader::Opened;
 use crate::formats::rule_text::{parse_rule, read_rule_line};
 use crate::formats::text::{
-    fields, generations, is_blank, is_separator, is_title, point, side, split_at_key, strip_key, whole,
-    without_comment,
+    fields, generations, is_blank, is_separator, is_title, point, side, split_at_key, strip_key,
+    whole, without_comment,
 };
 use crate::{Error, Result};
 
@@ -53,7 +53,10 @@ fn before_runs(line: &[u8]) -> &[u8] {
 }
 
 fn bad_header(text: &[u8]) -> Error {
-    Error::Invalid(format!("bad header {}: expected x = WIDTH, y = HEIGHT, rule = RULE", quote(text)))
+    Error::Invalid(format!(
+        "bad header {}: expected x = WIDTH, y = HEIGHT, rule = RULE",
+        quote(text)
+    ))
 }
 
 /// Whether a line starts as `x = 3, y = 3` does.
@@ -68,7 +71,10 @@ fn value(text: &[u8]) -> Option<&[u8]> {
 }
 
 fn read_size(text: &[u8]) -> Result<(u64, u64)> {
-    let words = text.split(|&byte| byte == b'=').flat_map(fields).collect::<Vec<_>>();
+    let words = text
+        .split(|&byte| byte == b'=')
+        .flat_map(fields)
+        .collect::<Vec<_>>();
     match words[..] {
         // Life32 adds a position on the screen, as `h` and `v`.
         [_, width, b"y" | b"Y", height] | [_, width, b"y" | b"Y", height, b"h", _, b"v", _] => {
@@ -83,13 +89,23 @@ fn read_extension(keys: &[u8], header: &mut Header, runs: &mut RunDecoder) -> Re
     let find = |key| {
         let text = value(split_at_key(keys, key).1)?;
         // The value ends at the word before the next `=`.
-        let Some(next) = text.iter().position(|&byte| byte == b'=') else { return Some(text) };
+        let Some(next) = text.iter().position(|&byte| byte == b'=') else {
+            return Some(text);
+        };
         let before = text[..next].trim_ascii_end();
-        Some(&before[..before.iter().rposition(|byte| !byte.is_ascii_alphabetic()).map_or(0, |end| end + 1)])
+        Some(
+            &before[..before
+                .iter()
+                .rposition(|byte| !byte.is_ascii_alphabetic())
+                .map_or(0, |end| end + 1)],
+        )
     };
     if let Some(text) = find("Pos") {
         let Ok(position) = point(text) else {
-            refuse!("bad Pos value {}: expected two integers up to 2^60", quote(text.trim_ascii()))
+            refuse!(
+                "bad Pos value {}: expected two integers up to 2^60",
+                quote(text.trim_ascii())
+            )
         };
         runs.position = Some(position);
     }

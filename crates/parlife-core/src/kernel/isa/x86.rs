@@ -38,8 +38,13 @@ impl Detected {
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512dq");
         let full = basic && is_x86_feature_detected!("avx512vpopcntdq");
-        let sets = [(Set::Avx2, avx2), (Set::Avx512Basic, basic), (Set::Avx512, full)];
-        sets.into_iter().filter_map(|(set, present)| present.then_some(Self(set)))
+        let sets = [
+            (Set::Avx2, avx2),
+            (Set::Avx512Basic, basic),
+            (Set::Avx512, full),
+        ];
+        sets.into_iter()
+            .filter_map(|(set, present)| present.then_some(Self(set)))
     }
 
     pub(super) fn name(self) -> &'static str {
@@ -119,12 +124,18 @@ unsafe impl Word for Ymm {
 
     #[inline(always)]
     fn shift_up(self, bits: usize) -> Self {
-        Self(native!(_mm256_sllv_epi64(self.0, Self::splat(bits as u64).0)))
+        Self(native!(_mm256_sllv_epi64(
+            self.0,
+            Self::splat(bits as u64).0
+        )))
     }
 
     #[inline(always)]
     fn shift_down(self, bits: usize) -> Self {
-        Self(native!(_mm256_srlv_epi64(self.0, Self::splat(bits as u64).0)))
+        Self(native!(_mm256_srlv_epi64(
+            self.0,
+            Self::splat(bits as u64).0
+        )))
     }
 
     #[inline(always)]
@@ -141,11 +152,16 @@ unsafe impl Word for Ymm {
 
     #[inline(always)]
     fn count_ones(self) -> Self {
-        let (low, high) = (self & Self::splat_byte(15), self.shift_down(4) & Self::splat_byte(15));
+        let (low, high) = (
+            self & Self::splat_byte(15),
+            self.shift_down(4) & Self::splat_byte(15),
+        );
         native!({
             let counts = _mm256_broadcastsi128_si256(nibble_counts());
-            let bytes =
-                _mm256_add_epi8(_mm256_shuffle_epi8(counts, low.0), _mm256_shuffle_epi8(counts, high.0));
+            let bytes = _mm256_add_epi8(
+                _mm256_shuffle_epi8(counts, low.0),
+                _mm256_shuffle_epi8(counts, high.0),
+            );
             Self(_mm256_sad_epu8(bytes, Self::zero().0))
         })
     }
@@ -196,7 +212,11 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
 
     #[inline(always)]
     fn call<T: Task>(task: T) -> T::Output {
-        native!(if POPCOUNT { with_avx512::<Self, T>(task) } else { with_basic_avx512::<Self, T>(task) })
+        native!(if POPCOUNT {
+            with_avx512::<Self, T>(task)
+        } else {
+            with_basic_avx512::<Self, T>(task)
+        })
     }
 
     #[inline(always)]
@@ -206,12 +226,18 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
 
     #[inline(always)]
     fn shift_up(self, bits: usize) -> Self {
-        Self(native!(_mm512_sllv_epi64(self.0, Self::splat(bits as u64).0)))
+        Self(native!(_mm512_sllv_epi64(
+            self.0,
+            Self::splat(bits as u64).0
+        )))
     }
 
     #[inline(always)]
     fn shift_down(self, bits: usize) -> Self {
-        Self(native!(_mm512_srlv_epi64(self.0, Self::splat(bits as u64).0)))
+        Self(native!(_mm512_srlv_epi64(
+            self.0,
+            Self::splat(bits as u64).0
+        )))
     }
 
     #[inline(always)]
@@ -229,11 +255,16 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
         if POPCOUNT {
             return Self(native!(_mm512_popcnt_epi64(self.0)));
         }
-        let (low, high) = (self & Self::splat_byte(15), self.shift_down(4) & Self::splat_byte(15));
+        let (low, high) = (
+            self & Self::splat_byte(15),
+            self.shift_down(4) & Self::splat_byte(15),
+        );
         native!({
             let counts = _mm512_broadcast_i32x4(nibble_counts());
-            let bytes =
-                _mm512_add_epi8(_mm512_shuffle_epi8(counts, low.0), _mm512_shuffle_epi8(counts, high.0));
+            let bytes = _mm512_add_epi8(
+                _mm512_shuffle_epi8(counts, low.0),
+                _mm512_shuffle_epi8(counts, high.0),
+            );
             Self(_mm512_sad_epu8(bytes, Self::zero().0))
         })
     }

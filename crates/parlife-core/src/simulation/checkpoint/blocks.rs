@@ -21,15 +21,21 @@ pub(super) struct BlockWriter<W> {
 
 impl<W: Write> BlockWriter<W> {
     pub(super) fn new(out: W) -> Self {
-        Self { out, block: Vec::with_capacity(BLOCK), checksum: Hasher::new() }
+        Self {
+            out,
+            block: Vec::with_capacity(BLOCK),
+            checksum: Hasher::new(),
+        }
     }
 
     fn end_block(&mut self) -> io::Result<()> {
         self.checksum.update(&self.block);
-        self.out.write_all(&(self.block.len() as u32).to_le_bytes())?;
+        self.out
+            .write_all(&(self.block.len() as u32).to_le_bytes())?;
         self.out.write_all(&self.block)?;
         self.block.clear();
-        self.out.write_all(&self.checksum.clone().finalize().to_le_bytes())
+        self.out
+            .write_all(&self.checksum.clone().finalize().to_le_bytes())
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
@@ -50,7 +56,11 @@ impl<W: Write> Write for BlockWriter<W> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if self.block.is_empty() { Ok(()) } else { self.end_block() }
+        if self.block.is_empty() {
+            Ok(())
+        } else {
+            self.end_block()
+        }
     }
 }
 
@@ -63,17 +73,28 @@ pub(super) struct BlockReader<'a> {
 
 impl<'a> BlockReader<'a> {
     pub(super) fn new(input: Input<'a>) -> Self {
-        Self { input, block: Vec::new(), consumed: 0, checksum: Hasher::new() }
+        Self {
+            input,
+            block: Vec::new(),
+            consumed: 0,
+            checksum: Hasher::new(),
+        }
     }
 
     fn take_bytes(&mut self, count: usize) -> Result<Vec<u8>> {
-        let bytes = self.input.peek(count)?.get(..count).ok_or_else(|| damaged("it is cut short"))?.to_vec();
+        let bytes = self
+            .input
+            .peek(count)?
+            .get(..count)
+            .ok_or_else(|| damaged("it is cut short"))?
+            .to_vec();
         self.input.consume(count);
         Ok(bytes)
     }
 
     fn next_block(&mut self) -> Result<()> {
-        let length = u32::from_le_bytes(bytemuck::pod_read_unaligned(&self.take_bytes(4)?)) as usize;
+        let length =
+            u32::from_le_bytes(bytemuck::pod_read_unaligned(&self.take_bytes(4)?)) as usize;
         if length > BLOCK {
             return Err(damaged("a block is too long"));
         }

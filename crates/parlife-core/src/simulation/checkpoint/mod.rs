@@ -79,12 +79,17 @@ pub enum Settling {
 impl Job {
     /// The cycle, if the run is known to settle.
     pub fn cycle(self) -> Option<Cycle> {
-        if let Settling::Settled(cycle) = self.settling { Some(cycle) } else { None }
+        if let Settling::Settled(cycle) = self.settling {
+            Some(cycle)
+        } else {
+            None
+        }
     }
 
     /// The generation at which the run ends, as far as is known.
     pub fn end(self) -> u64 {
-        self.cycle().map_or(self.generations, |cycle| cycle.transient)
+        self.cycle()
+            .map_or(self.generations, |cycle| cycle.transient)
     }
 }
 
@@ -116,12 +121,22 @@ pub enum Opened<'a> {
 
 /// Like [`formats::Reader::open_with_rule`], but knows a checkpoint too, unless `format` says
 /// otherwise. A checkpoint keeps its own rule.
-pub fn open<'a>(source: impl Read + 'a, format: Option<Format>, rule: Option<Rule>) -> Result<Opened<'a>> {
+pub fn open<'a>(
+    source: impl Read + 'a,
+    format: Option<Format>,
+    rule: Option<Rule>,
+) -> Result<Opened<'a>> {
     let mut input = Input::new(source)?;
-    Ok(match format.is_none() && input.peek(SIGNATURE.len())?.starts_with(SIGNATURE.as_bytes()) {
-        true => Opened::Checkpoint(Reader::open(input)?.into()),
-        false => Opened::Pattern(formats::Reader::from_input(input, format, rule)?.into()),
-    })
+    Ok(
+        match format.is_none()
+            && input
+                .peek(SIGNATURE.len())?
+                .starts_with(SIGNATURE.as_bytes())
+        {
+            true => Opened::Checkpoint(Reader::open(input)?.into()),
+            false => Opened::Pattern(formats::Reader::from_input(input, format, rule)?.into()),
+        },
+    )
 }
 
 /// A checkpoint whose cells have not been read yet.
@@ -135,7 +150,9 @@ impl<'a> Reader<'a> {
     fn open(mut input: Input<'a>) -> Result<Self> {
         input.consume(SIGNATURE.len());
         let start = input.peek(16)?;
-        let digits = memchr::memchr(b'\n', start).map(|end| &start[..end]).unwrap_or_default();
+        let digits = memchr::memchr(b'\n', start)
+            .map(|end| &start[..end])
+            .unwrap_or_default();
         match String::from_utf8_lossy(digits).parse() {
             Ok(VERSION) => (),
             Ok(version) if version > VERSION => {
@@ -149,9 +166,16 @@ impl<'a> Reader<'a> {
         input.consume(length);
 
         let (mut blocks, mut line) = (BlockReader::new(input), Vec::new());
-        blocks.by_ref().take(LONGEST_RECORD).read_until(b'\n', &mut line)?;
+        blocks
+            .by_ref()
+            .take(LONGEST_RECORD)
+            .read_until(b'\n', &mut line)?;
         let record: Record = serde_json::from_slice(&line).map_err(damaged)?;
-        Ok(Self { blocks, header: record.header()?, record })
+        Ok(Self {
+            blocks,
+            header: record.header()?,
+            record,
+        })
     }
 
     /// What the checkpoint says about its run.
@@ -173,18 +197,30 @@ impl Simulation {
     /// Writes a checkpoint, with the state of any series or unfinished search. On a cluster, only
     /// rank 0's `out` gets one, and the others should pass [`io::sink`].
     pub fn save(&self, job: Job, mut out: impl Write) -> Result<()> {
-        let at_cap = self.search.as_ref().and_then(|search| search.at_cap.upgrade());
+        let at_cap = self
+            .search
+            .as_ref()
+            .and_then(|search| search.at_cap.upgrade());
         let record = Record::new(self, at_cap.as_deref(), job);
         writeln!(out, "{SIGNATURE}{VERSION}")?;
         let mut blocks = BlockWriter::new(out);
         serde_json::to_writer(&mut blocks, &record).map_err(io::Error::from)?;
         writeln!(blocks)?;
         if let Some(search) = &self.search {
-            pack(|sink| self.share.for_each_span_of(&search.start.cells, sink), &mut blocks)?;
+            pack(
+                |sink| self.share.for_each_span_of(&search.start.cells, sink),
+                &mut blocks,
+            )?;
         }
         match at_cap {
-            Some(copy) => pack(|sink| self.share.for_each_span_of(&copy.cells, sink), &mut blocks)?,
-            None => pack(|sink| self.for_each_span(self.grid.area(), sink), &mut blocks)?,
+            Some(copy) => pack(
+                |sink| self.share.for_each_span_of(&copy.cells, sink),
+                &mut blocks,
+            )?,
+            None => pack(
+                |sink| self.for_each_span(self.grid.area(), sink),
+                &mut blocks,
+            )?,
         }
         Ok(blocks.finish()?)
     }
@@ -198,10 +234,15 @@ impl Simulation {
     ) -> Result<Self> {
         let record: Record = cluster.broadcast(reader.as_ref().map(|reader| reader.record.clone()));
         let Header { grid, rule, .. } = record.header()?;
-        let settings = Settings { count_births: record.totals.is_some(), ..settings.clone() };
+        let settings = Settings {
+            count_births: record.totals.is_some(),
+            ..settings.clone()
+        };
         let mut simulation = Self::on(cluster, grid, rule, &settings)?;
         let mut next_cells = |sink: &mut SpanSink<'_>| {
-            reader.iter_mut().try_for_each(|reader| unpack(&mut reader.blocks, sink))
+            reader
+                .iter_mut()
+                .try_for_each(|reader| unpack(&mut reader.blocks, sink))
         };
 
         if let Some(search) = record.search {

@@ -44,16 +44,25 @@ impl Record {
     pub(super) fn new(simulation: &Simulation, copy: Option<&Bookmark>, job: Job) -> Self {
         let (generation, population, births) = match copy {
             Some(copy) => (copy.generation, copy.population, copy.births),
-            None => (simulation.generation, simulation.population(), simulation.births),
+            None => (
+                simulation.generation,
+                simulation.population(),
+                simulation.births,
+            ),
         };
-        let side = |axis: Axis| axis.size().zip(axis.edges()).map(|(cells, edges)| Side { cells, edges });
+        let side = |axis: Axis| {
+            axis.size()
+                .zip(axis.edges())
+                .map(|(cells, edges)| Side { cells, edges })
+        };
         Self {
             x: side(simulation.grid.x),
             y: side(simulation.grid.y),
             rule: simulation.rule.to_string(),
             generation,
             population,
-            totals: births.map(|births| Totals::new(simulation.seeded(population), births, population)),
+            totals: births
+                .map(|births| Totals::new(simulation.seeded(population), births, population)),
             job,
             series: simulation.series,
             search: simulation.search.as_ref().map(|search| SearchRecord {
@@ -70,10 +79,15 @@ impl Record {
             return Err(damaged("its figures contradict each other"));
         }
         let axis = |name, side: Option<Side>| {
-            side.map_or(Ok(Axis::UNBOUNDED), |side| Axis::bounded(name, side.cells, side.edges))
+            side.map_or(Ok(Axis::UNBOUNDED), |side| {
+                Axis::bounded(name, side.cells, side.edges)
+            })
         };
         Ok(Header {
-            grid: Grid { x: axis("width", self.x)?, y: axis("height", self.y)? },
+            grid: Grid {
+                x: axis("width", self.x)?,
+                y: axis("height", self.y)?,
+            },
             rule: self.rule.parse()?,
             generation: self.generation,
             job: self.job,
@@ -85,9 +99,16 @@ impl Record {
     /// Whether a run could have written it. Checksums do not stop another program's mistakes.
     fn is_possible(&self) -> bool {
         let Totals { births, deaths } = self.totals.unwrap_or_default();
-        let Job { first_generation, generations, settling, .. } = self.job;
+        let Job {
+            first_generation,
+            generations,
+            settling,
+            ..
+        } = self.job;
         let series_fits = |series: Series| {
-            let is_past = series.last_row.is_none_or(|row| row.generation <= self.generation);
+            let is_past = series
+                .last_row
+                .is_none_or(|row| row.generation <= self.generation);
             self.totals.is_some()
                 && is_past
                 && series.totals.births <= births
@@ -97,7 +118,11 @@ impl Record {
             search.generation <= self.generation
                 && search.births.is_some() == self.totals.is_some()
                 && search.births <= Some(births)
-                && search.hashes.0.first().is_none_or(|sample| sample.0 == search.generation)
+                && search
+                    .hashes
+                    .0
+                    .first()
+                    .is_none_or(|sample| sample.0 == search.generation)
                 && search.hashes.0.is_sorted_by(|a, b| a.0 < b.0)
         };
         first_generation.saturating_add(generations.max(self.generation)) <= MAX_GENERATIONS

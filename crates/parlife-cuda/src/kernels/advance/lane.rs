@@ -16,15 +16,27 @@ pub(super) struct Lane<'a> {
 impl<'a> Lane<'a> {
     /// The bits of each word that it owns.
     pub(super) fn owned_bits(self, code: &'a Code) -> Word<'a> {
-        let half = |bits, unless_lane| code.constant::<32>(bits).only_if(self.index.differs(unless_lane));
+        let half = |bits, unless_lane| {
+            code.constant::<32>(bits)
+                .only_if(self.index.differs(unless_lane))
+        };
         half(0xFFFF, code.constant(0)) | half(0xFFFF_0000, self.count - 1)
     }
 
     /// Stores those bits of a quad. `guard` narrows a choice of lanes to those that own this row.
-    pub(super) fn store(self, address: Long<'a>, quad: Quad<'a>, guard: impl Fn(Flag<'a>) -> Flag<'a>) {
+    pub(super) fn store(
+        self,
+        address: Long<'a>,
+        quad: Quad<'a>,
+        guard: impl Fn(Flag<'a>) -> Flag<'a>,
+    ) {
         let Self { index, count } = self;
-        let [inner, first, last] =
-            [(index - 1).below(count - 2), index.equals(0), index.equals(count - 1)].map(guard);
+        let [inner, first, last] = [
+            (index - 1).below(count - 2),
+            index.equals(0),
+            index.equals(count - 1),
+        ]
+        .map(guard);
         address.store(inner, quad);
         for (word, offset) in quad.into_iter().zip([0, 4, 8, 12]) {
             (address + offset).store_half(last, word);

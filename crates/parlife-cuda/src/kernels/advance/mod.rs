@@ -61,9 +61,21 @@ impl Step<'_> {
     fn arguments(&self, own: &[u64]) -> Vec<u64> {
         let area = self.from.area;
         let [from, to] = [self.from, self.to].map(|frame| frame.address(area.x, area.y));
-        let sides =
-            |part: Rect| [part.x - area.x, part.right() - area.x, part.y - area.y, part.bottom() - area.y];
-        [&[from, to, self.counters][..], own, &sides(self.habitat), &sides(self.counted)].concat()
+        let sides = |part: Rect| {
+            [
+                part.x - area.x,
+                part.right() - area.x,
+                part.y - area.y,
+                part.bottom() - area.y,
+            ]
+        };
+        [
+            &[from, to, self.counters][..],
+            own,
+            &sides(self.habitat),
+            &sides(self.counted),
+        ]
+        .concat()
     }
 }
 
@@ -72,15 +84,30 @@ type Sums<'a> = [Sum<Word<'a>>; 4];
 
 /// A word's neighbours are the quad's other words, but for two that take a shuffle and a shift each.
 fn horizontal_sums([a, b, c, d]: Quad<'_>) -> Sums<'_> {
-    let (left, right) = (d.in_previous_lane().funnel(d, 31), a.funnel(a.in_later_lane(1), 1));
-    [Sum::of(left, a, b), Sum::of(a, b, c), Sum::of(b, c, d), Sum::of(right, d, c)]
+    let (left, right) = (
+        d.in_previous_lane().funnel(d, 31),
+        a.funnel(a.in_later_lane(1), 1),
+    );
+    [
+        Sum::of(left, a, b),
+        Sum::of(a, b, c),
+        Sum::of(b, c, d),
+        Sum::of(right, d, c),
+    ]
 }
 
 /// Advances the middle two of the four rows whose sums are given.
 fn next_rows<'a>(rule: Rule, sums: [Sums<'a>; 4], rows: [Quad<'a>; 2]) -> [Quad<'a>; 2] {
     let words: [_; 4] = array::from_fn(|j| {
-        let window = Window { sums: sums.map(|row| row[j]), cells: rows.map(|row| row[j]) };
-        if rule == Rule::LIFE { Life.next(window) } else { AnyRule::new(rule).next(window) }
+        let window = Window {
+            sums: sums.map(|row| row[j]),
+            cells: rows.map(|row| row[j]),
+        };
+        if rule == Rule::LIFE {
+            Life.next(window)
+        } else {
+            AnyRule::new(rule).next(window)
+        }
     });
     [0, 1].map(|row| words.map(|cells| cells[row]))
 }
@@ -92,7 +119,10 @@ fn clipped<'a>(code: &'a Code, row: Quad<'a>, columns: Quad<'a>, inside: Flag<'a
 }
 
 fn set<'a>(registers: Quad<'a>, row: Quad<'a>) {
-    registers.into_iter().zip(row).for_each(|(register, word)| register.set(word));
+    registers
+        .into_iter()
+        .zip(row)
+        .for_each(|(register, word)| register.set(word));
 }
 
 /// Adds each thread's total to one of the [`COUNTERS`].

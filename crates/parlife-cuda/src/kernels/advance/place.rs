@@ -56,41 +56,73 @@ impl<'a> Place<'a> {
     /// The arguments for [`Place::new`].
     pub(super) fn arguments(tiling: Tiling, area: Rect) -> [u64; 6] {
         let Tiling { lanes, depth, .. } = tiling;
-        [area.width / QUAD, area.height, lanes.ilog2().into(), tiling.across(area), tiling.stride(), depth]
+        [
+            area.width / QUAD,
+            area.height,
+            lanes.ilog2().into(),
+            tiling.across(area),
+            tiling.stride(),
+            depth,
+        ]
     }
 
-    pub(super) fn new(code: &'a Code, arguments: [Long<'a>; 6], rows: u64, thread: Word<'a>) -> Self {
+    pub(super) fn new(
+        code: &'a Code,
+        arguments: [Long<'a>; 6],
+        rows: u64,
+        thread: Word<'a>,
+    ) -> Self {
         let [quads, height, log_lanes, across, stride, depth] = arguments.map(Long::low);
         let lanes = code.constant::<32>(1) << log_lanes;
         let (lane, tile_row) = (thread & (lanes - 1), code.block() / across);
         let column = (code.block() - tile_row * across) * (lanes - 1) + lane - 1;
         let stored = [tile_row * stride, (tile_row + 1) * stride];
         let top = stored[0] + (thread >> log_lanes) * rows;
-        let lane = Lane { index: lane, count: lanes };
-        Self { code, height: rows as usize, lane, depth, column, top, stored, size: [quads, height] }
+        let lane = Lane {
+            index: lane,
+            count: lanes,
+        };
+        Self {
+            code,
+            height: rows as usize,
+            lane,
+            depth,
+            column,
+            top,
+            stored,
+            size: [quads, height],
+        }
     }
 
     /// Its part of a range of the frame's rows.
     fn rows(&self, range: [Word<'a>; 2]) -> Rows<'a> {
-        let from =
-            |y: Word<'a>| self.code.constant::<32>(u64::MAX) << (y + self.depth).saturating_sub(self.top);
+        let from = |y: Word<'a>| {
+            self.code.constant::<32>(u64::MAX) << (y + self.depth).saturating_sub(self.top)
+        };
         Rows(from(range[0]) & !from(range[1]))
     }
 
     fn in_frame(&self) -> Rows<'a> {
-        self.rows([self.code.constant(0), self.size[1]]).only_if(self.column.below(self.size[0]))
+        self.rows([self.code.constant(0), self.size[1]])
+            .only_if(self.column.below(self.size[0]))
     }
 
     /// Its part of a rectangle of the frame, given by its left, right, top and bottom.
     pub(super) fn mask(&self, [left, right, top, bottom]: [Long<'a>; 4]) -> Mask<'a> {
         let columns = columns(self.code, self.column.widen() * QUAD, [left, right]);
-        Mask { columns, rows: self.rows([top.low(), bottom.low()]) }
+        Mask {
+            columns,
+            rows: self.rows([top.low(), bottom.low()]),
+        }
     }
 
     /// The part of a mask that is inside the ring.
     pub(super) fn own(&self, mask: Mask<'a>) -> Mask<'a> {
         let owned = self.lane.owned_bits(self.code);
-        Mask { columns: mask.columns.map(|bits| bits & owned), rows: mask.rows.and(self.rows(self.stored)) }
+        Mask {
+            columns: mask.columns.map(|bits| bits & owned),
+            rows: mask.rows.and(self.rows(self.stored)),
+        }
     }
 
     /// Where each of its rows is in a frame.
@@ -99,20 +131,25 @@ impl<'a> Place<'a> {
         let down = self.top.widening_mul(pitch) - self.depth.widening_mul(pitch);
         let first = frame + self.column.widen() * QUAD_BYTES + down;
         // Each comes from the last. An offset for each row would be kept in registers from load to store.
-        iter::successors(Some(first), move |&address| Some(address + pitch.widen())).take(self.height)
+        iter::successors(Some(first), move |&address| Some(address + pitch.widen()))
+            .take(self.height)
     }
 
     /// Its rows of a frame. Those outside the frame are dead.
     pub(super) fn load(&self, frame: Long<'a>) -> Vec<Quad<'a>> {
         let in_frame = self.in_frame();
-        self.addresses(frame).enumerate().map(move |(row, address)| address.load(in_frame.has(row))).collect()
+        self.addresses(frame)
+            .enumerate()
+            .map(move |(row, address)| address.load(in_frame.has(row)))
+            .collect()
     }
 
     /// Stores what is inside the ring.
     pub(super) fn store(&self, frame: Long<'a>, cells: &[Quad<'a>]) {
         let rows = self.in_frame().and(self.rows(self.stored));
         for (row, (&quad, address)) in cells.iter().zip(self.addresses(frame)).enumerate() {
-            self.lane.store(address, quad, |lanes| rows.only_if(lanes).has(row));
+            self.lane
+                .store(address, quad, |lanes| rows.only_if(lanes).has(row));
         }
     }
 }

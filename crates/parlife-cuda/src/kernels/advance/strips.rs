@@ -23,8 +23,22 @@ use crate::ptx::{Code, Flag, Long, Word};
 
 /// The generations that a launch may advance, in descending order. Each takes over twenty of a
 /// thread's 255 registers, so counting or a larger circuit leaves room for fewer.
-pub(crate) fn depths(Job { rule, counts_births, .. }: Job) -> [u64; 3] {
-    [if rule == Rule::LIFE && !counts_births { 8 } else { 6 }, 4, 1]
+pub(crate) fn depths(
+    Job {
+        rule,
+        counts_births,
+        ..
+    }: Job,
+) -> [u64; 3] {
+    [
+        if rule == Rule::LIFE && !counts_births {
+            8
+        } else {
+            6
+        },
+        4,
+        1,
+    ]
 }
 
 /// How many rows before its load a row is asked into the cache.
@@ -51,12 +65,25 @@ pub(crate) struct Variant {
 /// Cuts the frame into as many strips as the card runs at once, so that they all end together.
 pub(super) fn launch(step: &Step<'_>, depth: u64, takes_census: bool) -> Result<()> {
     let Frame { card, area, .. } = step.from;
-    let kernel = Kernel::Strips(Variant { job: step.job, depth, takes_census });
+    let kernel = Kernel::Strips(Variant {
+        job: step.job,
+        depth,
+        takes_census,
+    });
     let slots = area.width / QUAD + 1;
-    let strips = (card.occupancy(kernel)? * card.multiprocessors() * QUADS_PER_BLOCK / slots).max(1);
-    let strip = area.height.div_ceil(strips).next_multiple_of(2).min(LONGEST_STRIP);
+    let strips =
+        (card.occupancy(kernel)? * card.multiprocessors() * QUADS_PER_BLOCK / slots).max(1);
+    let strip = area
+        .height
+        .div_ceil(strips)
+        .next_multiple_of(2)
+        .min(LONGEST_STRIP);
     let blocks = (area.height.div_ceil(strip) * slots).div_ceil(QUADS_PER_BLOCK);
-    card.launch(kernel, blocks as u32, &step.arguments(&[slots, step.from.pitch(), area.height, strip]))
+    card.launch(
+        kernel,
+        blocks as u32,
+        &step.arguments(&[slots, step.from.pitch(), area.height, strip]),
+    )
 }
 
 /// A range of rows. Rows above the frame have wrapped round to huge numbers, and are in no range.
@@ -68,15 +95,24 @@ struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     fn between(first: Word<'a>, end: Word<'a>) -> Self {
-        Self { first, count: end.saturating_sub(first) }
+        Self {
+            first,
+            count: end.saturating_sub(first),
+        }
     }
 
     fn and(self, other: Self) -> Self {
-        Self::between(self.first.max(other.first), (self.first + self.count).min(other.first + other.count))
+        Self::between(
+            self.first.max(other.first),
+            (self.first + self.count).min(other.first + other.count),
+        )
     }
 
     fn only_if(self, flag: Flag<'a>) -> Self {
-        Self { count: self.count.only_if(flag), ..self }
+        Self {
+            count: self.count.only_if(flag),
+            ..self
+        }
     }
 
     /// Whether the range has the row that is `back` rows above `y`.
@@ -95,7 +131,10 @@ impl<'a> Mask<'a> {
     /// Reads the rectangle from the next parameters.
     fn new(code: &'a Code, x: Long<'a>) -> Self {
         let [left, right, top, bottom] = code.parameters();
-        Self { columns: columns(code, x, [left, right]), rows: Rows::between(top.low(), bottom.low()) }
+        Self {
+            columns: columns(code, x, [left, right]),
+            rows: Rows::between(top.low(), bottom.low()),
+        }
     }
 
     /// Adds to `total` the bits inside the mask, in the row that is `back` rows above `y`.
@@ -123,13 +162,27 @@ impl<'a> Strip<'a> {
     /// Reads the frame's shape from the next parameters.
     fn new(code: &'a Code) -> Self {
         let [slots, pitch, height, length] = code.parameters().map(Long::low);
-        let lane = Lane { index: code.lane(), count: code.constant(WARP) };
+        let lane = Lane {
+            index: code.lane(),
+            count: code.constant(WARP),
+        };
         let slot = (code.block() * BLOCK + code.thread()) / WARP * (WARP - 1) + lane.index;
         let strip = slot / slots;
         let (place, top) = (slot - strip * slots, strip * length);
         let readable = Rows::between(code.constant(0), height).only_if(place.differs(0));
-        let own = readable.and(Rows { first: top, count: length });
-        Self { lane, column: place - 1, pitch, top, length, readable, own }
+        let own = readable.and(Rows {
+            first: top,
+            count: length,
+        });
+        Self {
+            lane,
+            column: place - 1,
+            pitch,
+            top,
+            length,
+            readable,
+            own,
+        }
     }
 
     fn address(&self, frame: Long<'a>, y: Word<'a>) -> Long<'a> {
@@ -139,13 +192,17 @@ impl<'a> Strip<'a> {
     fn load(&self, frame: Long<'a>, y: Word<'a>) -> Quad<'a> {
         let row = self.address(frame, y).load(self.readable.has(y, 0));
         let later = y + PREFETCH_ROWS;
-        self.address(frame, later).prefetch(self.readable.has(later, 0));
+        self.address(frame, later)
+            .prefetch(self.readable.has(later, 0));
         row
     }
 
     /// Stores the row that is `back` rows above `y`, if it is the thread's own.
     fn store(&self, frame: Long<'a>, row: Quad<'a>, y: Word<'a>, back: u64) {
-        self.lane.store(self.address(frame, y - back), row, |lanes| self.own.only_if(lanes).has(y, back));
+        self.lane
+            .store(self.address(frame, y - back), row, |lanes| {
+                self.own.only_if(lanes).has(y, back)
+            });
     }
 }
 
@@ -158,39 +215,80 @@ struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     fn new(code: &'a Code) -> Self {
-        let sum = |_| Sum { ones: code.constant(0), twos: code.constant(0) };
-        Self { sums: array::from_fn(|_| array::from_fn(sum)), last_row: array::from_fn(|_| code.constant(0)) }
+        let sum = |_| Sum {
+            ones: code.constant(0),
+            twos: code.constant(0),
+        };
+        Self {
+            sums: array::from_fn(|_| array::from_fn(sum)),
+            last_row: array::from_fn(|_| code.constant(0)),
+        }
     }
 
     fn words(self) -> impl Iterator<Item = Word<'a>> {
-        self.sums.into_iter().flatten().flat_map(|sum| [sum.ones, sum.twos]).chain(self.last_row)
+        self.sums
+            .into_iter()
+            .flatten()
+            .flat_map(|sum| [sum.ones, sum.twos])
+            .chain(self.last_row)
     }
 
     fn snapshot(self) -> Self {
-        let sum = |sum: Sum<Word<'a>>| Sum { ones: sum.ones.snapshot(), twos: sum.twos.snapshot() };
-        Self { sums: self.sums.map(|row| row.map(sum)), last_row: self.last_row.map(Word::snapshot) }
+        let sum = |sum: Sum<Word<'a>>| Sum {
+            ones: sum.ones.snapshot(),
+            twos: sum.twos.snapshot(),
+        };
+        Self {
+            sums: self.sums.map(|row| row.map(sum)),
+            last_row: self.last_row.map(Word::snapshot),
+        }
     }
 
     /// Takes two more rows. Gives what it is to remember next, and the two rows that start a row
     /// higher, before and after a generation.
-    fn feed(self, rule: Rule, [upper, lower]: [Quad<'a>; 2]) -> (Self, [Quad<'a>; 2], [Quad<'a>; 2]) {
+    fn feed(
+        self,
+        rule: Rule,
+        [upper, lower]: [Quad<'a>; 2],
+    ) -> (Self, [Quad<'a>; 2], [Quad<'a>; 2]) {
         let ([a, b], sums @ [c, d]) = (self.sums, [upper, lower].map(horizontal_sums));
         let before = [self.last_row, upper];
-        (Self { sums, last_row: lower }, before, next_rows(rule, [a, b, c, d], before))
+        (
+            Self {
+                sums,
+                last_row: lower,
+            },
+            before,
+            next_rows(rule, [a, b, c, d], before),
+        )
     }
 }
 
-pub(crate) fn advance(code: &Code, Variant { job, depth, takes_census }: Variant) {
-    let Job { rule, dead_border, counts_births } = job;
+pub(crate) fn advance(
+    code: &Code,
+    Variant {
+        job,
+        depth,
+        takes_census,
+    }: Variant,
+) {
+    let Job {
+        rule,
+        dead_border,
+        counts_births,
+    } = job;
     let [from, to, counters] = code.parameters();
     let strip = Strip::new(code);
     let x = strip.column.widen() * QUAD;
     let (habitat, counted) = (Mask::new(code, x), Mask::new(code, x));
     let owned = strip.lane.owned_bits(code);
-    let counted =
-        Mask { columns: counted.columns.map(|bits| bits & owned), rows: counted.rows.and(strip.own) };
+    let counted = Mask {
+        columns: counted.columns.map(|bits| bits & owned),
+        rows: counted.rows.and(strip.own),
+    };
 
-    let totals @ [births, population, activity]: [_; COUNTERS] = array::from_fn(|_| code.constant::<32>(0));
+    let totals @ [births, population, activity]: [_; COUNTERS] =
+        array::from_fn(|_| code.constant::<32>(0));
     let stages: Vec<_> = (0..depth).map(|_| Stage::new(code)).collect();
     // The lower of the two rows that go into the first stage next. They are loaded a turn early.
     let y = strip.top - (depth - 1);
@@ -204,8 +302,15 @@ pub(crate) fn advance(code: &Code, Variant { job, depth, takes_census }: Variant
         for ((stage, memory), generation) in stages.iter().zip(memories).zip(1..) {
             let (next, before);
             (next, before, rows) = memory.feed(rule, rows);
-            stage.words().zip(next.words()).for_each(|(register, word)| register.set_at_source(word));
-            for ((row, before), back) in rows.iter_mut().zip(before).zip([generation + 1, generation]) {
+            stage
+                .words()
+                .zip(next.words())
+                .for_each(|(register, word)| register.set_at_source(word));
+            for ((row, before), back) in rows
+                .iter_mut()
+                .zip(before)
+                .zip([generation + 1, generation])
+            {
                 if dead_border {
                     *row = clipped(code, *row, habitat.columns, habitat.rows.has(y, back));
                 }
@@ -227,8 +332,10 @@ pub(crate) fn advance(code: &Code, Variant { job, depth, takes_census }: Variant
         rows_left.set(rows_left - 2);
         rows_left.differs(0)
     });
-    for ((total, wanted), index) in
-        totals.into_iter().zip([counts_births, takes_census, takes_census]).zip(0..)
+    for ((total, wanted), index) in totals
+        .into_iter()
+        .zip([counts_births, takes_census, takes_census])
+        .zip(0..)
     {
         if wanted {
             report(counters, index, total);

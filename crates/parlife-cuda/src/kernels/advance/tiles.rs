@@ -24,9 +24,19 @@ pub(crate) struct Variant {
 }
 
 pub(super) fn launch(step: &Step<'_>, tiling: Tiling) -> Result<()> {
-    let (&Frame { ref card, area, .. }, variant) = (step.from, Variant { job: step.job, rows: tiling.rows });
+    let (&Frame { ref card, area, .. }, variant) = (
+        step.from,
+        Variant {
+            job: step.job,
+            rows: tiling.rows,
+        },
+    );
     let own = [&[1, 2][..], &Place::arguments(tiling, area)].concat();
-    card.launch(Kernel::Tiles(variant), tiling.count(area) as u32, &step.arguments(&own))
+    card.launch(
+        Kernel::Tiles(variant),
+        tiling.count(area) as u32,
+        &step.arguments(&own),
+    )
 }
 
 /// Numbers that come as arguments, so that the assembler cannot fold them away. Products by them
@@ -66,7 +76,10 @@ impl<'a> Mailbox<'a> {
 
     fn get(self, row: u64) -> Sums<'a> {
         let [ones, twos] = self.shelves(row).map(Word::load_shared);
-        array::from_fn(|j| Sum { ones: ones[j], twos: twos[j] })
+        array::from_fn(|j| Sum {
+            ones: ones[j],
+            twos: twos[j],
+        })
     }
 }
 
@@ -79,8 +92,16 @@ struct Stack<'a> {
 
 impl<'a> Stack<'a> {
     /// Advances a generation.
-    fn step(&self, rule: Rule, [above, own, below]: [Mailbox<'a>; 3], mut births: Option<Counter<'a>>) {
-        let (sums, last) = (|row: usize| horizontal_sums(self.rows[row]), self.rows.len() - 1);
+    fn step(
+        &self,
+        rule: Rule,
+        [above, own, below]: [Mailbox<'a>; 3],
+        mut births: Option<Counter<'a>>,
+    ) {
+        let (sums, last) = (
+            |row: usize| horizontal_sums(self.rows[row]),
+            self.rows.len() - 1,
+        );
         let mut b = sums(0);
         own.put(Mailbox::FIRST, b);
         own.put(Mailbox::LAST, sums(last));
@@ -92,9 +113,18 @@ impl<'a> Stack<'a> {
                 true => [own.get(Mailbox::LAST), below.get(Mailbox::FIRST)],
             };
             // Left to make these copies itself, the assembler makes them late, and runs out of registers.
-            let kept = |word| if births.is_some() { self.opaque.one * word } else { word };
+            let kept = |word| {
+                if births.is_some() {
+                    self.opaque.one * word
+                } else {
+                    word
+                }
+            };
             let before = [upper, upper + 1].map(|row| self.rows[row].map(kept));
-            for (index, after) in next_rows(rule, [a, b, c, d], before).into_iter().enumerate() {
+            for (index, after) in next_rows(rule, [a, b, c, d], before)
+                .into_iter()
+                .enumerate()
+            {
                 if let Some(births) = &mut births {
                     births.add(array::from_fn(|j| after[j].and_not(before[index][j])));
                 }
@@ -107,10 +137,16 @@ impl<'a> Stack<'a> {
     /// Kills the cells outside `habitat`. Most warps have none, and skip it.
     fn clip(&self, habitat: Mask<'a>) {
         let rows = habitat.rows.0 | u64::MAX << self.rows.len();
-        let all = habitat.columns.into_iter().fold(rows, |all, bits| all & bits);
+        let all = habitat
+            .columns
+            .into_iter()
+            .fold(rows, |all, bits| all & bits);
         self.code.when(all.differs(u64::MAX).in_any_lane(), || {
             for (row, &cells) in self.rows.iter().enumerate() {
-                set(cells, clipped(self.code, cells, habitat.columns, habitat.rows.has(row)));
+                set(
+                    cells,
+                    clipped(self.code, cells, habitat.columns, habitat.rows.has(row)),
+                );
             }
         });
     }
@@ -127,14 +163,20 @@ struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     fn new(code: &'a Code, Mask { columns, rows }: Mask<'a>, opaque: Opaque<'a>) -> Self {
-        Self { total: code.constant(0), columns, rows: rows.0.reverse_bits(), two: opaque.two }
+        Self {
+            total: code.constant(0),
+            columns,
+            rows: rows.0.reverse_bits(),
+            two: opaque.two,
+        }
     }
 
     fn add(&mut self, bits: Quad<'a>) {
         let inside;
         [self.rows, inside] = self.rows.widening_mul(self.two).halves();
         for (bits, columns) in bits.into_iter().zip(self.columns) {
-            self.total.set(self.total + (bits & columns).count_ones() * inside);
+            self.total
+                .set(self.total + (bits & columns).count_ones() * inside);
         }
     }
 }
@@ -147,14 +189,25 @@ pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
     let (opaque, place) = (Opaque { one, two }, Place::new(code, shape, rows, thread));
     // Other blocks keep the gates busy while one loads or stores.
     code.favour_occupancy();
-    let stack = Stack { code, rows: place.load(from), opaque };
+    let stack = Stack {
+        code,
+        rows: place.load(from),
+        opaque,
+    };
     let (habitat, left) = (place.mask(habitat), place.depth.snapshot());
     let births = Counter::new(code, place.own(place.mask(counted)), opaque);
     code.repeat(|| {
         let threads = [thread - place.lane.count, thread, thread + place.lane.count];
         // Adding this zero keeps the assembler from hoisting a register for each row out of the loop.
-        let counter = job.counts_births.then(|| Counter { rows: births.rows + left * (one - 1), ..births });
-        stack.step(job.rule, threads.map(|thread| Mailbox::of(shared, thread, left)), counter);
+        let counter = job.counts_births.then(|| Counter {
+            rows: births.rows + left * (one - 1),
+            ..births
+        });
+        stack.step(
+            job.rule,
+            threads.map(|thread| Mailbox::of(shared, thread, left)),
+            counter,
+        );
         if job.dead_border {
             stack.clip(habitat);
         }

@@ -38,18 +38,26 @@ impl Tiling {
         let cost = |tiling: &Self| {
             let turns = tiling.count(area).div_ceil(multiprocessors);
             let launches = generations.div_ceil(tiling.depth);
-            launches * LAUNCH_COST + turns * tiling.rows * (generations + launches * TRANSFER_GENERATIONS)
+            launches * LAUNCH_COST
+                + turns * tiling.rows * (generations + launches * TRANSFER_GENERATIONS)
         };
         let all = Self::deepest().flat_map(|deepest| {
             (1..=generations.min(deepest.depth)).map(move |depth| Self { depth, ..deepest })
         });
-        all.min_by_key(cost).expect("any tile can advance a generation")
+        all.min_by_key(cost)
+            .expect("any tile can advance a generation")
     }
 
     /// Every shape of tile, with the most generations that leave it cells to store.
     pub(crate) fn deepest() -> impl Iterator<Item = Self> {
-        let shapes = HEIGHTS.into_iter().flat_map(|rows| (1..=WARP.ilog2()).map(move |n| (rows, 1 << n)));
-        shapes.map(|(rows, lanes)| Self { rows, lanes, depth: (BLOCK / lanes * rows / 2 - 1).min(QUAD / 2) })
+        let shapes = HEIGHTS
+            .into_iter()
+            .flat_map(|rows| (1..=WARP.ilog2()).map(move |n| (rows, 1 << n)));
+        shapes.map(|(rows, lanes)| Self {
+            rows,
+            lanes,
+            depth: (BLOCK / lanes * rows / 2 - 1).min(QUAD / 2),
+        })
     }
 
     /// The rows that a tile stores.

@@ -34,7 +34,11 @@ impl Frame {
     pub(super) fn cut(plot: &Plot, bounds: Rect) -> Option<Self> {
         (bounds.width.max(bounds.height) <= LONGEST).then(|| {
             let mut figure = Figure::default();
-            figure.0.iter_mut().zip(plot.rows(bounds)).for_each(|(row, cells)| *row = cells as u16);
+            figure
+                .0
+                .iter_mut()
+                .zip(plot.rows(bounds))
+                .for_each(|(row, cells)| *row = cells as u16);
             Self { figure, bounds }
         })
     }
@@ -47,7 +51,9 @@ impl Frame {
 
     /// The live cells that are dead in `other`.
     fn count_beyond(&self, other: &Self) -> u32 {
-        (self.bounds.y..self.bounds.bottom()).map(|y| (self.row(y) & !other.row(y)).count_ones()).sum()
+        (self.bounds.y..self.bounds.bottom())
+            .map(|y| (self.row(y) & !other.row(y)).count_ones())
+            .sum()
     }
 }
 
@@ -67,7 +73,10 @@ impl Course {
         for (row, cells) in plot.0[MARGIN as usize..].iter_mut().zip(figure.0) {
             *row = u64::from(cells) << MARGIN;
         }
-        let start = Frame { figure, bounds: plot.bounds(Plot::WHOLE)? };
+        let start = Frame {
+            figure,
+            bounds: plot.bounds(Plot::WHOLE)?,
+        };
         let mut frames = [start; HALO as usize + 1];
         for generation in 1..frames.len() {
             kernel.step(&mut plot);
@@ -77,20 +86,30 @@ impl Course {
             }
             frames[generation] = frame;
         }
-        (frames[HALO as usize].figure == figure).then(|| Self::through(frames, kernel.counts_births()))
+        (frames[HALO as usize].figure == figure)
+            .then(|| Self::through(frames, kernel.counts_births()))
     }
 
     fn through(frames: [Frame; HALO as usize + 1], count_births: bool) -> Self {
         let mut births = 0;
         let counts = std::array::from_fn(|before| {
             let now = &frames[before + 1];
-            let earlier = before.checked_sub(1).map_or(now, |generation| &frames[generation]);
+            let earlier = before
+                .checked_sub(1)
+                .map_or(now, |generation| &frames[generation]);
             births += u32::from(count_births) * now.count_beyond(&frames[before]);
             let activity = now.count_beyond(earlier) + earlier.count_beyond(now);
             [now.count_beyond(&Frame::default()), births, activity]
         });
-        let track = frames.iter().map(|frame| frame.bounds).fold(frames[0].bounds, Rect::union);
-        Self { frames, track, counts }
+        let track = frames
+            .iter()
+            .map(|frame| frame.bounds)
+            .fold(frames[0].bounds, Rect::union);
+        Self {
+            frames,
+            track,
+            counts,
+        }
     }
 }
 

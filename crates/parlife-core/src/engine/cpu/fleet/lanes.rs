@@ -37,7 +37,11 @@ impl Flight<'_> {
     fn route(self, passes: u64) -> Rect {
         let [right, down] = self.heading().map(|step| i64::from(step) * passes as i64);
         let now = self.track().grown(REACH);
-        now.union(Rect { x: now.x.saturating_add_signed(right), y: now.y.saturating_add_signed(down), ..now })
+        now.union(Rect {
+            x: now.x.saturating_add_signed(right),
+            y: now.y.saturating_add_signed(down),
+            ..now
+        })
     }
 }
 
@@ -56,7 +60,9 @@ impl Fleet {
         for flight in self.flights() {
             let heading = flight.heading();
             for position in tiling.positions(flight.route(passes)) {
-                let lane = lanes.entry(position).or_insert_with(|| is_remote(position).then_some(heading));
+                let lane = lanes
+                    .entry(position)
+                    .or_insert_with(|| is_remote(position).then_some(heading));
                 *lane = lane.filter(|&other| other == heading);
             }
         }
@@ -64,7 +70,10 @@ impl Fleet {
         self.cruising = 0;
         for index in 0..self.ships.len() {
             let route = self.catalogue.flight(self.ships[index]).route(passes);
-            if tiling.positions(route).all(|position| lanes.contains_key(&position)) {
+            if tiling
+                .positions(route)
+                .all(|position| lanes.contains_key(&position))
+            {
                 self.ships.swap(index, self.cruising);
                 self.cruising += 1;
             }

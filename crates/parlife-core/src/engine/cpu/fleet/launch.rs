@@ -15,7 +15,12 @@ impl Fleet {
     ///
     /// A tile is given up at its first object that is no ship. That keeps the search cheap, and
     /// such a tile would be likely to stay awake anyway.
-    pub(in crate::engine::cpu) fn launch(&mut self, board: &mut Board, first: usize, edited: &mut Vec<Slot>) {
+    pub(in crate::engine::cpu) fn launch(
+        &mut self,
+        board: &mut Board,
+        first: usize,
+        edited: &mut Vec<Slot>,
+    ) {
         for index in first..board.awake.len() {
             let (slot, mut row) = (board.awake[index], 0);
             if !board.lacks_a_neighbour(slot) || board.cells(slot).population(board.isa) > CROWD {
@@ -47,7 +52,9 @@ impl Fleet {
         };
         self.cruising = 0;
         let landing: Vec<_> = self.ships.extract_if(.., is_over_busy_tile).collect();
-        landing.into_iter().try_for_each(|ship| board.land(self.catalogue.flight(ship), edited))
+        landing
+            .into_iter()
+            .try_for_each(|ship| board.land(self.catalogue.flight(ship), edited))
     }
 
     /// The ship that has a live cell at `x`, `y`, if that cell belongs to one.
@@ -55,14 +62,26 @@ impl Fleet {
         if !board.has_room_for_plot(x, y) {
             return None;
         }
-        let mut bounds = Rect { x: MARGIN, y: MARGIN, width: 1, height: 1 };
+        let mut bounds = Rect {
+            x: MARGIN,
+            y: MARGIN,
+            width: 1,
+            height: 1,
+        };
         let plot = board.plot((x - MARGIN, y - MARGIN), bounds.grown(LONGEST - 1 + TOUCH))?;
-        while let Some(wider) = plot.bounds(bounds.grown(TOUCH)).filter(|&wider| wider != bounds) {
+        while let Some(wider) = plot
+            .bounds(bounds.grown(TOUCH))
+            .filter(|&wider| wider != bounds)
+        {
             bounds = Some(wider).filter(|wider| wider.width.max(wider.height) <= LONGEST)?;
         }
-        let class = self.catalogue.identify(self.kernel, Frame::cut(&plot, bounds)?.figure)?;
+        let class = self
+            .catalogue
+            .identify(self.kernel, Frame::cut(&plot, bounds)?.figure)?;
         let (x, y) = (x + bounds.x - MARGIN, y + bounds.y - MARGIN);
-        board.has_room_for_plot(x, y).then_some(Ship { x, y, class })
+        board
+            .has_room_for_plot(x, y)
+            .then_some(Ship { x, y, class })
     }
 }
 
@@ -74,7 +93,11 @@ impl Board {
     /// Whether a ship in this tile heads for a busy one, where it would soon land again.
     fn is_busy_ahead(&self, slot: Slot, flight: Flight<'_>) -> bool {
         let step = flight.heading().map(i8::signum).into();
-        let ahead = Direction::ALL.into_iter().find(|direction| direction.offset() == step);
-        ahead.and_then(|direction| self.neighbour(slot, direction)).is_some_and(|slot| self.is_busy(slot))
+        let ahead = Direction::ALL
+            .into_iter()
+            .find(|direction| direction.offset() == step);
+        ahead
+            .and_then(|direction| self.neighbour(slot, direction))
+            .is_some_and(|slot| self.is_busy(slot))
     }
 }

@@ -45,7 +45,11 @@ impl Flight<'_> {
     /// The local coordinates of a part of the course's plot.
     #[inline]
     fn place(self, part: Rect) -> Rect {
-        Rect { x: self.ship.x + part.x - MARGIN, y: self.ship.y + part.y - MARGIN, ..part }
+        Rect {
+            x: self.ship.x + part.x - MARGIN,
+            y: self.ship.y + part.y - MARGIN,
+            ..part
+        }
     }
 
     /// Its bounds so many generations into the pass.
@@ -61,13 +65,22 @@ impl Flight<'_> {
 
     fn heading(self) -> Heading {
         let end = self.bounds(HALO);
-        [end.x.wrapping_sub(self.ship.x) as i8, end.y.wrapping_sub(self.ship.y) as i8]
+        [
+            end.x.wrapping_sub(self.ship.x) as i8,
+            end.y.wrapping_sub(self.ship.y) as i8,
+        ]
     }
 
     /// Its rows that have live cells.
     fn rows(self) -> impl Iterator<Item = ShipRow> {
-        let rows = (self.ship.y..).zip(self.course.frames[0].figure.0).filter(|&(_, row)| row != 0);
-        rows.map(move |(y, row)| ShipRow { x: self.ship.x, y, bits: [row.into()] })
+        let rows = (self.ship.y..)
+            .zip(self.course.frames[0].figure.0)
+            .filter(|&(_, row)| row != 0);
+        rows.map(move |(y, row)| ShipRow {
+            x: self.ship.x,
+            y,
+            bits: [row.into()],
+        })
     }
 }
 
@@ -80,14 +93,21 @@ pub(super) struct ShipRow {
 
 impl ShipRow {
     pub(super) fn span(&self) -> Span<'_> {
-        Span { x: self.x, y: self.y, bits: &self.bits }
+        Span {
+            x: self.x,
+            y: self.y,
+            bits: &self.bits,
+        }
     }
 }
 
 impl Catalogue {
     #[inline]
     fn flight(&self, ship: Ship) -> Flight<'_> {
-        Flight { ship, course: self.course(ship.class) }
+        Flight {
+            ship,
+            course: self.course(ship.class),
+        }
     }
 }
 
@@ -137,10 +157,17 @@ impl Fleet {
             if let Some(census) = &mut census {
                 census.add_counts(&flight.course.counts);
             }
-            Rect { x: ship.x, y: ship.y, .. } = flight.bounds(generations);
+            Rect {
+                x: ship.x,
+                y: ship.y,
+                ..
+            } = flight.bounds(generations);
             if generations != HALO {
                 let figure = flight.course.frames[generations as usize].figure;
-                ship.class = self.catalogue.identify(self.kernel, figure).expect("a ship stays a ship");
+                ship.class = self
+                    .catalogue
+                    .identify(self.kernel, figure)
+                    .expect("a ship stays a ship");
             }
         }
         births
@@ -161,7 +188,16 @@ impl Board {
     /// Writes a ship's cells into the tiles, and lists these.
     fn land(&mut self, flight: Flight<'_>, edited: &mut Vec<Slot>) -> Result<()> {
         let bounds = flight.bounds(0);
-        flight.rows().try_for_each(|row| self.write(row.span(), Rect { y: row.y, height: 1, ..bounds }))?;
+        flight.rows().try_for_each(|row| {
+            self.write(
+                row.span(),
+                Rect {
+                    y: row.y,
+                    height: 1,
+                    ..bounds
+                },
+            )
+        })?;
         edited.extend(self.slots_in(bounds));
         Ok(())
     }

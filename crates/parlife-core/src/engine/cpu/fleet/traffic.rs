@@ -25,7 +25,8 @@ impl Squares {
     const SIDE: u64 = 32;
 
     /// A ship is in about two squares.
-    pub(super) const BYTES_A_SHIP: usize = 2 * size_of::<((u64, u64), usize, (usize, Option<usize>))>();
+    pub(super) const BYTES_A_SHIP: usize =
+        2 * size_of::<((u64, u64), usize, (usize, Option<usize>))>();
 
     /// Empties the squares for so many ships. Clearing a map takes as long as the map is large.
     fn reset(&mut self, ships: usize) {
@@ -66,9 +67,15 @@ impl Fleet {
         // A ship that lands changes what the tiles will do, and so may block those around it.
         loop {
             let check_all = !(1..=FEW_LANDINGS).contains(&landed.len());
-            for (index, &ship) in self.ships.iter().enumerate().skip(self.first_to_check(board)) {
+            for (index, &ship) in self
+                .ships
+                .iter()
+                .enumerate()
+                .skip(self.first_to_check(board))
+            {
                 let flight = self.catalogue.flight(ship);
-                let in_reach = |bounds: &Rect| bounds.grown(REACH).intersection(flight.track()).is_some();
+                let in_reach =
+                    |bounds: &Rect| bounds.grown(REACH).intersection(flight.track()).is_some();
                 if (check_all || landed.iter().any(in_reach)) && board.blocks(self.kernel, flight) {
                     blocked.push(index);
                 }
@@ -88,12 +95,21 @@ impl Fleet {
     }
 
     fn first_to_check(&self, board: &Board) -> usize {
-        if board.lanes.are_closed() { 0 } else { self.cruising }
+        if board.lanes.are_closed() {
+            0
+        } else {
+            self.cruising
+        }
     }
 
     /// The indices of the ships from `first` on whose bounds would come within [`TOUCH`] of another's.
     fn blocked_by_ships(&mut self, first: usize) -> Vec<usize> {
-        let Self { ships, catalogue, squares, .. } = self;
+        let Self {
+            ships,
+            catalogue,
+            squares,
+            ..
+        } = self;
         let touch = |a: Rect, b: Rect| a.grown(TOUCH).intersection(b).is_some();
         let mut blocked = Vec::new();
         squares.reset(ships.len() - first);
@@ -102,7 +118,8 @@ impl Fleet {
             squares.enter(index, own.track().grown(TOUCH / 2), |other_index| {
                 let other = catalogue.flight(ships[other_index]);
                 if touch(own.track(), other.track())
-                    && (0..HALO).any(|generation| touch(own.bounds(generation), other.bounds(generation)))
+                    && (0..HALO)
+                        .any(|generation| touch(own.bounds(generation), other.bounds(generation)))
                 {
                     blocked.extend([index, other_index]);
                 }
@@ -119,7 +136,11 @@ impl Board {
         if !self.has_room_for_plot(ship.x, ship.y) {
             return true;
         }
-        self.plot((ship.x - MARGIN, ship.y - MARGIN), course.track.grown(REACH)).is_some_and(|mut plot| {
+        self.plot(
+            (ship.x - MARGIN, ship.y - MARGIN),
+            course.track.grown(REACH),
+        )
+        .is_some_and(|mut plot| {
             course.frames[..HALO as usize].iter().any(|frame| {
                 let touches = plot.rows(frame.bounds.grown(TOUCH)).any(|row| row != 0);
                 kernel.step(&mut plot);
