@@ -2,7 +2,7 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -234,6 +234,14 @@ pub(crate) struct InputFlags {
     /// A birth/survival rule [default: the file's, or else B3/S23]
     #[arg(long)]
     pub(crate) rule: Option<Rule>,
+}
+
+impl InputFlags {
+    /// The file that is read, which is `-` for standard input and `None` for a soup.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        let path = self.path.as_deref().unwrap_or(Path::new("-"));
+        self.soup.is_none().then_some(path)
+    }
 }
 
 #[derive(Args)]

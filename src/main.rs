@@ -1,7 +1,6 @@
 //! The `parlife` command: flags become a checked plan, which a command carries out.
 
 mod commands;
-mod destination;
 mod flags;
 mod input;
 mod launch;

@@ -2,11 +2,10 @@
 
 use std::io::Write;
 
+use parlife_core::files::{Destination, Written};
 use parlife_core::formats::{Description, Format, Writer};
 use parlife_core::picture::{self, Animation, Framing, View};
 use parlife_core::{Axis, Result, Simulation, SpanSink};
-
-use crate::destination::{Destination, Written};
 
 pub(crate) struct Output {
     pub(crate) destination: Destination,
@@ -32,7 +31,7 @@ impl Output {
         }
     }
 
-    pub(crate) fn write(self, simulation: &Simulation) -> anyhow::Result<Written> {
+    pub(crate) fn write(self, simulation: &Simulation) -> Result<Written> {
         let description = Description {
             grid: simulation.grid(),
             rule: simulation.rule(),
@@ -75,6 +74,12 @@ impl Output {
                 (None, format) => write_cells(simulation, format, &description, out),
             })
     }
+}
+
+/// Whether a person reads it as it is written. A launcher may give its ranks a terminal of its own.
+pub(crate) fn is_terminal(destination: &Destination) -> bool {
+    let is_disguised = destination.is_standard_output() && parlife_mpi::disguises_output();
+    destination.is_terminal() && !is_disguised
 }
 
 /// Whether the file would give a coordinate above the limit for input. Collective.

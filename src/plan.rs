@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use parlife_core::cluster::Cluster;
+use parlife_core::files::Destination;
 use parlife_core::formats::Format;
 use parlife_core::picture::{Crop, Framing};
 use parlife_core::{Axis, Grid, MAX_GENERATIONS, Rect, Settings, engine};
 use parlife_cuda::Gpu;
 
-use crate::destination::Destination;
 use crate::flags::{ConvertFlags, Device, MachineFlags, OutputFlags};
 use crate::input::{Facts, Input};
-use crate::output::Output;
+use crate::output::{Output, is_terminal};
 use crate::values::{self, CropFlag};
 
 /// What `run` and `convert` both need.
@@ -142,7 +142,7 @@ pub(crate) fn output(
     if matches!(
         format,
         Format::Png | Format::Gif | Format::Npy | Format::Pbm
-    ) && destination.is_terminal()
+    ) && is_terminal(&destination)
     {
         bail!("{format} is not for a terminal: give -o FILE, or redirect standard output");
     }

@@ -266,6 +266,18 @@ fn an_unwritable_output() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_files_that_a_launcher_is_redirected_to_are_not_overwritten() {
+    under_each_launcher(|site| {
+        site.succeed("$parlife convert --soup 0.5 --size 9 -g 9 --to coords -o job; echo old >x");
+        for files in ["job --series x >>x", "--report job <job"] {
+            let message = site.fail(&format!("$mpirun -n 2 $parlife run {files}"));
+            assert!(message.ends_with("are the same file"), "{message}");
+        }
+    });
+}
+
+#[test]
 fn refusals_are_said_once() {
     under_each_launcher(|site| {
         assert!(

@@ -3,8 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 use parlife_core::cluster::Cluster;
+use parlife_core::files::Destination;
 
-use crate::destination::Destination;
 use crate::flags::Flags;
 
 pub(super) fn completions(shell: Shell, cluster: &Cluster) -> anyhow::Result<()> {
@@ -16,7 +16,9 @@ pub(super) fn completions(shell: Shell, cluster: &Cluster) -> anyhow::Result<()>
         env!("CARGO_BIN_NAME"),
         &mut script,
     );
-    Destination::open(None, cluster)?
+    let destination = Destination::open(None, cluster)?;
+    destination
         .write(|out| Ok(out.write_all(&script)?))?
-        .commit()
+        .commit()?;
+    Ok(())
 }

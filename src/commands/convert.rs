@@ -1,6 +1,7 @@
 //! `parlife convert`: read cells and write them.
 
 use parlife_core::cluster::Cluster;
+use parlife_core::files::RunFiles;
 
 use crate::flags::ConvertFlags;
 use crate::plan::{self, Plan};
@@ -12,7 +13,14 @@ pub(super) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> anyhow::Result
         input,
         mut output,
     } = plan::convert(flags, cluster)?;
+    let files = RunFiles {
+        input: flags.input.file(),
+        input_is_checkpoint: input.facts.checkpoint.is_some(),
+        output: Some(&output.destination),
+        ..RunFiles::default()
+    };
+    files.check_distinct()?;
     let simulation = input.load(cluster, &settings)?;
     output.observe(&simulation)?;
-    output.write(&simulation)?.commit()
+    Ok(output.write(&simulation)?.commit()?)
 }

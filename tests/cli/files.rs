@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::process::{Command, Stdio};
 
-use crate::{Folder, LISTING, ROWS};
+use crate::{COORDS, Folder, LISTING, ROWS, fail, succeed};
 
 #[test]
 fn the_output_may_be_the_input() {
@@ -16,6 +16,92 @@ fn the_output_may_be_the_input() {
         (folder.read("coords.txt").as_str(), folder.names()),
         (LISTING, before)
     );
+}
+
+#[test]
+fn no_other_file_may_be_the_input_by_any_name() {
+    let folder = Folder::new();
+    symlink("coords.txt", folder.path("soft")).unwrap();
+    fs::hard_link(folder.path("coords.txt"), folder.path("hard")).unwrap();
+    for role in ["series", "report", "checkpoint"] {
+        for input in [
+            "coords.txt",
+            "soft",
+            "hard",
+            "< coords.txt",
+            "/dev/stdin < hard",
+        ] {
+            let line = format!("$parlife run --{role} ./coords.txt {input}");
+            assert_eq!(
+                fail(&mut folder.shell(&line)),
+                format!("parlife: the input and the {role} are the same file\n")
+            );
+            assert_eq!(folder.read("coords.txt"), COORDS);
+        }
+    }
+}
+
+#[test]
+fn only_a_checkpoint_may_replace_a_checkpoint_that_is_read() {
+    let folder = Folder::new();
+    folder.output("run coords.txt -g 30 --checkpoint c");
+    let saved = fs::read(folder.path("c")).unwrap();
+    for arguments in [
+        "run c -o c",
+        "run c --to none -o c",
+        "run c --report c",
+        "run c --series c",
+        "run c >> c",
+        "convert c -o c",
+    ] {
+        let message = fail(&mut folder.shell(&format!("$parlife {arguments}")));
+        assert!(
+            message.contains("the input checkpoint and the"),
+            "{message}"
+        );
+        assert!(fs::read(folder.path("c")).unwrap() == saved);
+    }
+    assert_eq!(folder.text("run c -g 100 --checkpoint c"), LISTING);
+}
+
+#[test]
+fn a_redirected_stream_counts_as_its_file() {
+    let folder = Folder::new();
+    let run = |rest: &str| folder.shell(&format!("$parlife run coords.txt {rest}"));
+    for rest in [
+        "--series x > x",
+        "--report x > x",
+        "--checkpoint x >> x",
+        "-o x --series - > x",
+        "-o x --report /dev/fd/3 3> x",
+    ] {
+        let message = fail(&mut run(rest));
+        assert!(
+            message.ends_with("are the same file\n"),
+            "{rest}: {message}"
+        );
+    }
+    run("--series x 2> x").assert().code(2);
+    assert!(folder.read("x").contains("the series and the messages"));
+
+    let series = folder.text("run coords.txt --series - --to none");
+    succeed(&mut run("--series x --to none > x"));
+    assert_eq!(folder.read("x"), series);
+    for rest in ["--series - > x", "--series /dev/stderr > x 2>&1"] {
+        succeed(&mut run(rest));
+        assert_eq!(folder.read("x"), format!("{series}{LISTING}"), "{rest}");
+    }
+}
+
+#[test]
+fn a_name_may_be_as_long_as_the_file_system_allows() {
+    let folder = Folder::new();
+    let [out, saved] = ["o", "c"].map(|letter| letter.repeat(255));
+    folder.output(&format!("run coords.txt -o {out} --checkpoint {saved}"));
+    assert_eq!(folder.read(&out), LISTING);
+    assert_eq!(folder.text(&format!("run {saved}")), LISTING);
+    let message = folder.refusal(&format!("run coords.txt -o {out}o"));
+    assert!(message.contains("cannot write"), "{message}");
 }
 
 #[test]

@@ -79,6 +79,16 @@ impl Folder {
         command
     }
 
+    /// A shell that runs one line, in which `$parlife` is the command.
+    #[cfg(unix)]
+    fn shell(&self, line: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(&self.0);
+        shell.env("parlife", env!("CARGO_BIN_EXE_parlife"));
+        shell.timeout(std::time::Duration::from_secs(60));
+        shell
+    }
+
     fn parlife(&self, arguments: &str) -> Command {
         let mut command = Command::from_std(self.process(arguments));
         command.timeout(std::time::Duration::from_secs(60));

@@ -5,7 +5,7 @@ use bytesize::ByteSize;
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an operation failed. The caller adds the name of the file, which only it knows.
+/// Why an operation failed. The caller adds the name of a file that it opened itself.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -47,9 +47,42 @@ pub enum Error {
         /// Its message.
         cause: String,
     },
+    /// A file cannot be written, as was found before any work was done for it.
+    #[error("{name}: cannot write: {cause}")]
+    Unwritable {
+        /// The file, as the caller named it.
+        name: String,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// Reading or writing failed, in a file whose name is known.
+    #[error("{name}: {cause}")]
+    File {
+        /// The file, as the caller named it.
+        name: String,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// One file was given for two uses, of which one would destroy the other.
+    #[error("the {first} and the {second} are the same file")]
+    SameFile {
+        /// One use, such as `input`.
+        first: &'static str,
+        /// The other.
+        second: &'static str,
+    },
     /// Reading or writing failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(crate) fn file(name: &str, cause: std::io::Error) -> Self {
+        Self::File {
+            name: name.into(),
+            cause,
+        }
+    }
 }
 
 /// A pattern that grows is stopped just past the limit, where both amounts round alike.

@@ -54,7 +54,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Load and save files | [`formats`] |
+//! | Load and save files | [`formats`], [`files`] |
 //! | Stream a large grid out as packed bits | [`Simulation::for_each_span`] |
 //! | Draw PNG and GIF pictures | [`picture`] |
 //! | Share a grid among ranks | [`cluster`] |
@@ -67,6 +67,7 @@ pub mod cluster;
 pub mod engine;
 pub mod ensemble;
 mod error;
+pub mod files;
 pub mod formats;
 mod geometry;
 mod hash;

@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use parlife_core::Settings;
 use parlife_core::cluster::Cluster;
+use parlife_core::files::Destination;
 use parlife_core::formats::Format;
 use parlife_core::formats::answer::Answer;
 
@@ -19,7 +20,6 @@ use self::job::Job;
 use self::mistakes::{Diagnosis, Mistake};
 use self::submission::Submission;
 use self::verdict::Verdict;
-use crate::destination::Destination;
 use crate::flags::CheckFlags;
 use crate::input::{self, Input};
 use crate::{Exit, plan, printable};

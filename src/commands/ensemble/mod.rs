@@ -7,11 +7,12 @@ use std::io::{self, Write};
 use anyhow::Result;
 use parlife_core::cluster::Cluster;
 use parlife_core::ensemble::{Conditions, Ensemble, Fate, Outcome};
+use parlife_core::files::Destination;
 use parlife_core::{Cycle, Error};
 
 use self::means::Means;
-use crate::destination::Destination;
 use crate::flags::EnsembleFlags;
+use crate::output::is_terminal;
 use crate::plan;
 use crate::progress::Progress;
 
@@ -31,7 +32,7 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
 
     // Rows on the terminal show the progress themselves, and would tear a bar.
     let mut progress =
-        (cluster.is_root() && !destination.is_terminal()).then(|| Progress::of_runs(runs));
+        (cluster.is_root() && !is_terminal(&destination)).then(|| Progress::of_runs(runs));
     let (mut means, mut done, mut failure) = (Means::default(), 0, None);
     let written = destination.write(|out| {
         let outcome = ensemble.run(cluster, &settings, |outcomes| {

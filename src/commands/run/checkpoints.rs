@@ -9,11 +9,10 @@ use anyhow::{Result, ensure};
 use parlife_core::Simulation;
 use parlife_core::checkpoint::Job;
 use parlife_core::cluster::Cluster;
+use parlife_core::files::Destination;
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
-
-use crate::destination::Destination;
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(600);
 
@@ -109,7 +108,7 @@ impl Checkpoints {
     pub(super) fn save(&mut self, simulation: &Simulation, job: Job) -> Result<()> {
         self.destination
             .write(|out| simulation.save(job, out))?
-            .commit()?;
+            .commit_durably()?;
         self.last_save = Instant::now();
         Ok(())
     }

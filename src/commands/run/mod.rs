@@ -11,6 +11,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use parlife_core::checkpoint::{Job, Settling};
 use parlife_core::cluster::Cluster;
+use parlife_core::files::Written;
 use parlife_core::formats::Format;
 use parlife_core::{Cycle, Row, Simulation};
 
@@ -18,7 +19,6 @@ use self::checkpoints::Checkpoints;
 use self::plan::RunPlan;
 use self::series::SeriesFile;
 use crate::Exit;
-use crate::destination::Written;
 use crate::flags::RunFlags;
 use crate::output::Output;
 use crate::plan::Plan;

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use parlife_core::checkpoint::{Header, Job, Settling};
 use parlife_core::cluster::Cluster;
+use parlife_core::files::{Destination, RunFiles};
 use parlife_core::formats::Format;
 
 use super::checkpoints::Checkpoints;
 use super::series::SeriesPlan;
-use crate::destination::Destination;
 use crate::flags::RunFlags;
 use crate::input::{Facts, Input};
 use crate::plan::{self, Plan};
@@ -77,12 +77,17 @@ impl RunPlan {
             open(&flags.series)?,
             open(&flags.checkpoint)?,
         );
-        check_distinct(&[
-            ("output", Some(&output.destination)),
-            ("report", report.as_ref()),
-            ("series", series.as_ref()),
-            ("checkpoint", checkpoint.as_ref()),
-        ])?;
+        // Standard output may be any file if nothing is written to it.
+        let has_output = output.format != Format::None || output.destination.path().is_some();
+        let files = RunFiles {
+            input: flags.input.file(),
+            input_is_checkpoint: saved.is_some(),
+            output: has_output.then_some(&output.destination),
+            report: report.as_ref(),
+            series: series.as_ref(),
+            checkpoint: checkpoint.as_ref(),
+        };
+        files.check_distinct()?;
         let series = series.map(|to| SeriesPlan::new(to, saved)).transpose()?;
         let checkpoints = checkpoint
             .zip(signals)
@@ -161,18 +166,4 @@ fn every(flags: &RunFlags, job: Job, saved: Option<Header>) -> Result<NonZeroU64
         );
     }
     Ok(every)
-}
-
-fn check_distinct(files: &[(&str, Option<&Destination>)]) -> Result<()> {
-    for (index, (name, file)) in files.iter().enumerate() {
-        for (other_name, other) in &files[index + 1..] {
-            if file
-                .zip(*other)
-                .is_some_and(|(file, other)| file.is_same_file(other))
-            {
-                bail!("the {name} and the {other_name} are the same file");
-            }
-        }
-    }
-    Ok(())
 }

@@ -8,9 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use parlife_core::Row;
 use parlife_core::checkpoint::Header;
+use parlife_core::files::Destination;
 
 use crate::Exit;
-use crate::destination::Destination;
 
 /// Longer than any row.
 const LONGEST_LINE: u64 = 256;
