@@ -83,6 +83,14 @@ impl Error {
             cause,
         }
     }
+
+    /// For cells that outgrow a limit. How far they would have grown is not known.
+    pub(crate) fn past_limit(available: u64) -> Self {
+        Self::Memory {
+            needed: u128::from(available) + 1,
+            available,
+        }
+    }
 }
 
 /// A pattern that grows is stopped just past the limit, where both amounts round alike.

@@ -82,8 +82,21 @@ impl Totals {
 /// same order and with the same arguments. Cells come in and go out on rank 0 alone, and all
 /// other results are the same on every rank.
 ///
-/// A load that fails keeps the cells given before the fault. An advance that runs out of memory
-/// leaves the cells and totals meaningless, and any further advance is refused.
+/// A load whose source fails keeps the cells given before the fault.
+///
+/// # Running out of memory
+///
+/// An advance that runs out of memory returns [`Error::Memory`], as does every later one. If
+/// [`Simulation::is_intact`] then holds, it has stopped at an earlier generation, with the cells,
+/// totals and series of that generation. They can be read and [saved](Simulation::save).
+///
+/// | Engine | Intact afterwards |
+/// |---|---|
+/// | The processor, in one process | Always |
+/// | The processor, on several ranks | Unless one went from under half of its limit to all of it within 720 generations, or overflowed while cuts moved |
+/// | A GPU, whose error is [`Error::DeviceMemory`] | Never |
+///
+/// A search for the cycle also loses the cells if they no longer fit when it goes back to a copy.
 pub struct Simulation {
     grid: Grid,
     rule: Rule,
@@ -211,6 +224,15 @@ impl Simulation {
     /// does this by itself when it pays.
     pub fn rebalance(&mut self) -> Result<()> {
         self.share.rebalance()
+    }
+
+    /// Whether the cells and totals are those of [`Simulation::generation`], which only an error
+    /// can change. It needs no other rank.
+    ///
+    /// If it holds after an advance ran out of memory, all ranks got that error and may go on
+    /// together. If not, this rank must return its error without another collective call.
+    pub fn is_intact(&self) -> bool {
+        self.share.is_intact()
     }
 
     /// What this rank holds and has done. It needs no other rank.

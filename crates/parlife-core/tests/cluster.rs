@@ -523,7 +523,12 @@ fn one_rank_short_of_memory() {
         life.set_cells([(2000, 2000), (2000, 2001)])?;
         life.advance(3000)
     };
-    for script in [at_the_start, while_loading, while_growing] {
+    // In an advance they stop together, and each has the error as its own.
+    for (script, start) in [
+        (at_the_start, "rank 2: not enough memory"),
+        (while_loading, "rank 2: not enough memory"),
+        (while_growing, "not enough memory: more than 390.6 KiB"),
+    ] {
         let messages = failures(|cluster| {
             let max_memory = if cluster.rank() == 2 {
                 400_000
@@ -541,10 +546,7 @@ fn one_rank_short_of_memory() {
                 &settings,
             )?)
         });
-        assert!(
-            messages[0].starts_with("rank 2: not enough memory"),
-            "{messages:?}"
-        );
+        assert!(messages[0].starts_with(start), "{messages:?}");
     }
 }
 

@@ -381,7 +381,7 @@ fn what_cannot_fit_is_refused() {
         explosion.advance(1_000_000),
         Err(Error::Memory { .. })
     ));
-    assert!(matches!(explosion.advance(1), Err(Error::Invalid(_))));
+    assert!(matches!(explosion.advance(1), Err(Error::Memory { .. })));
 }
 
 #[test]

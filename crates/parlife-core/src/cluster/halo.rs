@@ -17,10 +17,15 @@ const PATCHES_PER_MESSAGE: usize = 1024;
 /// A neighbour is any block within [`HALO`] cells, so corners, the seams of a torus and blocks
 /// thinner than a halo need no cases of their own. A quiet border costs a message of two bytes.
 /// These messages are all that keeps the ranks in step: a pass has no global operation.
+///
+/// So ranks may be several passes apart, and one that runs out of memory cannot stop the others at
+/// its own generation. In lockstep they all vote on each pass. A rank that has stopped votes no.
 pub(super) struct Halo {
     cluster: Cluster,
     grid: Grid,
     neighbours: Vec<(usize, Rect)>,
+    /// Set from [`Halo::begin_lockstep`] until a vote fails.
+    in_lockstep: bool,
     /// The time spent sending and waiting.
     pub(super) time: Duration,
     /// The bytes sent.
@@ -33,6 +38,7 @@ impl Halo {
             cluster: cluster.clone(),
             grid,
             neighbours: Vec::new(),
+            in_lockstep: false,
             time: Duration::ZERO,
             bytes: 0,
         }
@@ -49,6 +55,26 @@ impl Halo {
             .blocks()
             .filter(|&(other, block)| other != rank && near(block))
             .collect();
+    }
+
+    /// All ranks must call it before the same advance.
+    pub(super) fn begin_lockstep(&mut self) {
+        self.in_lockstep = true;
+    }
+
+    /// Ends the voting, if there is any, once this rank has advanced as far as it will. Collective.
+    pub(super) fn end_lockstep(&mut self, has_block: bool) {
+        // A rank with no block has no passes of its own to count, and goes along with the others.
+        while self.in_lockstep {
+            self.vote(!has_block);
+        }
+    }
+
+    fn vote(&mut self, to_go_on: bool) -> bool {
+        let start = Instant::now();
+        self.in_lockstep = self.cluster.all_reduce(to_go_on, |a, b| a && b);
+        self.time += start.elapsed();
+        self.in_lockstep
     }
 
     pub(super) fn if_needed(&mut self) -> Option<&mut dyn Exchange> {
@@ -108,6 +134,14 @@ impl Exchange for Halo {
         });
         self.time += start.elapsed();
         Ok(halo)
+    }
+
+    fn is_in_lockstep(&self) -> bool {
+        self.in_lockstep
+    }
+
+    fn may_go_on(&mut self) -> bool {
+        self.vote(true)
     }
 }
 

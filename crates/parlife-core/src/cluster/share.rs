@@ -1,17 +1,20 @@
 //! One rank's part of a grid.
 
+mod advance;
 mod snapshot;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use self::advance::Health;
+pub(crate) use self::advance::Stretch;
 pub(crate) use self::snapshot::Snapshot;
 use super::Cluster;
 use super::balance::Imbalance;
 use super::halo::Halo;
 use super::layout::Layout;
-use crate::engine::{self, Census, Engine, Parcel, Tally};
+use crate::engine::{self, Engine, Parcel};
 use crate::error::refuse;
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
@@ -39,44 +42,6 @@ pub struct Workload {
     pub moves: u64,
 }
 
-/// What all ranks did in one call of [`Share::advance`].
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Stretch {
-    pub(crate) births: u128,
-    pub(crate) censuses: Vec<Census>,
-    /// The longest that any rank took.
-    pub(crate) time: Duration,
-    /// Whether the last pass changed no cell.
-    pub(crate) settled: bool,
-    work: u128,
-    most_work: u128,
-    most_memory: u64,
-}
-
-impl Stretch {
-    fn combine(self, other: Self) -> Self {
-        let add = |(a, b): (Census, Census)| Census {
-            population: a.population + b.population,
-            births: a.births + b.births,
-            activity: a.activity + b.activity,
-        };
-        Self {
-            births: self.births + other.births,
-            censuses: self
-                .censuses
-                .into_iter()
-                .zip(other.censuses)
-                .map(add)
-                .collect(),
-            time: self.time.max(other.time),
-            settled: self.settled && other.settled,
-            work: self.work + other.work,
-            most_work: self.most_work.max(other.most_work),
-            most_memory: self.most_memory.max(other.most_memory),
-        }
-    }
-}
-
 /// An engine for this rank's block, which acts with the others as one engine for the whole grid.
 ///
 /// The cuts start out even, which suits a grid that is occupied throughout. For a list of cells,
@@ -99,8 +64,9 @@ pub(crate) struct Share {
     placed: bool,
     /// Whether the last pass changed no cell on any rank.
     settled: bool,
-    /// Whether the engine failed in the middle of a pass, which leaves its cells at no one generation.
-    interrupted: bool,
+    health: Health,
+    /// Whether some rank was short of memory after the last advance, or `None` after an edit.
+    is_short_of_memory: Option<bool>,
     imbalance: Imbalance,
     /// The running totals of [`Share::workload`].
     done: Workload,
@@ -134,7 +100,8 @@ impl Share {
             uncut,
             placed: uncut || area.cells() <= SMALL_GRID || rule.fills_empty_space(),
             settled: false,
-            interrupted: false,
+            health: Health::Sound,
+            is_short_of_memory: None,
             imbalance: Imbalance::default(),
             done: Workload::default(),
         };
@@ -159,7 +126,20 @@ impl Share {
             .map(|block| self.create(block))
             .transpose()?;
         self.halo.find_neighbours(&self.layout);
-        (self.settled, self.interrupted) = (false, false);
+        self.note_edit();
+        Ok(())
+    }
+
+    fn note_edit(&mut self) {
+        self.settled = false;
+        self.is_short_of_memory = None;
+    }
+
+    /// Does something that takes the cells apart, so that they are lost if it fails.
+    fn rebuild(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.health = Health::Lost;
+        work(self)?;
+        self.health = Health::Sound;
         Ok(())
     }
 
@@ -180,7 +160,8 @@ impl Share {
         &mut self,
         change: impl FnOnce(&mut (dyn Engine + 'static)) -> Result<()>,
     ) -> Result<()> {
-        (self.placed, self.settled) = (true, false);
+        self.placed = true;
+        self.note_edit();
         let outcome = self.engine.as_deref_mut().map_or(Ok(()), change);
         // If several could not, the same one says so in every run.
         let rank = self.cluster.rank;
@@ -201,7 +182,7 @@ impl Share {
         source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
     ) -> Result<()> {
         let (grid, is_root, ranks) = (self.grid, self.cluster.is_root(), self.cluster.ranks);
-        self.settled = false;
+        self.note_edit();
         if let (1, Some(engine)) = (ranks, &mut self.engine) {
             let read = source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)));
             return read.and(engine.flush());
@@ -272,8 +253,13 @@ impl Share {
         self.redistribute(layout)
     }
 
-    /// Empties the engine a part at a time into new ones, which reuse the memory.
     fn redistribute(&mut self, layout: Layout) -> Result<()> {
+        self.check_intact()?;
+        self.rebuild(|share| share.move_cells(layout))
+    }
+
+    /// Empties the engine a part at a time into new ones, which reuse the memory.
+    fn move_cells(&mut self, layout: Layout) -> Result<()> {
         let old = self.engine.take();
         self.layout = layout;
         self.start_engine()?;
@@ -297,63 +283,6 @@ impl Share {
         })
     }
 
-    /// Advances as [`Engine::advance`] does, and then moves the cuts if that has become worth its cost.
-    pub(crate) fn advance(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
-        let (start, exchange_before) = (Instant::now(), self.halo.time);
-        if std::mem::replace(&mut self.interrupted, true) {
-            refuse!("the simulation cannot go on, because an earlier advance failed partway");
-        }
-        let own = self.advance_block(generations, at)?;
-        self.interrupted = false;
-        let compute_time = own.time.saturating_sub(self.halo.time - exchange_before);
-        self.done.compute_time += compute_time;
-        self.done.work += own.work;
-        if self.cluster.ranks == 1 {
-            return Ok(own);
-        }
-        let all = self.cluster.all_reduce(own, Stretch::combine);
-        (self.placed, self.settled) = (true, all.settled);
-        if self.imbalance.is_worth_a_move(
-            all.most_work - all.work / self.cluster.ranks as u128,
-            all.most_memory,
-        ) {
-            self.rebalance()?;
-        }
-        self.done.exchange_time += start.elapsed().saturating_sub(compute_time);
-        Ok(all)
-    }
-
-    fn advance_block(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
-        let start = Instant::now();
-        let mut tally = Tally {
-            births: 0,
-            censuses: vec![Census::default(); at.len()],
-        };
-        let (mut settled, mut work) = (true, 0);
-        if let Some(engine) = &mut self.engine {
-            let work_before = engine.work();
-            // Full passes over a settled grid change no halo, so the engine may skip them all.
-            let rest = if self.settled && at.is_empty() {
-                generations % engine::HALO
-            } else {
-                generations
-            };
-            let skipped = engine.advance(generations - rest, &[], None)?;
-            tally = engine.advance(rest, at, self.halo.if_needed())?;
-            tally.births += skipped.births;
-            (settled, work) = (engine.is_settled(), engine.work() - work_before);
-        }
-        Ok(Stretch {
-            births: tally.births,
-            censuses: tally.censuses,
-            time: start.elapsed(),
-            settled,
-            work,
-            most_work: work,
-            most_memory: self.memory(),
-        })
-    }
-
     pub(crate) fn is_on_device(&self) -> bool {
         self.settings
             .device
@@ -369,7 +298,7 @@ impl Share {
 
     /// The settings, if this is the only rank and its cells are sound.
     pub(crate) fn solo_settings(&self) -> Option<&Settings> {
-        (self.cluster.ranks == 1 && !self.interrupted).then_some(&self.settings)
+        (self.cluster.ranks == 1 && self.health == Health::Sound).then_some(&self.settings)
     }
 
     fn memory(&self) -> u64 {

@@ -225,29 +225,28 @@ impl Engine for Adaptive {
     /// No other block exists, so there is nothing to exchange.
     fn advance(
         &mut self,
-        mut generations: u64,
+        generations: u64,
         at: &[u64],
         _: Option<&mut dyn Exchange>,
     ) -> Result<Tally> {
         let mut tally = Tally::default();
-        while generations > 0 {
+        let mut done = 0;
+        while done < generations {
+            let mut stretch = generations - done;
             // A census looks two generations back, so a call that takes any is not cut.
-            let is_cut = at.is_empty() && !self.is_settled();
-            let (stretch, before) = (
-                if is_cut {
-                    generations.min(STRETCH)
-                } else {
-                    generations
-                },
-                self.work(),
-            );
-            let Tally { births, censuses } = self.holder.engine().advance(stretch, at, None)?;
-            tally = Tally {
-                births: tally.births + births,
-                censuses,
-            };
-            generations -= stretch;
-            self.review(stretch, self.work() - before);
+            if at.is_empty() && !self.is_settled() {
+                stretch = stretch.min(STRETCH);
+            }
+            let work_before = self.work();
+            let counted = self.holder.engine().advance(stretch, at, None)?;
+            tally.births += counted.births;
+            tally.censuses = counted.censuses;
+            if let Some(advanced) = counted.stopped_after {
+                tally.stopped_after = Some(done + advanced);
+                break;
+            }
+            done += stretch;
+            self.review(stretch, self.work() - work_before);
         }
         Ok(tally)
     }

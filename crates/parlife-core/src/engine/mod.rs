@@ -51,6 +51,18 @@ pub trait Exchange: Send {
     /// give every patch within [`HALO`] of this block, around the torus too. The engine ignores
     /// the cells that it does not need, and needs none of its own.
     fn receive(&mut self) -> Result<Vec<Patch>>;
+
+    /// Whether the blocks advance in *lockstep*, as they do while memory is short. An engine then
+    /// takes all the memory for a pass, the halo's too, before it computes any of it.
+    fn is_in_lockstep(&self) -> bool {
+        false
+    }
+
+    /// Whether every other block has come this far too. In lockstep an engine asks before `send`
+    /// and again before it computes. If the answer is no, it stops as if its own memory had run out.
+    fn may_go_on(&mut self) -> bool {
+        true
+    }
 }
 
 /// What one stored part of a block holds and costs, for sharing work among ranks.
@@ -94,6 +106,8 @@ pub struct Tally {
     pub births: u128,
     /// One for each generation that was asked about.
     pub censuses: Vec<Census>,
+    /// If memory ran out: the generations that were advanced before it did. The counts cover these.
+    pub stopped_after: Option<u64>,
 }
 
 /// Holds and advances one block. After an error its cells are unspecified, but it is safe to drop.
@@ -118,6 +132,9 @@ pub trait Engine: Send + Sync {
     /// It takes a census at each of the generations `at`, which count from now and ascend from 1 to
     /// `generations + 1` at most, if `generations` is above 0. The one past the end is there because only this call can know
     /// its activity: the next has no state from two generations before its first.
+    ///
+    /// If memory runs out, an engine that can stop between passes sets [`Tally::stopped_after`]. Its
+    /// cells can then be read, but not advanced again. Any other engine returns an error.
     fn advance(
         &mut self,
         generations: u64,

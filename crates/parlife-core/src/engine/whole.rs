@@ -222,7 +222,11 @@ impl Engine for WholeEngine {
         self.work += u128::from(run.age - first_age) * self.grid.area().cells();
         let births = since_first(run.births);
         self.run = Some(run);
-        Ok(Tally { births, censuses })
+        Ok(Tally {
+            births,
+            censuses,
+            stopped_after: None,
+        })
     }
 
     fn is_settled(&self) -> bool {

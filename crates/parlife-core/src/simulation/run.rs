@@ -81,6 +81,9 @@ impl Simulation {
     /// Advances, and calls `observe` several times a second with the simulation and the new rows
     /// of its series. An error from `observe` stops the run at that generation, and leaves the
     /// simulation fit to go on. On a cluster, all ranks are called at the same generations.
+    ///
+    /// If memory runs out, `observe` gets the rows up to the last generation that was reached
+    /// before the error is returned.
     pub fn advance_observed<E: From<Error>>(
         &mut self,
         generations: u64,
@@ -138,6 +141,7 @@ impl Simulation {
         let (mut pace, mut settled) = (unit, false);
         while self.generation < end {
             self.skip_laps(end);
+            pace = pace.min(self.share.longest_stretch());
             let start = self.generation;
             let for_series = self
                 .active_series()
@@ -151,6 +155,7 @@ impl Simulation {
 
             let (rows, stretch) = self.run_slice(stop, end)?;
             observe(self, &rows)?;
+            self.share.conclude(&stretch)?;
 
             // A settled grid is skipped by its engines, without a copy.
             lookout.take_if(|_| stretch.settled && self.series.is_none());
@@ -188,10 +193,11 @@ impl Simulation {
     }
 
     /// Advances in one go, with a census at each of the generations `at`, which count from now.
+    /// It stops early if memory runs out, which [`Share::conclude`](crate::cluster::Share::conclude) then reports.
     pub(super) fn step(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
         let stretch = self.share.advance(generations, at)?;
         self.births = self.births.map(|births| births + stretch.births);
-        self.generation += generations;
+        self.generation += stretch.generations;
         Ok(stretch)
     }
 
@@ -202,6 +208,9 @@ impl Simulation {
             .map(|series| series.moments(start, stop, end))
             .unwrap_or_default();
         let stretch = self.step(stop - start, &moments)?;
+        if stretch.generations == 0 {
+            return Ok((Vec::new(), stretch));
+        }
 
         let censuses = moments.into_iter().zip(stretch.censuses.iter().copied());
         let totals =
@@ -209,7 +218,7 @@ impl Simulation {
         let rows = self
             .series
             .as_mut()
-            .map(|series| series.rows((start, stop, end), censuses, totals));
+            .map(|series| series.rows((start, self.generation, end), censuses, totals));
         Ok((rows.unwrap_or_default(), stretch))
     }
 }

@@ -245,15 +245,13 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         while self.simulation.generation < cap + gap {
             let start = self.simulation.generation;
             let moments: Vec<_> = (1..=HALO.min(cap + gap - start)).collect();
-            let censuses = self
-                .simulation
-                .step(moments.len() as u64, &moments)?
-                .censuses;
+            let stretch = self.simulation.step(moments.len() as u64, &moments)?;
+            self.simulation.share.conclude(&stretch)?;
             let seen = &self.search().populations;
             let is_seen = |(generation, census): (u64, Census)| {
                 seen.contains(&census.population).then_some(generation)
             };
-            candidates.extend((start + 1..).zip(censuses).filter_map(is_seen));
+            candidates.extend((start + 1..).zip(stretch.censuses).filter_map(is_seen));
             (self.observe)(self.simulation, &[])?;
         }
         // Going through them in rounds, a pass apart, lets tiles sleep and keep their hashes.

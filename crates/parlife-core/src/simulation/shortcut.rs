@@ -45,9 +45,8 @@ impl Simulation {
         self.share
             .credit(u128::from(generations) * area.cells(), start.elapsed());
         if !rewind && generations > 0 {
-            self.share.clear()?;
             self.share
-                .load(|sink| orbits.cells(&end).for_each_span(area, sink))?;
+                .replace(|sink| orbits.cells(&end).for_each_span(area, sink))?;
             self.generation += generations;
             self.births = self.births.map(|births| births + end.births);
             self.series

@@ -172,7 +172,11 @@ pub(crate) fn check_censuses_from(
             let births = expected(start, generations).births;
             assert_eq!(
                 engine.advance(generations, &at, None).unwrap(),
-                Tally { births, censuses },
+                Tally {
+                    births,
+                    censuses,
+                    stopped_after: None
+                },
                 "{settings:?}"
             );
             start += generations;

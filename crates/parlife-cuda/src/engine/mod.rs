@@ -227,8 +227,8 @@ impl Engine for GpuEngine {
         if generations == 0 || self.stays_empty() {
             let censuses = if generations == 0 { 0 } else { at.len() };
             return Ok(Tally {
-                births: 0,
                 censuses: vec![Census::default(); censuses],
+                ..Tally::default()
             });
         }
         let mut done = 0;

@@ -62,13 +62,22 @@ impl Share {
     /// Replaces the cells with those of the copy.
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.layout = snapshot.layout.clone();
-        self.clear()?;
-        let source = |sink: &mut SpanSink<'_>| unpack(snapshot.cells.as_slice(), sink);
-        if self.cluster.ranks == 1 {
-            self.load(source)
-        } else {
-            self.send_to_owners(source)
-        }
+        self.replace(|sink| unpack(snapshot.cells.as_slice(), sink))
+    }
+
+    /// Replaces the cells with those that each rank's `source` gives.
+    pub(crate) fn replace(
+        &mut self,
+        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.rebuild(|share| {
+            share.clear()?;
+            if share.cluster.ranks == 1 {
+                share.load(source)
+            } else {
+                share.send_to_owners(source)
+            }
+        })
     }
 
     /// Kills every cell.

@@ -83,7 +83,7 @@ pub(super) struct Board {
     pub(super) keeps_empty_tiles: bool,
     pub(super) max_memory: u64,
     /// The part of `max_memory` that is not for tiles.
-    reserved: u64,
+    pub(super) reserved: u64,
     /// One for each thread, made when it is first needed.
     pub(super) scratch: Box<[Mutex<Option<Scratch>>]>,
 }
@@ -152,12 +152,18 @@ impl Board {
         );
         match room.map(|room| Self::check_room(&self.tiling, tiles, room)) {
             Some(Ok(())) => Ok(()),
-            // How far the cells would have grown is not known, only that it is past the limit.
-            _ => Err(Error::Memory {
-                needed: u128::from(self.max_memory) + 1,
-                available: self.max_memory,
-            }),
+            _ => Err(Error::past_limit(self.max_memory)),
         }
+    }
+
+    /// Refuses unless all tiles that overlap `area` can be stored.
+    pub(super) fn check_room_for(&self, area: Rect) -> Result<()> {
+        let missing = self
+            .tiling
+            .positions(area)
+            .filter(|position| !self.slots.contains_key(position))
+            .count();
+        self.check_growth(missing.saturating_sub(self.free.len()) as u128)
     }
 
     /// The slot of a tile, which is created empty and asleep if it is not stored.
@@ -314,10 +320,9 @@ impl Board {
         (0..self.states.len() as Slot).for_each(|slot| self.wake(slot));
     }
 
-    /// Ends a pass that visited every awake tile, and decides which the next one visits.
-    pub(super) fn conclude_pass(&mut self) -> Result<()> {
-        let mut visited = std::mem::take(&mut self.awake);
-        for &slot in &visited {
+    /// Takes note of what the visits to all awake tiles did.
+    pub(super) fn record_visits(&mut self) {
+        for &slot in &self.awake {
             let body = &mut self.bodies[slot as usize];
             self.births = self.births - u64::from(body.births) + u64::from(body.outcome.births);
             body.births = body.outcome.births;
@@ -325,6 +330,11 @@ impl Board {
                 self.states[slot as usize] = State::Drowsy;
             }
         }
+    }
+
+    /// Decides which tiles the next pass visits, and stores those that are missing.
+    pub(super) fn conclude_pass(&mut self) -> Result<()> {
+        let mut visited = std::mem::take(&mut self.awake);
         for &slot in &visited {
             self.show_rim(slot)?;
         }

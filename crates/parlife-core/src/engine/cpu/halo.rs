@@ -3,17 +3,19 @@
 use super::board::{Board, Slot};
 use super::pass::Crew;
 use super::rows::{clip, region, row_of};
-use crate::engine::Patch;
+use crate::engine::{Exchange, Patch};
 use crate::kernel::Cells;
 use crate::{Rect, Result, Span};
 
 impl Board {
-    /// The parts of the block's rim that changed since the last call.
-    pub(super) fn export_rim(&mut self) -> Result<Vec<Patch>> {
-        std::mem::take(&mut self.unsent)
+    /// Starts sending the parts of the block's rim that changed since the last call, and returns them.
+    pub(super) fn send_rim(&mut self, exchange: &mut dyn Exchange) -> Result<Vec<Patch>> {
+        let rim: Vec<Patch> = std::mem::take(&mut self.unsent)
             .into_iter()
             .map(|area| self.patch(area))
-            .collect()
+            .collect::<Result<_>>()?;
+        exchange.send(rim.clone())?;
+        Ok(rim)
     }
 
     fn patch(&self, area: Rect) -> Result<Patch> {
@@ -49,14 +51,17 @@ impl Board {
         })
     }
 
-    /// Overwrites the halo wherever the patches show up in it, and wakes the tiles that this disturbs.
-    pub(super) fn import_halo<'a>(
+    /// Waits for the other blocks' patches, overwrites the halo wherever they show up in it, and
+    /// wakes the tiles that this disturbs.
+    pub(super) fn receive_halo(
         &mut self,
         crew: &Crew,
-        patches: impl Iterator<Item = &'a Patch>,
+        exchange: &mut dyn Exchange,
+        own_rim: &[Patch],
     ) -> Result<()> {
         let mut ghosts = Vec::new();
-        for patch in patches {
+        // Around a torus, the halo of a block that is nearly as long as the grid is partly its own rim.
+        for patch in exchange.receive()?.iter().chain(own_rim) {
             let columns = self.tiling.x.images(patch.area.x, patch.area.width);
             for (y, rows) in self.tiling.y.images(patch.area.y, patch.area.height) {
                 for (x, columns) in columns.clone() {

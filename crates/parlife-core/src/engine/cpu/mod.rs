@@ -2,8 +2,9 @@
 //!
 //! `tiling` cuts the block into tiles, `board` stores those that matter and knows which are
 //! awake, and `pass` has the kernel visit them on `workers`. Gliders and their like leave the
-//! tiles for the `fleet`.
+//! tiles for the `fleet`. `advance` is the loop over all of these.
 
+mod advance;
 mod board;
 mod census;
 mod dispatch;
@@ -26,7 +27,7 @@ pub(super) use self::tiling::with_rings;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
 use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
-use crate::kernel::{Errand, Kernel};
+use crate::kernel::Kernel;
 use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 pub(super) struct CpuEngine {
@@ -86,73 +87,8 @@ impl CpuEngine {
         self.loose.clear();
         stored?;
         self.launch_while_loading()?;
-        self.review_while_loading()
-    }
-
-    fn run_passes(
-        &mut self,
-        generations: u64,
-        mut at: &[u64],
-        mut exchange: Option<&mut dyn Exchange>,
-    ) -> Result<Tally> {
-        // A census just after a pass is taken by that pass, whose ring must then last a generation longer.
-        let looks_past = at
-            .iter()
-            .any(|&generation| generation % HALO == 1 && generation > 1);
-        let full = if looks_past { HALO - 2 } else { HALO };
-        let (mut done, mut tally) = (0, Tally::default());
-        while done < generations {
-            let mut edited = self.dispatch_ships()?;
-            if std::mem::take(&mut self.edited) {
-                self.board.pass(&self.crew, Errand::default(), None)?;
-            } else if !edited.is_empty() {
-                self.board.publish(&self.crew, &mut edited)?;
-            }
-            let length = full.min(generations - done);
-            if std::mem::replace(&mut self.last_pass, length) != length {
-                self.board.wake_all();
-            }
-            let due;
-            (due, at) =
-                at.split_at(at.partition_point(|&generation| generation <= done + length + 1));
-            let mut passes = 1;
-            if self.is_asleep() && exchange.is_none() && due.is_empty() {
-                passes = (at
-                    .first()
-                    .map_or(generations, |next| generations.min(next - 2))
-                    - done)
-                    / length;
-            } else {
-                let census = due
-                    .iter()
-                    .map(|generation| (generation - done) as usize)
-                    .collect();
-                let exchange = exchange
-                    .as_mut()
-                    .map(|exchange| &mut **exchange as &mut dyn Exchange);
-                let mut passed = self.board.pass(
-                    &self.crew,
-                    Errand {
-                        generations: length as usize,
-                        census,
-                    },
-                    exchange,
-                )?;
-                self.work += u128::from(length * passed.cells);
-                let ship_births = self.fleet.fly(length, passed.counts.as_mut());
-                if let Some(counts) = passed.counts {
-                    tally.censuses.extend(
-                        due.iter()
-                            .map(|generation| counts.at(generation - done, tally.births)),
-                    );
-                }
-                tally.births += u128::from(ship_births);
-            }
-            tally.births += u128::from(passes) * u128::from(self.board.births);
-            done += passes * length;
-            self.review_while_advancing()?;
-        }
-        Ok(tally)
+        self.review_while_loading();
+        Ok(())
     }
 
     fn is_asleep(&self) -> bool {
@@ -232,7 +168,8 @@ impl Engine for CpuEngine {
         }
         self.board.write(span, part)?;
         self.launch_while_loading()?;
-        self.review_while_loading()
+        self.review_while_loading();
+        Ok(())
     }
 
     fn flush(&mut self) -> Result<()> {

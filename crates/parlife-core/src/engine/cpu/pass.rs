@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use super::board::{Board, Body, Face, Slot};
 use super::census::Sums;
 use super::workers::{Job, Portion, Workers};
-use crate::Result;
 use crate::engine::Exchange;
 use crate::kernel::{Errand, Kernel, Lookahead, Moments, Neighbour, Scratch, Shape, Surroundings};
+use crate::{Error, Result};
 
 /// What the tiles are advanced with.
 pub(super) struct Crew {
@@ -24,12 +24,16 @@ pub(super) struct Passed {
 }
 
 impl Board {
+    /// Visits every awake tile. [`Board::conclude_pass`] must follow before the next pass.
     pub(super) fn pass(
         &mut self,
         crew: &Crew,
         errand: Errand,
-        exchange: Option<&mut dyn Exchange>,
+        mut exchange: Option<&mut dyn Exchange>,
     ) -> Result<Passed> {
+        if let Some(exchange) = exchange.take_if(|exchange| exchange.is_in_lockstep()) {
+            self.trade_in_lockstep(crew, exchange)?;
+        }
         if !errand.census.is_empty() {
             self.wake_uncounted();
         }
@@ -37,13 +41,11 @@ impl Board {
         self.awake.sort();
         let mut visited = std::mem::take(&mut self.awake);
         if let Some(exchange) = exchange {
-            let rim = self.export_rim()?;
-            exchange.send(rim.clone())?;
+            let rim = self.send_rim(exchange)?;
             self.awake
                 .extend(visited.extract_if(.., |&mut slot| self.faces[slot as usize].by_halo));
             self.visit(crew, errand, &visited);
-            // Around a torus, the halo of a block that is nearly as long as the grid is partly its own rim.
-            self.import_halo(crew, exchange.receive()?.iter().chain(&rim))?;
+            self.receive_halo(crew, exchange, &rim)?;
             let mut late = std::mem::take(&mut self.awake);
             late.sort();
             self.visit(crew, errand, &late);
@@ -61,8 +63,20 @@ impl Board {
             sums
         });
         self.awake = visited;
-        self.conclude_pass()?;
+        self.record_visits();
         Ok(Passed { cells, counts })
+    }
+
+    /// Brings the halo up to date, and succeeds only if every block can make the pass.
+    fn trade_in_lockstep(&mut self, crew: &Crew, exchange: &mut dyn Exchange) -> Result<()> {
+        if exchange.may_go_on() {
+            let rim = self.send_rim(exchange)?;
+            self.receive_halo(crew, exchange, &rim)?;
+            if exchange.may_go_on() {
+                return Ok(());
+            }
+        }
+        Err(Error::past_limit(self.max_memory))
     }
 
     /// Lets the neighbours of some edited tiles see what these now hold. Leaves each of them listed once.

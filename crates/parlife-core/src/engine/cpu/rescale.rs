@@ -47,10 +47,10 @@ impl Reviews {
 impl CpuEngine {
     /// Changes scale if the cells loaded so far take less memory at the other.
     #[inline]
-    pub(super) fn review_while_loading(&mut self) -> Result<()> {
+    pub(super) fn review_while_loading(&mut self) {
         let bytes = Board::bytes(&self.board.tiling, self.board.slots.len() as u128);
         if bytes < self.reviews.at_bytes {
-            return Ok(());
+            return;
         }
         self.reviews.at_bytes = bytes + bytes / 4;
         // Large tiles get the benefit of the doubt: the last row of them is still being filled.
@@ -60,19 +60,19 @@ impl CpuEngine {
             (Scale::Small, 2)
         };
         if margin * self.bytes_at(other) < bytes {
-            self.rescale(other)?;
+            // A change only saves memory or time, so the engine can go on without it.
+            let _ = self.rescale(other);
         }
-        Ok(())
     }
 
     /// Changes scale if the awake tiles would be advanced clearly faster at the other.
-    pub(super) fn review_while_advancing(&mut self) -> Result<()> {
+    pub(super) fn review_while_advancing(&mut self) {
         let (awake, stored) = (self.board.awake.len() as u64, self.board.slots.len() as u64);
         self.reviews.visits += awake;
         if self.reviews.visits < PASSES_BETWEEN_REVIEWS * (stored + 8)
             || self.board.keeps_empty_tiles
         {
-            return Ok(());
+            return;
         }
         self.reviews.visits = 0;
         let other = if self.scale == Scale::Small {
@@ -94,9 +94,8 @@ impl CpuEngine {
             .max(SPARE_MEMORY)
             .min(u128::from(self.board.max_memory / 2));
         if 5 * cost_after < 4 * u128::from(cost) && self.bytes_at(other) <= room {
-            self.rescale(other)?;
+            let _ = self.rescale(other);
         }
-        Ok(())
     }
 
     fn bytes(&self) -> u128 {
@@ -161,34 +160,39 @@ impl CpuEngine {
         estimates.sum()
     }
 
-    /// Moves all cells, the halo's too, to tiles of another scale.
+    /// Moves all cells, the halo's too, to tiles of another scale. If the memory does not hold both
+    /// sets of tiles, the cells stay where they are.
     pub(super) fn rescale(&mut self, scale: Scale) -> Result<()> {
         let old = &self.board;
-        let new = Board::new(
+        let mut new = Board::new(
             self.tiling(scale),
             &self.crew,
             old.max_memory,
             old.keeps_empty_tiles,
         );
-        let mut old = std::mem::replace(&mut self.board, new);
-        let board = &mut self.board;
-        board.unsent = std::mem::take(&mut old.unsent);
+        new.reserve(old.reserved + self.bytes() as u64)?;
         let everything = Rect {
             x: 0,
             y: 0,
             width: self.block.width + 2 * HALO,
             height: self.block.height + 2 * HALO,
         };
-        old.drain(everything, &mut |span| {
-            span.live_part()
-                .map_or(Ok(()), |part| board.write(span, part))
-        })?;
-        let ghosts = board
+        for slot in old.slots_in(everything) {
+            old.read_tile(slot, &mut |span| match span.live_part() {
+                Some(part) => new.write(span, part),
+                None => Ok(()),
+            })?;
+        }
+        let ghosts = new
             .slots
             .iter()
-            .filter(|(position, _)| board.tiling.is_ghost(**position));
-        board.publish_ghosts(&self.crew, ghosts.map(|(_, &slot)| slot).collect())?;
-        (self.scale, self.edited) = (scale, true);
+            .filter(|(position, _)| new.tiling.is_ghost(**position));
+        new.publish_ghosts(&self.crew, ghosts.map(|(_, &slot)| slot).collect())?;
+        new.reserve(old.reserved)?;
+        new.unsent = std::mem::take(&mut self.board.unsent);
+        self.board = new;
+        self.scale = scale;
+        self.edited = true;
         Ok(())
     }
 }

@@ -274,7 +274,7 @@ impl Board {
     }
 
     /// Gives the live cells of one tile, from top to bottom.
-    fn read_tile(&self, slot: Slot, sink: &mut SpanSink<'_>) -> Result<()> {
+    pub(super) fn read_tile(&self, slot: Slot, sink: &mut SpanSink<'_>) -> Result<()> {
         let tile = self.area(slot);
         (tile.y..tile.bottom())
             .try_for_each(|y| self.read_row(self.cells(slot), tile, tile, y, sink))

@@ -197,6 +197,7 @@ impl Simulation {
     /// Writes a checkpoint, with the state of any series or unfinished search. On a cluster, only
     /// rank 0's `out` gets one, and the others should pass [`io::sink`].
     pub fn save(&self, job: Job, mut out: impl Write) -> Result<()> {
+        self.share.check_intact()?;
         let at_cap = self
             .search
             .as_ref()

@@ -46,15 +46,17 @@ impl Fleet {
         board: &mut Board,
         edited: &mut Vec<Slot>,
     ) -> Result<()> {
-        let is_over_busy_tile = |ship: &mut Ship| {
+        let is_over_busy_tile = |&index: &usize| {
+            let ship = self.ships[index];
             let slot = board.slots.get(&board.tiling.position(ship.x, ship.y));
             slot.is_some_and(|&slot| board.is_busy(slot))
         };
+        let landing: Vec<usize> = (0..self.ships.len()).filter(is_over_busy_tile).collect();
         self.cruising = 0;
-        let landing: Vec<_> = self.ships.extract_if(.., is_over_busy_tile).collect();
-        landing
-            .into_iter()
-            .try_for_each(|ship| board.land(self.catalogue.flight(ship), edited))
+        for index in landing.into_iter().rev() {
+            self.land(index, board, edited)?;
+        }
+        Ok(())
     }
 
     /// The ship that has a live cell at `x`, `y`, if that cell belongs to one.

@@ -176,32 +176,33 @@ impl Fleet {
     /// Puts every ship back in the tiles.
     pub(super) fn land_all(&mut self, board: &mut Board) -> Result<()> {
         self.cruising = 0;
-        while let Some(&ship) = self.ships.last() {
-            board.land(self.catalogue.flight(ship), &mut Vec::new())?;
-            self.ships.pop();
+        for index in (0..self.ships.len()).rev() {
+            self.land(index, board, &mut Vec::new())?;
         }
         Ok(())
+    }
+
+    /// Puts one ship back in the tiles, lists these, and returns its bounds. The last ship takes its
+    /// index. If memory runs out, nothing changes.
+    fn land(&mut self, index: usize, board: &mut Board, edited: &mut Vec<Slot>) -> Result<Rect> {
+        let flight = self.catalogue.flight(self.ships[index]);
+        let bounds = flight.bounds(0);
+        board.check_room_for(bounds)?;
+        for row in flight.rows() {
+            let part = Rect {
+                y: row.y,
+                height: 1,
+                ..bounds
+            };
+            board.write(row.span(), part)?;
+        }
+        edited.extend(board.slots_in(bounds));
+        self.ships.swap_remove(index);
+        Ok(bounds)
     }
 }
 
 impl Board {
-    /// Writes a ship's cells into the tiles, and lists these.
-    fn land(&mut self, flight: Flight<'_>, edited: &mut Vec<Slot>) -> Result<()> {
-        let bounds = flight.bounds(0);
-        flight.rows().try_for_each(|row| {
-            self.write(
-                row.span(),
-                Rect {
-                    y: row.y,
-                    height: 1,
-                    ..bounds
-                },
-            )
-        })?;
-        edited.extend(self.slots_in(bounds));
-        Ok(())
-    }
-
     /// Whether the plot of a ship at `x`, `y` lies in the block. If so, the ship stays out of the
     /// rim, and no border, seam or other block has any bearing on it in this pass.
     #[inline]

@@ -87,9 +87,7 @@ impl Fleet {
             blocked.dedup();
             landed.clear();
             while let Some(index) = blocked.pop() {
-                let flight = self.catalogue.flight(self.ships.swap_remove(index));
-                board.land(flight, edited)?;
-                landed.push(flight.bounds(0));
+                landed.push(self.land(index, board, edited)?);
             }
         }
     }
