@@ -117,7 +117,7 @@ pub(crate) struct RunFlags {
     /// Stop at the first generation whose state recurs; -g is the cap
     #[arg(long, help_heading = "Long runs")]
     pub(crate) until_settled: bool,
-    /// Save the run here now and then, at its end, and on SIGTERM, SIGINT or SIGUSR1; run FILE resumes it
+    /// Save the run here now and then, on a signal and at its end; the same command goes on from it
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Long runs")]
     pub(crate) checkpoint: Option<PathBuf>,
     /// The time from one checkpoint to the next, such as 90s or 1h30m [default: 10m]

@@ -52,10 +52,22 @@ enum Cells {
 impl Input {
     /// Reads no more than a file's header.
     pub(crate) fn open(flags: &InputFlags, cluster: &Cluster) -> Result<Self> {
+        Self::open_through(flags, cluster, Ok)
+    }
+
+    /// Like [`Input::open`], but a file is read through what `filter` makes of it.
+    pub(crate) fn open_through(
+        flags: &InputFlags,
+        cluster: &Cluster,
+        filter: impl FnOnce(Box<dyn Read>) -> Result<Box<dyn Read>>,
+    ) -> Result<Self> {
         match flags.soup.zip(flags.size) {
             Some((density, size)) => Self::soup(flags, density, size),
             None if cluster.is_root() => {
-                Self::file(flags).inspect(|input| _ = cluster.broadcast(Some(input.facts)))
+                let (name, source) = open_source(flags.path.as_deref())?;
+                let source = filter(source).with_context(|| name.clone())?;
+                Self::file(flags, name, source)
+                    .inspect(|input| _ = cluster.broadcast(Some(input.facts)))
             }
             None => Ok(Self {
                 facts: cluster.broadcast(None),
@@ -81,8 +93,7 @@ impl Input {
         })
     }
 
-    fn file(flags: &InputFlags) -> Result<Self> {
-        let (name, source) = open_source(flags.path.as_deref())?;
+    fn file(flags: &InputFlags, name: String, source: Box<dyn Read>) -> Result<Self> {
         let reader =
             match checkpoint::open(source, flags.from, flags.rule).with_context(|| name.clone())? {
                 Opened::Checkpoint(reader) => return Self::checkpoint(flags, name, reader),

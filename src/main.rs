@@ -8,6 +8,7 @@ mod output;
 mod plan;
 mod progress;
 mod report;
+mod signals;
 mod values;
 
 use std::io::{self, Write};

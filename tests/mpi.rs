@@ -362,6 +362,41 @@ fn signals_reach_the_ranks_and_others_resume() {
 }
 
 #[test]
+fn a_requeued_job_goes_on_and_another_is_refused() {
+    under_each_launcher(|site| {
+        site.succeed("$parlife convert --soup 0.4 --size 150x100 -o soup.rle");
+        let run = "$parlife run soup.rle --every 10";
+        let files = "--series series --checkpoint saved";
+        site.succeed(&format!("$mpirun -n 3 {run} -g 200 {files}"));
+        let message = site.fail(&format!("$mpirun -n 3 {run} -g 500 {files} --rule B36/S23"));
+        assert!(
+            message.starts_with("saved: it holds another job"),
+            "{message}"
+        );
+        assert_eq!(
+            site.succeed(&format!("$mpirun -n 2 {run} -g 500 {files} 2>said")),
+            site.succeed(&format!("{run} -g 500 --series whole"))
+        );
+        assert_eq!(
+            site.read("said"),
+            b"parlife: going on from generation 200 in saved\n"
+        );
+        assert!(site.read("series") == site.read("whole"));
+    });
+}
+
+#[test]
+fn ranks_go_on_without_a_series_that_nobody_reads() {
+    under_each_launcher(|site| {
+        let run = "$parlife run --soup 0.4 --size 20 -g 1e18 --to listing";
+        site.succeed(&format!(
+            "mkfifo pipe; head pipe & $mpirun -n 3 {run} --series pipe -o out"
+        ));
+        assert_eq!(site.read("out"), site.succeed(run));
+    });
+}
+
+#[test]
 fn an_ensemble_gives_the_rows_of_one_process() {
     under_each_launcher(|site| {
         let job = "$parlife ensemble --size 8,64 --soup 0.3,0.5 --seeds 1..5000 -g 2000";

@@ -1,64 +1,16 @@
 //! Runs that are stopped, killed and resumed.
 
 use std::fs;
+use std::io::Read;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Stdio};
+use std::process::{Command, Stdio};
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 
+use crate::running::{BOILING, Running, generation, length, wait_until};
 use crate::{Folder, LISTING, succeed};
-
-/// A soup that never settles.
-const BOILING: &str = "--soup 0.5 --size 200 --rule B34/S34";
-
-/// A run that is killed when the test ends, however it does.
-struct Running(Child);
-
-impl Running {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        Self(
-            folder
-                .process(arguments)
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()
-                .unwrap(),
-        )
-    }
-
-    fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.0.id() as i32), signal).unwrap();
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
-fn wait_until(mut is_so: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
-        assert!(Instant::now() < deadline);
-        sleep(Duration::from_micros(200));
-    }
-}
-
-fn length(folder: &Folder, name: &str) -> u64 {
-    fs::metadata(folder.path(name)).map_or(0, |file| file.len())
-}
-
-fn generation(folder: &Folder, checkpoint: &str) -> u64 {
-    let rle = folder.text(&format!("convert {checkpoint}"));
-    let stated = rle
-        .split_once("Gen=")
-        .map(|(_, rest)| rest.split_whitespace().next().unwrap());
-    stated.map_or(0, |generation| generation.parse().unwrap())
-}
 
 #[test]
 fn a_series_is_not_dropped_by_oversight() {
@@ -77,14 +29,19 @@ fn a_series_is_not_dropped_by_oversight() {
 
 #[test]
 fn signals_save_and_the_run_goes_on_from_there() {
-    for (signal, status) in [(Signal::SIGTERM, 143), (Signal::SIGINT, 130)] {
+    for (warning, signal, status) in [
+        (Signal::SIGUSR1, Signal::SIGTERM, 143),
+        (Signal::SIGUSR1, Signal::SIGINT, 130),
+        (Signal::SIGUSR2, Signal::SIGHUP, 129),
+        (Signal::SIGUSR2, Signal::SIGXCPU, 152),
+    ] {
         let folder = Folder::new();
         let mut run = Running::start(
             &folder,
             &format!("run {BOILING} -g 1e15 --series s --every 7 --checkpoint c"),
         );
         wait_until(|| length(&folder, "s") > 1000);
-        run.signal(Signal::SIGUSR1);
+        run.signal(warning);
         wait_until(|| length(&folder, "c") > 0);
         let (first, rows) = (generation(&folder, "c"), length(&folder, "s"));
         wait_until(|| length(&folder, "s") > rows);
@@ -103,6 +60,46 @@ fn signals_save_and_the_run_goes_on_from_there() {
         );
         assert!(folder.read("s") == folder.read("whole"));
     }
+}
+
+#[test]
+fn a_run_under_nohup_outlives_a_hangup() {
+    let folder = Folder::new();
+    let arguments = format!("run {BOILING} -g 1e15 --series s --checkpoint c");
+    let mut nohup = Command::new("nohup");
+    nohup
+        .arg(env!("CARGO_BIN_EXE_parlife"))
+        .args(arguments.split(' '));
+    let mut run = Running::of(
+        nohup
+            .current_dir(&folder.0)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null()),
+    );
+    wait_until(|| length(&folder, "s") > 1000);
+    run.signal(Signal::SIGHUP);
+    run.signal(Signal::SIGUSR1);
+    wait_until(|| length(&folder, "c") > 0);
+    let rows = length(&folder, "s");
+    wait_until(|| length(&folder, "s") > rows);
+    run.signal(Signal::SIGTERM);
+    assert_eq!(run.0.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn a_run_is_saved_when_the_terminal_that_shows_its_series_closes() {
+    let folder = Folder::new();
+    let terminal = nix::pty::openpty(None, None).unwrap();
+    // Unlike the original, a copy is not inherited, so dropping it closes the terminal.
+    let mut screen = fs::File::from(terminal.master.try_clone().unwrap());
+    drop(terminal.master);
+    let mut command = folder.process(&format!("run {BOILING} -g 1e15 --series - --checkpoint c"));
+    let mut run = Running::of(command.stdout(terminal.slave).stderr(Stdio::null()));
+    screen.read_exact(&mut [0; 1000]).unwrap();
+    drop(screen);
+    wait_until(|| run.0.try_wait().unwrap().is_some());
+    assert_eq!(run.0.wait().unwrap().code(), Some(2));
+    assert!(generation(&folder, "c") > 0);
 }
 
 /// The runs save after every slice, so many die in the middle of a save.
@@ -187,8 +184,9 @@ fn a_resumed_run_keeps_its_format_and_its_count_of_generations() {
     assert_eq!(folder.text("run c -g 33"), folder.text("run gun.rle -g 40"));
     assert_eq!(folder.text("convert c"), folder.text("run gun.rle -g 27"));
 
+    fs::remove_file(folder.path("c")).unwrap();
     folder.output("run coords.txt -g 31 --checkpoint c");
-    let gzipped = std::process::Command::new("gzip")
+    let gzipped = Command::new("gzip")
         .arg("-c")
         .arg(folder.path("c"))
         .output()
@@ -204,9 +202,11 @@ fn a_resumed_run_keeps_its_format_and_its_count_of_generations() {
 #[test]
 fn version_1_is_read_and_written() {
     let folder = Folder::new();
+    folder.output("run coords.txt -g 99 --every 10 --series written --checkpoint c");
+    assert!(fs::read(folder.path("c")).unwrap() == include_bytes!("frozen/origin-v1.checkpoint"));
+
     let series = include_bytes!("frozen/series-v1.checkpoint");
-    folder.output("run gun.rle -g 99 --every 10 --series s --checkpoint c");
-    assert!(fs::read(folder.path("c")).unwrap() == series);
+    folder.output("run gun.rle -g 99 --every 10 --series s");
     let mut resumed = folder.parlife("run -g 300 --series s --to summary");
     assert_eq!(
         succeed(resumed.write_stdin(series)),
@@ -216,6 +216,17 @@ fn version_1_is_read_and_written() {
         folder.read("s").lines().last(),
         folder.read("whole").lines().last()
     );
+
+    // The origin of a soup must stay what it is, or a requeued job would be refused.
+    fs::write(
+        folder.path("soup"),
+        include_bytes!("frozen/soup-v1.checkpoint"),
+    )
+    .unwrap();
+    let soup = "run --soup 0.3 --size 40x30 --seed 7 -g 100";
+    let mut requeued = folder.parlife(&format!("{soup} --checkpoint soup"));
+    let requeued = requeued.assert().success().stdout(folder.text(soup));
+    requeued.stderr("parlife: going on from generation 50 in soup\n");
 
     // Stopped in the middle of a search. Its period shows only against the hashes in the file.
     folder.write("glider.txt", "40 30 1\n1,0\n2,1\n0,2\n1,2\n2,2\n30,5\n");

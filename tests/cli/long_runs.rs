@@ -26,10 +26,9 @@ fn a_series_has_the_first_generation_every_nth_and_the_last() {
     assert_eq!(series("-g 0"), format!("{HEADER}0,5,0,0,0\n"));
 }
 
-#[test]
-fn rows_come_as_the_run_goes_and_a_closed_pipe_ends_it() {
-    let folder = Folder::new();
-    let mut run = folder.process("run gun.rle -g 1e18 --series - -o gun.png");
+/// Runs a command whose standard output is closed after a few rows, as `| head` would.
+fn close_early(folder: &Folder, arguments: &str) {
+    let mut run = folder.process(arguments);
     let mut run = run
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -42,6 +41,38 @@ fn rows_come_as_the_run_goes_and_a_closed_pipe_ends_it() {
         .unwrap();
     let output = run.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn rows_come_as_the_run_goes_and_a_closed_pipe_ends_it() {
+    for others in ["", " --to none", " --report -"] {
+        close_early(
+            &Folder::new(),
+            &format!("run gun.rle -g 1e18 --series -{others}"),
+        );
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_cost_the_files_that_were_asked_for() {
+    let folder = Folder::new();
+    // Only a run that no longer counts rows gets this far.
+    let job = "run coords.txt -g 1e18";
+    close_early(&folder, &format!("{job} --series - -o out"));
+    assert_eq!(folder.read("out"), folder.text(job));
+    close_early(&folder, &format!("{job} --series - --report report"));
+    assert!(folder.read("report").contains("1000000000000000000"));
+
+    let job = "run coords.txt -g 50000";
+    close_early(&folder, &format!("{job} --series - --checkpoint saved"));
+    assert_eq!(
+        folder.text("convert saved"),
+        folder.text(&format!("{job} --to rle"))
+    );
+
+    let job = "run coords.txt -g 9000 --scale 1 --to gif";
+    close_early(&folder, &format!("{job} --series - -o gif"));
+    assert!(fs::read(folder.path("gif")).unwrap() == folder.output(job));
 }
 
 #[test]

@@ -11,6 +11,10 @@ mod jobs;
 mod long_runs;
 mod pictures;
 #[cfg(unix)]
+mod requeued;
+#[cfg(unix)]
+mod running;
+#[cfg(unix)]
 mod terminal;
 
 use std::fs;

@@ -63,6 +63,14 @@ pub enum Error {
         /// What the system said.
         cause: std::io::Error,
     },
+    /// A file holds other work, which would be lost. It is left as it was.
+    #[error("{name}: {cause}")]
+    Occupied {
+        /// The file, as the caller named it.
+        name: String,
+        /// What it holds, or lacks.
+        cause: String,
+    },
     /// One file was given for two uses, of which one would destroy the other.
     #[error("the {first} and the {second} are the same file")]
     SameFile {

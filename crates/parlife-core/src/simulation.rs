@@ -113,6 +113,7 @@ pub struct Simulation {
     lap: Option<Lap>,
     /// Set while a search for the cycle is unfinished.
     search: Option<Search>,
+    origin: Option<checkpoint::Origin>,
 }
 
 impl Simulation {
@@ -139,6 +140,7 @@ impl Simulation {
             series: None,
             lap: None,
             search: None,
+            origin: None,
         })
     }
 
@@ -199,6 +201,7 @@ impl Simulation {
     }
 
     fn begin_edit(&mut self) {
+        self.origin = None;
         (self.lap, self.search) = (None, None);
         self.series
             .iter_mut()

@@ -5,19 +5,20 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use parlife_core::Simulation;
-use parlife_core::checkpoint::Job;
+use parlife_core::checkpoint::{CheckpointFile, Job};
 use parlife_core::cluster::Cluster;
-use parlife_core::files::Destination;
 use serde::{Deserialize, Serialize};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::SIGINT;
 use signal_hook::flag;
+
+use crate::signals::{ENDING, SAVING, is_ignored};
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(600);
 
 pub(super) struct Checkpoints {
-    destination: Destination,
+    file: CheckpointFile,
     interval: Duration,
     /// When the last save ended, so that slow saves cannot crowd out the run.
     last_save: Instant,
@@ -34,7 +35,7 @@ pub(super) struct Signals {
     kills: Arc<AtomicBool>,
 }
 
-/// While this lives, SIGINT and SIGTERM wait for the run to be saved.
+/// While this lives, the signals that end a process wait for the run to be saved.
 pub(super) struct HeldSignals(Arc<AtomicBool>);
 
 impl Drop for HeldSignals {
@@ -58,31 +59,27 @@ impl Checkpoints {
             kills: Arc::new(true.into()),
             ..Signals::default()
         };
-        #[cfg(unix)]
-        flag::register(signal_hook::consts::SIGUSR1, signals.save.clone())?;
-        for signal in [SIGINT, SIGTERM] {
+        for signal in SAVING {
+            flag::register(signal, signals.save.clone())?;
+        }
+        for signal in ENDING {
+            // A script's background jobs begin with SIGINT ignored, which nobody asked for.
+            if signal != SIGINT && is_ignored(signal) {
+                continue;
+            }
             flag::register_conditional_default(signal, signals.kills.clone())?;
             flag::register_usize(signal, signals.stop.clone(), signal as usize)?;
         }
         Ok(signals)
     }
 
-    pub(super) fn new(
-        destination: Destination,
-        interval: Option<Duration>,
-        signals: Signals,
-    ) -> Result<Self> {
-        ensure!(
-            destination.is_nowhere() || destination.path().is_some(),
-            "{}: a checkpoint must be a regular file, which each new one replaces",
-            destination.name()
-        );
-        Ok(Self {
-            destination,
+    pub(super) fn new(file: CheckpointFile, interval: Option<Duration>, signals: Signals) -> Self {
+        Self {
+            file,
             interval: interval.unwrap_or(DEFAULT_INTERVAL),
             last_save: Instant::now(),
             signals,
-        })
+        }
     }
 
     pub(super) fn hold_signals(&self) -> HeldSignals {
@@ -91,11 +88,11 @@ impl Checkpoints {
     }
 
     /// A launcher passes a signal to the ranks one by one, so the first to get it speaks for all. Collective.
-    pub(super) fn order(&self, cluster: &Cluster) -> Order {
+    pub(super) fn order(&self, cluster: &Cluster, must_save: bool) -> Order {
         let stop = Some(self.signals.stop.load(SeqCst) as u8).filter(|&signal| signal != 0);
         let is_due = cluster.is_root() && self.last_save.elapsed() >= self.interval;
         let own = Order {
-            save: self.signals.save.swap(false, SeqCst) || is_due || stop.is_some(),
+            save: self.signals.save.swap(false, SeqCst) || is_due || must_save || stop.is_some(),
             stop,
         };
         cluster.all_reduce(own, |a, b| Order {
@@ -106,9 +103,7 @@ impl Checkpoints {
 
     /// Replaces the file, or else leaves it as it was. Collective.
     pub(super) fn save(&mut self, simulation: &Simulation, job: Job) -> Result<()> {
-        self.destination
-            .write(|out| simulation.save(job, out))?
-            .commit_durably()?;
+        self.file.save(simulation, job)?;
         self.last_save = Instant::now();
         Ok(())
     }

@@ -21,6 +21,8 @@ mod destination;
 mod distinct;
 mod identity;
 mod replacement;
+mod series;
 
 pub use self::destination::{Destination, Written};
 pub use self::distinct::RunFiles;
+pub use self::series::{SeriesFile, SeriesPlan};

@@ -32,20 +32,11 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// Unpacks gzip and follows a byte-order mark, where there is one.
-    pub(crate) fn new(mut source: impl Read + 'a) -> Result<Self> {
-        let mut magic = Vec::new();
-        source.by_ref().take(2).read_to_end(&mut magic)?;
-        let gzipped = magic == [0x1F, 0x8B];
-        let source = Cursor::new(magic).chain(source);
-        let source: Box<dyn Read> = if gzipped {
-            Box::new(Gunzip(MultiGzDecoder::new(source)))
-        } else {
-            Box::new(source)
-        };
+    pub(crate) fn new(source: impl Read + 'a) -> Result<Self> {
         let source = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(source);
+            .build(unpack_gzip(source)?);
         Ok(Self {
             source: Box::new(source),
             buffer: vec![0; WINDOW],
@@ -214,6 +205,19 @@ impl<'a> Input<'a> {
             self.end += 1;
         }
     }
+}
+
+/// The bytes of `source`, unpacked if they are gzipped.
+pub(crate) fn unpack_gzip<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
+    let mut magic = Vec::new();
+    source.by_ref().take(2).read_to_end(&mut magic)?;
+    let gzipped = magic == [0x1F, 0x8B];
+    let source = Cursor::new(magic).chain(source);
+    Ok(if gzipped {
+        Box::new(Gunzip(MultiGzDecoder::new(source)))
+    } else {
+        Box::new(source)
+    })
 }
 
 /// Says in plain words what the decoder's errors mean.

@@ -47,7 +47,7 @@ mod pbm;
 mod rle;
 
 pub use format::Format;
-pub(crate) use input::Input;
+pub(crate) use input::{Input, unpack_gzip};
 pub use output::gzip;
 pub use reader::{Header, Reader};
 pub use writer::{Description, Writer};

@@ -25,6 +25,8 @@
 //! ```
 
 mod blocks;
+mod file;
+mod origin;
 mod record;
 
 use std::io::{self, BufRead, Read, Write};
@@ -34,6 +36,8 @@ use std::sync::Weak;
 use serde::{Deserialize, Serialize};
 
 use self::blocks::{BlockReader, BlockWriter, damaged};
+pub use self::file::{CheckpointFile, JobIdentity};
+pub use self::origin::{Origin, OriginReader};
 use self::record::Record;
 use super::repeat::Bookmark;
 use super::settle::Search;
@@ -109,6 +113,8 @@ pub struct Header {
     pub every: Option<NonZeroU64>,
     /// The last row that the series has given.
     pub last_row: Option<Row>,
+    /// What the run began from, if that was [recorded](Simulation::set_origin).
+    pub origin: Option<Origin>,
 }
 
 /// A file whose header has been read.
@@ -127,16 +133,16 @@ pub fn open<'a>(
     rule: Option<Rule>,
 ) -> Result<Opened<'a>> {
     let mut input = Input::new(source)?;
-    Ok(
-        match format.is_none()
-            && input
-                .peek(SIGNATURE.len())?
-                .starts_with(SIGNATURE.as_bytes())
-        {
-            true => Opened::Checkpoint(Reader::open(input)?.into()),
-            false => Opened::Pattern(formats::Reader::from_input(input, format, rule)?.into()),
-        },
-    )
+    if format.is_none() && is_checkpoint(&mut input)? {
+        return Ok(Opened::Checkpoint(Reader::open(input)?.into()));
+    }
+    let reader = formats::Reader::from_input(input, format, rule)?;
+    Ok(Opened::Pattern(reader.into()))
+}
+
+fn is_checkpoint(input: &mut Input<'_>) -> Result<bool> {
+    let start = input.peek(SIGNATURE.len())?;
+    Ok(start.starts_with(SIGNATURE.as_bytes()))
 }
 
 /// A checkpoint whose cells have not been read yet.
@@ -194,6 +200,12 @@ impl<'a> Reader<'a> {
 }
 
 impl Simulation {
+    /// Says what the cells came from, so that a [`CheckpointFile`] can tell this job's checkpoints
+    /// from another's. Putting in more cells forgets it. Only rank 0's is saved.
+    pub fn set_origin(&mut self, origin: Option<Origin>) {
+        self.origin = origin;
+    }
+
     /// Writes a checkpoint, with the state of any series or unfinished search. On a cluster, only
     /// rank 0's `out` gets one, and the others should pass [`io::sink`].
     pub fn save(&self, job: Job, mut out: impl Write) -> Result<()> {
@@ -269,6 +281,7 @@ impl Simulation {
         }
 
         (simulation.generation, simulation.series) = (record.generation, record.series);
+        simulation.origin = record.origin;
         if let Some(totals) = record.totals {
             simulation.births = Some(totals.births);
             simulation.seeded = totals.deaths + u128::from(record.population) - totals.births;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
-use super::{Header, Job, Settling};
+use super::{Header, Job, Origin, Settling};
 use crate::simulation::repeat::{Bookmark, History};
 use crate::simulation::series::Series;
 use crate::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Simulation, Totals};
@@ -21,6 +21,9 @@ pub(super) struct Record {
     job: Job,
     pub(super) series: Option<Series>,
     pub(super) search: Option<SearchRecord>,
+    /// The first release did not write this field.
+    #[serde(default)]
+    pub(super) origin: Option<Origin>,
 }
 
 /// A bounded axis.
@@ -71,6 +74,7 @@ impl Record {
                 hashes: search.history.clone(),
                 populations: search.populations.clone(),
             }),
+            origin: simulation.origin,
         }
     }
 
@@ -93,6 +97,7 @@ impl Record {
             job: self.job,
             every: self.series.map(|series| series.every),
             last_row: self.series.and_then(|series| series.last_row),
+            origin: self.origin,
         })
     }
 
