@@ -386,6 +386,25 @@ fn a_requeued_job_goes_on_and_another_is_refused() {
 }
 
 #[test]
+fn ranks_that_run_out_of_memory_save_first() {
+    under_each_launcher(|site| {
+        site.succeed("printf 'OO\\nO.\\n' >storm");
+        let run = "$parlife run storm --rule B2/S -g 3000 --to summary --every 10";
+        let files = "--series series --checkpoint saved";
+        let stopped = site.shell(&format!("$mpirun -n 3 {run} {files} --max-memory 2MB"));
+        let said = String::from_utf8(stopped.stderr).unwrap();
+        assert_eq!(stopped.status.code(), Some(2), "{said}");
+        assert!(said.contains("stopped and saved at generation"), "{said}");
+        assert_eq!(said.matches("not enough memory").count(), 1, "{said}");
+        assert_eq!(
+            site.succeed(&format!("$mpirun -n 2 {run} {files}")),
+            site.succeed(&format!("{run} --series whole"))
+        );
+        assert!(site.read("series") == site.read("whole"));
+    });
+}
+
+#[test]
 fn ranks_go_on_without_a_series_that_nobody_reads() {
     under_each_launcher(|site| {
         let run = "$parlife run --soup 0.4 --size 20 -g 1e18 --to listing";

@@ -204,3 +204,23 @@ fn a_checkpoint_without_an_origin_goes_on_only_from_itself() {
     let message = fail(other.write_stdin(include_bytes!("frozen/search-v1.checkpoint")));
     assert!(message.contains("another job"), "{message}");
 }
+
+#[test]
+fn a_run_that_ran_out_of_memory_goes_on_with_more() {
+    // Under this rule three cells grow into a spreading storm.
+    for options in ["", "--every 7", "--until-settled"] {
+        let folder = Folder::new();
+        folder.write("storm", "OO\nO.\n");
+        let job = format!("$parlife run storm --rule B2/S -g 2500 --to summary {options}");
+        let again = format!("{job} --series s --checkpoint c");
+        let message = fail(&mut folder.shell(&format!("{again} --max-memory 2MB")));
+        let reached = generation(&folder, "c");
+        let saved = format!("parlife: stopped and saved at generation {reached}\n");
+        assert!(reached > 100 && message.starts_with(&saved), "{message}");
+        assert!(message.contains("not enough memory"), "{message}");
+
+        let whole = folder.shell(&format!("{job} --series whole")).unwrap();
+        assert_eq!(folder.go_on(&again, reached).as_bytes(), whole.stdout);
+        assert!(folder.read("s") == folder.read("whole"), "{options}");
+    }
+}

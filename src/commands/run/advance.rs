@@ -57,6 +57,10 @@ impl Run<'_> {
         self.progress = None;
         let error = match outcome {
             Ok(()) => return self.save(simulation),
+            Err(Interruption::Simulation(error @ Error::Memory { .. })) => {
+                self.save_out_of_memory(simulation);
+                error.into()
+            }
             Err(Interruption::Simulation(error)) => error.into(),
             Err(Interruption::Command(error)) => error,
         };
@@ -163,6 +167,23 @@ impl Run<'_> {
             return Err(Exit(128 + signal).into());
         }
         Ok(appended?)
+    }
+
+    /// Saves the generation that was reached, if it is whole. Running out stays the error to report.
+    fn save_out_of_memory(&mut self, simulation: &Simulation) {
+        if self.checkpoints.is_none() || !simulation.is_intact() {
+            return;
+        }
+        if let Err(error) = self.save(simulation) {
+            tell(self.cluster, &format!("not saved: {error:#}"));
+            return;
+        }
+        self.tell_saved(simulation);
+        // A rank that reported its error now would stop rank 0 in mid-save. So the others wait for a
+        // value that never comes, until they hear that rank 0 has stopped.
+        if !self.cluster.is_root() {
+            self.cluster.broadcast::<()>(None);
+        }
     }
 
     fn tell_saved(&self, simulation: &Simulation) {
