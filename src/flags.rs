@@ -188,7 +188,7 @@ pub(crate) struct EnsembleFlags {
     /// A torus, or a border of dead cells
     #[arg(long, value_parser = values::edges(), default_value = "wrap")]
     pub(crate) edges: Edges,
-    /// Write the rows here; .gz compresses [default: standard output]
+    /// Write the rows here; .gz compresses. If stopped, the same command goes on from FILE.partial [default: standard output]
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(crate) output: Option<PathBuf>,
     #[command(flatten)]

@@ -1,6 +1,7 @@
 //! Which signals mean what, for the commands that have work to keep.
 
 use std::ffi::c_int;
+use std::io;
 
 use signal_hook::consts::*;
 
@@ -31,4 +32,23 @@ pub(crate) fn is_ignored(signal: c_int) -> bool {
 #[cfg(not(unix))]
 pub(crate) fn is_ignored(_: c_int) -> bool {
     false
+}
+
+/// Has a line written to standard error if a signal ends the process.
+#[cfg(unix)]
+pub(crate) fn say_before_ending(line: String) -> io::Result<()> {
+    let heeded = ENDING.into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = signal_hook::iterator::Signals::new(heeded)?;
+    std::thread::Builder::new().spawn(move || {
+        for signal in signals.forever() {
+            crate::say(&line);
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    })?;
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn say_before_ending(_: String) -> io::Result<()> {
+    Ok(())
 }

@@ -426,6 +426,12 @@ fn an_ensemble_gives_the_rows_of_one_process() {
             "{}",
             site.launcher
         );
+        site.succeed(&format!(
+            "(echo '# parlife ensemble --edges wrap -g 2000'; head -c 500000 alone) >rest.partial
+            $mpirun -n 3 {job} -o rest 2>said"
+        ));
+        assert!(site.read("said").starts_with(b"parlife: going on after 1"));
+        assert!(site.read("alone") == site.read("rest"));
         assert!(
             site.fail(&format!("$mpirun -n 3 {job} --size 1e9 -o alone"))
                 .contains("not enough memory")

@@ -15,6 +15,8 @@ mod requeued;
 #[cfg(unix)]
 mod running;
 #[cfg(unix)]
+mod stopped_ensembles;
+#[cfg(unix)]
 mod terminal;
 
 use std::fs;

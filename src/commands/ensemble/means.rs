@@ -15,23 +15,37 @@ const HEADINGS: [&str; 7] = [
 ];
 
 /// A summary for each combination of a rule, a size and a density.
-#[derive(Default)]
-pub(super) struct Means(Vec<Summary>);
+pub(super) struct Means {
+    first_seed: u64,
+    summaries: Vec<Summary>,
+}
 
 impl Means {
-    pub(super) fn add(&mut self, outcome: &Outcome, is_first_seed: bool) {
-        if is_first_seed {
-            self.0.push(Summary::new(outcome.conditions));
+    pub(super) fn new(first_seed: u64) -> Self {
+        Self {
+            first_seed,
+            summaries: Vec::new(),
         }
-        if let Some(summary) = self.0.last_mut() {
+    }
+
+    /// Takes in the next run.
+    pub(super) fn add(&mut self, outcome: &Outcome) {
+        if outcome.seed == self.first_seed {
+            self.summaries.push(Summary::new(outcome.conditions));
+        }
+        if let Some(summary) = self.summaries.last_mut() {
             summary.add(outcome);
         }
+    }
+
+    pub(super) fn runs(&self) -> u64 {
+        self.summaries.iter().map(|summary| summary.runs).sum()
     }
 
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let lines: Vec<_> = [HEADINGS.map(String::from)]
             .into_iter()
-            .chain(self.0.iter().map(cells))
+            .chain(self.summaries.iter().map(cells))
             .collect();
         let width = |column: usize| {
             lines

@@ -2,21 +2,19 @@
 
 mod means;
 
-use std::io::{self, Write};
+use std::io;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use parlife_core::Error;
 use parlife_core::cluster::Cluster;
-use parlife_core::ensemble::{Conditions, Ensemble, Fate, Outcome};
+use parlife_core::ensemble::{Ensemble, Table};
 use parlife_core::files::Destination;
-use parlife_core::{Cycle, Error};
 
 use self::means::Means;
 use crate::flags::EnsembleFlags;
 use crate::output::is_terminal;
-use crate::plan;
 use crate::progress::Progress;
-
-const HEADER: &str = "rule,width,height,density,seed,settled,transient,period,population";
+use crate::{plan, say, signals};
 
 pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
     let ensemble = Ensemble {
@@ -27,70 +25,44 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
         seeds: flags.seeds.clone(),
         cap: flags.generations,
     };
-    let (runs, settings) = (ensemble.runs()?, plan::settings(&flags.machine, cluster)?);
+    let runs = ensemble.runs()?;
+    let settings = plan::settings(&flags.machine, cluster)?;
     let destination = Destination::open(flags.output.as_deref(), cluster)?;
-
     // Rows on the terminal show the progress themselves, and would tear a bar.
-    let mut progress =
-        (cluster.is_root() && !is_terminal(&destination)).then(|| Progress::of_runs(runs));
-    let (mut means, mut done, mut failure) = (Means::default(), 0, None);
-    let written = destination.write(|out| {
-        let outcome = ensemble.run(cluster, &settings, |outcomes| {
-            if done == 0 {
-                writeln!(out, "{HEADER}")?;
-            }
-            for alike in outcomes.chunk_by(|one, next| one.conditions == next.conditions) {
-                write_alike(out, alike)?;
-            }
-            outcomes
-                .iter()
-                .for_each(|outcome| means.add(outcome, outcome.seed == *flags.seeds.start()));
-            // A flush would show in compressed bytes, which must not depend on timing.
-            if !destination.compresses() {
-                out.flush()?;
-            }
-            done += outcomes.len() as u64;
-            progress.iter_mut().for_each(|bar| bar.set(done));
-            Ok(())
-        });
-        // Only a failure to write is the destination's to report.
-        match outcome {
-            Err(error @ Error::Io(_)) => return Err(error),
-            outcome => failure = outcome.err(),
+    let shows_progress = cluster.is_root() && !is_terminal(&destination);
+
+    let mut means = Means::new(*flags.seeds.start());
+    let table = match Table::open(&ensemble, destination, |outcome| means.add(outcome)) {
+        Err(error @ Error::Occupied { .. }) => {
+            bail!("{error}: give -o another name, or delete the file to start again")
         }
-        Ok(())
+        table => table?,
+    };
+    let mut done = means.runs();
+    if let Some(path) = table.partial_path() {
+        let path = path.display();
+        if done > 0 {
+            say(&format!("parlife: going on after {done} rows in {path}"));
+        }
+        signals::say_before_ending(format!(
+            "parlife: stopped: the same command goes on from the rows in {path}"
+        ))?;
+    }
+
+    let mut progress = shows_progress.then(|| Progress::of_runs(runs));
+    table.finish(cluster, &settings, |outcomes| {
+        for outcome in outcomes {
+            means.add(outcome);
+        }
+        done += outcomes.len() as u64;
+        if let Some(bar) = &mut progress {
+            bar.set(done);
+        }
     })?;
     drop(progress);
-    failure.map_or(Ok(()), Err)?;
-    written.commit()?;
     if done == runs {
         // The rows are the result, and there is nowhere to report a failure of this.
         let _ = means.write(&mut io::stderr());
     }
     Ok(())
-}
-
-/// Writes rows that have the same conditions.
-fn write_alike(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()> {
-    let Conditions {
-        rule,
-        size: (width, height),
-        density,
-    } = outcomes[0].conditions;
-    let conditions = format!("{rule},{width},{height},{density}");
-    outcomes.iter().try_for_each(
-        |Outcome {
-             seed,
-             fate: Fate { cycle, population },
-             ..
-         }| match cycle {
-            Some(Cycle { transient, period }) => {
-                writeln!(
-                    out,
-                    "{conditions},{seed},true,{transient},{period},{population}"
-                )
-            }
-            None => writeln!(out, "{conditions},{seed},false,,,{population}"),
-        },
-    )
 }

@@ -4,7 +4,10 @@
 //! crosses between them. A small grid stays in one core's cache from start to end. A large one is an
 //! ordinary [`Simulation`](crate::Simulation).
 
+mod partial;
+mod row;
 mod summary;
+mod table;
 mod worker;
 
 use std::ops::RangeInclusive;
@@ -12,6 +15,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 pub use self::summary::{Mean, Summary};
+pub use self::table::Table;
 use self::worker::Staffing;
 use crate::cluster::Cluster;
 use crate::error::refuse;
@@ -122,13 +126,24 @@ impl Ensemble {
         &self,
         cluster: &Cluster,
         settings: &Settings,
+        sink: impl FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<()> {
+        self.run_from(0, cluster, settings, sink)
+    }
+
+    /// Like [`Ensemble::run`], but leaves out the first `skipped` runs.
+    fn run_from(
+        &self,
+        skipped: u64,
+        cluster: &Cluster,
+        settings: &Settings,
         mut sink: impl FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<()> {
-        let runs = self.runs()?;
+        let runs = self.runs()? - skipped;
         let staffing = Staffing::new(self, runs.div_ceil(cluster.ranks() as u64), settings)?;
         let hire = || {
             let mut worker = staffing.hire();
-            move |run, stop: &_| worker.fate(self.nth(run), stop)
+            move |run, stop: &_| worker.fate(self.nth(skipped + run), stop)
         };
         cluster.farm(runs, staffing.workers, hire, |first, fates| {
             let outcome = |(run, fate)| {
@@ -139,7 +154,12 @@ impl Ensemble {
                     fate,
                 }
             };
-            sink(&(first..).zip(fates).map(outcome).collect::<Vec<_>>())
+            sink(
+                &(skipped + first..)
+                    .zip(fates)
+                    .map(outcome)
+                    .collect::<Vec<_>>(),
+            )
         })
     }
 

@@ -54,7 +54,8 @@ impl Summary {
     ) {
         self.runs += 1;
         let Some(cycle) = fate.cycle else {
-            return self.unsettled += 1;
+            self.unsettled += 1;
+            return;
         };
         let (width, height) = conditions.size;
         self.density

@@ -1,0 +1,51 @@
+//! An outcome as a line of CSV.
+
+use std::io::{self, Write};
+
+use super::{Conditions, Fate, Outcome};
+use crate::Cycle;
+
+pub(super) const HEADER: &str =
+    "rule,width,height,density,seed,settled,transient,period,population\n";
+
+pub(super) fn write(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()> {
+    for alike in outcomes.chunk_by(|one, next| one.conditions == next.conditions) {
+        let Conditions {
+            rule,
+            size: (width, height),
+            density,
+        } = alike[0].conditions;
+        let conditions = format!("{rule},{width},{height},{density}");
+        for Outcome { seed, fate, .. } in alike {
+            let population = fate.population;
+            match fate.cycle {
+                Some(Cycle { transient, period }) => writeln!(
+                    out,
+                    "{conditions},{seed},true,{transient},{period},{population}"
+                )?,
+                None => writeln!(out, "{conditions},{seed},false,,,{population}")?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The outcome in `line`, if it is exactly what [`write()`] gives for a run of this soup.
+pub(super) fn read(line: &[u8], conditions: Conditions, seed: u64) -> Option<Outcome> {
+    let fields = str::from_utf8(line).ok()?.trim_end().rsplit(',');
+    let mut numbers = fields.map(|field| field.parse().ok());
+    let population = numbers.next()??;
+    let period = numbers.next()?;
+    let transient = numbers.next()?;
+    let cycle = transient
+        .zip(period)
+        .map(|(transient, period)| Cycle { transient, period });
+    let outcome = Outcome {
+        conditions,
+        seed,
+        fate: Fate { cycle, population },
+    };
+    let mut expected = Vec::with_capacity(line.len());
+    write(&mut expected, &[outcome]).ok()?;
+    (expected == line).then_some(outcome)
+}
