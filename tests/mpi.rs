@@ -391,7 +391,7 @@ fn ranks_that_run_out_of_memory_save_first() {
         site.succeed("printf 'OO\\nO.\\n' >storm");
         let run = "$parlife run storm --rule B2/S -g 3000 --to summary --every 10";
         let files = "--series series --checkpoint saved";
-        let stopped = site.shell(&format!("$mpirun -n 3 {run} {files} --max-memory 2MB"));
+        let stopped = site.shell(&format!("$mpirun -n 3 {run} {files} --max-memory 1MB"));
         let said = String::from_utf8(stopped.stderr).unwrap();
         assert_eq!(stopped.status.code(), Some(2), "{said}");
         assert!(said.contains("stopped and saved at generation"), "{said}");
