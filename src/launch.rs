@@ -15,6 +15,7 @@ use crate::{Exit, FAILURE};
 /// When a job fails, one process calls `report` and exits with the failure. The others exit with
 /// status 0, because a launcher kills every rank as soon as one has failed, even in mid-sentence.
 pub(crate) fn launch(
+    launcher: Option<Launcher>,
     job: impl FnOnce(&Cluster) -> Result<()>,
     report: fn(anyhow::Error),
 ) -> ExitCode {
@@ -26,7 +27,7 @@ pub(crate) fn launch(
             .map_or(FAILURE, |Exit(status)| status)
             .into();
     };
-    match Launcher::detect() {
+    match launcher {
         None => job(&Cluster::solo()).unwrap_or_else(fail),
         Some(launcher) => match launcher.connect() {
             Ok(communicator) => run_rank(communicator, job).unwrap_or_else(fail),

@@ -3,6 +3,7 @@
 mod commands;
 mod flags;
 mod input;
+mod invocation;
 mod launch;
 mod output;
 mod plan;
@@ -11,11 +12,16 @@ mod report;
 mod signals;
 mod values;
 
+use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::anyhow;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use parlife_core::cluster::Cluster;
+use parlife_mpi::{HOW_TO_RUN_APART, Launcher};
+
+use crate::flags::Flags;
 
 /// The exit status of any error.
 const FAILURE: u8 = 2;
@@ -25,20 +31,34 @@ const FAILURE: u8 = 2;
 #[error("exit status {0}")]
 struct Exit(u8);
 
+/// The commands that share no work among ranks.
+const SOLO_COMMANDS: [&str; 3] = ["check", "completions", "watch"];
+
 fn main() -> ExitCode {
-    launch::launch(execute, report)
+    let parsed = match Flags::command().try_get_matches() {
+        Err(help) if !help.use_stderr() => {
+            // A reader that closes the pipe has seen enough.
+            let _ = help.print();
+            return ExitCode::SUCCESS;
+        }
+        parsed => parsed,
+    };
+    // A rank can start MPI only once, so a script's later command must find it unused. Ranks with a
+    // mistyped option do join, so that it is reported once and no rank is left waiting.
+    let shares_work = env::args_os()
+        .nth(1)
+        .is_some_and(|name| !SOLO_COMMANDS.iter().any(|solo| name == *solo));
+    let launcher = shares_work.then(Launcher::detect).flatten();
+    launch::launch(launcher, |cluster| execute(&parsed?, cluster), report)
 }
 
-fn execute(cluster: &Cluster) -> anyhow::Result<()> {
-    match flags::Flags::try_parse() {
-        Ok(flags) => commands::execute(&flags.command, cluster),
-        Err(usage) if usage.use_stderr() => Err(usage.into()),
-        Err(help) => {
-            // A reader that closes the pipe has seen enough.
-            let _ = cluster.is_root().then(|| help.print());
-            Ok(())
-        }
+fn execute(matches: &ArgMatches, cluster: &Cluster) -> anyhow::Result<()> {
+    if cluster.ranks() > 1 {
+        cluster
+            .check_same_job(invocation::describe(matches))
+            .map_err(|error| anyhow!("{error}. {HOW_TO_RUN_APART}"))?;
     }
+    commands::execute(&Flags::from_arg_matches(matches)?.command, cluster)
 }
 
 fn report(error: anyhow::Error) {

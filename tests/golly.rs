@@ -3,10 +3,9 @@
 //! parlife writes the start as RLE, and reads `bgolly`'s result as macrocell, which keeps the
 //! position. So the two must also agree on where a file puts its cells.
 
-use std::io::{ErrorKind, Write};
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs, io};
 
 use parlife_core::{Rule, Soup};
 
@@ -16,7 +15,7 @@ fn output(program: &str, arguments: &str, folder: &Path) -> String {
         .args(arguments.split(' '))
         .current_dir(folder)
         .output()
-        .unwrap();
+        .expect(program);
     assert!(
         output.status.success(),
         "{program} {arguments}: {}",
@@ -25,29 +24,9 @@ fn output(program: &str, arguments: &str, folder: &Path) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn bgolly_is_missing() -> bool {
-    let missing = Command::new("bgolly")
-        .output()
-        .is_err_and(|error| error.kind() == ErrorKind::NotFound);
-    if missing {
-        assert!(
-            env::var_os("CI").is_none(),
-            "CI needs bgolly, from the golly package"
-        );
-        // The test harness hides what `eprintln!` says in a test that passes.
-        io::stderr()
-            .write_all(b"skipped: bgolly is not installed\n")
-            .unwrap();
-    }
-    missing
-}
-
 /// Runs soups on the grid that `suffix` makes of a width and a height, under the rules that
 /// `rule` makes of random birth and survival masks.
 fn compare(suffix: fn(u16, u16) -> String, rule: fn(u16, u16) -> Rule) {
-    if bgolly_is_missing() {
-        return;
-    }
     let folder = tempfile::tempdir().unwrap();
     let parlife = |arguments: &str| output(env!("CARGO_BIN_EXE_parlife"), arguments, folder.path());
     for seed in 0..16 {
@@ -108,21 +87,25 @@ fn usual_rule(birth: u16, survival: u16) -> Rule {
 }
 
 #[test]
+#[ignore = "needs bgolly"]
 fn torus() {
     compare(|width, height| format!(":T{width},{height}"), usual_rule);
 }
 
 #[test]
+#[ignore = "needs bgolly"]
 fn bounded_plane() {
     compare(|width, height| format!(":P{width},{height}"), usual_rule);
 }
 
 #[test]
+#[ignore = "needs bgolly"]
 fn unbounded_plane() {
     compare(|_, _| String::new(), usual_rule);
 }
 
 #[test]
+#[ignore = "needs bgolly"]
 fn tubes_and_strips() {
     compare(|width, _| format!(":T{width},0"), usual_rule);
     compare(|_, height| format!(":P0,{height}"), usual_rule);
@@ -130,6 +113,7 @@ fn tubes_and_strips() {
 
 /// Golly emulates B0. Without S8 it shows the true cells in even generations, as these all are.
 #[test]
+#[ignore = "needs bgolly"]
 fn births_from_nothing_on_a_torus() {
     let rule = |birth, survival| Rule::from_masks(birth | 1, survival & 0xFF);
     compare(|width, height| format!(":T{width},{height}"), rule);

@@ -7,6 +7,8 @@ mod ensemble;
 mod errors;
 #[cfg(unix)]
 mod files;
+#[cfg(target_os = "linux")]
+mod gpu_driver;
 mod jobs;
 mod long_runs;
 mod pictures;

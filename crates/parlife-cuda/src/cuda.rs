@@ -1,85 +1,88 @@
 //! NVIDIA's driver, which is loaded only when a GPU is opened.
 
-use std::ffi::{CString, c_void};
+use std::ffi::{CString, c_uint, c_void};
+use std::ptr::null_mut;
 
-use cudarc::driver::result::{self, DriverError};
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use parlife_core::{Error, Result};
 
 use crate::driver::{BLOCK, Driver, ENTRY, Function};
+use crate::libcuda::{self, DEFAULT_STREAM, Handle, Libcuda, Status};
 use crate::ptx::OLDEST_ARCHITECTURE;
 
-pub(crate) const NO_DRIVER: &str =
-    "cannot load the NVIDIA driver (libcuda): install it, or run on the CPU";
-pub(crate) const NO_DEVICE: &str =
-    "the NVIDIA driver finds no GPU: see nvidia-smi and CUDA_VISIBLE_DEVICES";
+const NO_DRIVER: &str = "cannot load the NVIDIA driver (libcuda): install it, or run on the CPU";
+const NO_DEVICE: &str = "the NVIDIA driver finds no GPU: see nvidia-smi and CUDA_VISIBLE_DEVICES";
 
 /// A device's primary context, with all work on its default stream, which keeps that work in order.
 /// The context and the kernels in it are left for the driver to release when the process ends.
 pub(crate) struct Cuda {
-    /// A `CUcontext`, which any thread may use.
-    context: usize,
+    driver: &'static Libcuda,
+    /// Any thread may use it.
+    context: Handle,
     multiprocessors: u64,
 }
 
 impl Cuda {
     pub(crate) fn open(local_rank: usize) -> Result<Self> {
-        // SAFETY: this runs the initialisers of the driver's library, which ask nothing of us.
-        if !unsafe { sys::is_culib_present() } {
-            return Err(Error::Device(NO_DRIVER.into()));
+        let driver = Libcuda::load().ok_or_else(|| Error::Device(NO_DRIVER.into()))?;
+        let started = |status| match status {
+            Status::STUB_LIBRARY => Err(Error::Device(NO_DRIVER.into())),
+            Status::NO_DEVICE => Err(Error::Device(NO_DEVICE.into())),
+            _ => check(driver, "start", status),
+        };
+        let mut count = 0;
+        // SAFETY: the flags must be 0, and the second call writes one `int`.
+        unsafe {
+            started((driver.init)(0))?;
+            started((driver.device_count)(&mut count))?;
         }
-        let count = match result::init().and_then(|()| result::device::get_count()) {
-            Ok(0) | Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => {
-                Err(Error::Device(NO_DEVICE.into()))
-            }
-            Err(DriverError(CUresult::CUDA_ERROR_STUB_LIBRARY)) => {
-                Err(Error::Device(NO_DRIVER.into()))
-            }
-            count => count.map_err(failed("start")),
-        }?;
+        if count == 0 {
+            return Err(Error::Device(NO_DEVICE.into()));
+        }
         let ordinal = (local_rank % count as usize) as i32;
-        let device = result::device::get(ordinal).map_err(failed("start"))?;
-        // SAFETY: the driver gave this device.
-        let attribute =
-            |name| unsafe { result::device::get_attribute(device, name) }.map_err(failed("start"));
-        let capability = (
-            attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
-            attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
-        );
-        if let ((major, minor), true) = (capability, capability.0 < OLDEST_ARCHITECTURE) {
+        let mut device = 0;
+        // SAFETY: the call writes one `int`.
+        started(unsafe { (driver.device)(&mut device, ordinal) })?;
+        let attribute = |name| {
+            let mut value = 0;
+            // SAFETY: the driver gave this device, and writes one `int`.
+            started(unsafe { (driver.attribute)(&mut value, name, device) }).map(|()| value)
+        };
+        let major = attribute(libcuda::COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = attribute(libcuda::COMPUTE_CAPABILITY_MINOR)?;
+        if major < OLDEST_ARCHITECTURE {
             return Err(Error::Device(format!(
                 "GPU {ordinal} is too old: its compute capability is {major}.{minor}, and \
                  {OLDEST_ARCHITECTURE}.0 is needed"
             )));
         }
-        // SAFETY: the driver gave this device.
-        let context = unsafe { result::primary_ctx::retain(device) }.map_err(failed("start"))?;
-        let multiprocessors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let mut context = 0;
+        // SAFETY: the driver gave this device, and writes one handle.
+        started(unsafe { (driver.retain_context)(&mut context, device) })?;
         Ok(Self {
-            context: context as usize,
-            multiprocessors: multiprocessors as u64,
+            driver,
+            context,
+            multiprocessors: attribute(libcuda::MULTIPROCESSOR_COUNT)? as u64,
         })
     }
 
     /// Calls the driver with this thread bound to the context.
-    fn call<T>(&self, task: &str, call: impl FnOnce() -> Result<T, DriverError>) -> Result<T> {
+    fn call(&self, task: &str, call: impl FnOnce(&Libcuda) -> Status) -> Result<()> {
         // SAFETY: the context is never released.
-        unsafe { result::ctx::set_current(self.context as _) }
-            .and_then(|()| call())
-            .map_err(failed(task))
+        let bound = unsafe { (self.driver.set_context)(self.context) };
+        check(self.driver, task, bound)?;
+        check(self.driver, task, call(self.driver))
     }
 }
 
-fn failed(task: &str) -> impl FnOnce(DriverError) -> Error {
-    move |error| {
-        let cause = error
-            .error_string()
-            .map_or("unknown error".into(), |text| text.to_string_lossy());
-        Error::Device(format!(
-            "the GPU failed to {task}: {cause} (CUDA error {})",
-            error.0 as u32
-        ))
+fn check(driver: &Libcuda, task: &str, status: Status) -> Result<()> {
+    if status == Status::SUCCESS {
+        return Ok(());
     }
+    Err(Error::Device(format!(
+        "the GPU failed to {task}: {} (CUDA error {})",
+        driver.describe(status),
+        status.0
+    )))
 }
 
 impl Driver for Cuda {
@@ -88,67 +91,81 @@ impl Driver for Cuda {
     }
 
     fn free_memory(&self) -> Result<u64> {
-        self.call(
-            "measure its memory",
-            || Ok(result::mem_get_info()?.0 as u64),
-        )
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the call writes two sizes.
+        self.call("measure its memory", |driver| unsafe {
+            (driver.memory_info)(&mut free, &mut total)
+        })?;
+        Ok(free as u64)
     }
 
     fn allocate(&self, bytes: u64) -> Result<Option<u64>> {
-        // SAFETY: the host never reads this memory but by a download, for which any bits will do.
-        self.call("allocate memory", || {
-            match unsafe { result::malloc_sync(bytes as usize) } {
-                Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => Ok(None),
-                address => address.map(Some),
-            }
-        })
+        let (mut address, mut status) = (0, Status::SUCCESS);
+        let outcome = self.call("allocate memory", |driver| {
+            // SAFETY: the call writes one address.
+            status = unsafe { (driver.allocate)(&mut address, bytes as usize) };
+            status
+        });
+        if status == Status::OUT_OF_MEMORY {
+            return Ok(None);
+        }
+        outcome.map(|()| Some(address))
     }
 
     fn free(&self, address: u64) {
         // This fails only if the context is broken, which the next download reports.
-        let _ = self.call("free memory", || {
-            result::ctx::synchronize()?;
-            // SAFETY: no kernel is running, and the driver refuses an address that is not its own.
-            unsafe { result::free_sync(address) }
+        // SAFETY: no kernel is left running, and the driver refuses an address that is not its own.
+        let _ = self.call("free memory", |driver| unsafe {
+            match (driver.synchronize)() {
+                Status::SUCCESS => (driver.free)(address),
+                failure => failure,
+            }
         });
     }
 
     fn zero(&self, address: u64, bytes: u64) -> Result<()> {
         // SAFETY: the driver refuses a range that is not its own.
-        self.call("clear memory", || unsafe {
-            result::memset_d8_sync(address, 0, bytes as usize)
+        self.call("clear memory", |driver| unsafe {
+            (driver.set_bytes)(address, 0, bytes as usize)
         })
     }
 
     fn upload(&self, address: u64, words: &[u64]) -> Result<()> {
         // SAFETY: the driver has read all of `words` when it returns.
-        self.call("take data", || unsafe {
-            result::memcpy_htod_sync(address, words)
+        self.call("take data", |driver| unsafe {
+            (driver.upload)(address, words.as_ptr().cast(), size_of_val(words))
         })
     }
 
     fn download(&self, address: u64, words: &mut [u64]) -> Result<()> {
+        let bytes = size_of_val(words);
         // SAFETY: the driver has written all of `words` when it returns, and any bits are a `u64`.
-        self.call("give its results", || unsafe {
-            result::memcpy_dtoh_sync(words, address)
+        self.call("give its results", |driver| unsafe {
+            (driver.download)(words.as_mut_ptr().cast(), address, bytes)
         })
     }
 
     fn compile(&self, ptx: &str) -> Result<Function> {
+        const TASK: &str = "compile a kernel";
         let [ptx, entry] =
             [ptx, ENTRY].map(|text| CString::new(text).expect("generated code has no NUL"));
-        // SAFETY: the text ends in a NUL and outlives the call, and the module is never unloaded.
-        self.call("compile a kernel", || unsafe {
-            let function = result::module::get_function(
-                result::module::load_data(ptx.as_ptr().cast())?,
-                entry,
-            )?;
-            let occupancy =
-                result::occupancy::max_active_block_per_multiprocessor(function, BLOCK as i32, 0)?;
-            Ok(Function {
-                handle: function as usize,
-                occupancy: occupancy as u64,
-            })
+        let (mut module, mut handle, mut occupancy) = (0, 0, 0);
+        // SAFETY: the texts end in a NUL, each call writes to its first argument, and the module is
+        // never unloaded.
+        unsafe {
+            self.call(TASK, |driver| {
+                (driver.load_module)(&mut module, ptx.as_ptr().cast())
+            })?;
+            self.call(TASK, |driver| {
+                (driver.function)(&mut handle, module, entry.as_ptr())
+            })?;
+            self.call(TASK, |driver| {
+                (driver.occupancy)(&mut occupancy, handle, BLOCK as i32, 0)
+            })?;
+        }
+        Ok(Function {
+            handle,
+            occupancy: occupancy as u64,
         })
     }
 
@@ -157,11 +174,23 @@ impl Driver for Cuda {
             .iter()
             .map(|argument| std::ptr::from_ref(argument).cast_mut().cast())
             .collect();
-        let (grid, block, stream) = ((blocks, 1, 1), (BLOCK as u32, 1, 1), result::stream::null());
+        let (threads, shared_bytes) = (BLOCK as c_uint, 0);
         // SAFETY: the caller vouches for the function and the number of arguments. Every parameter
         // is a `u64`, which the driver copies before it returns.
-        self.call("run a kernel", || unsafe {
-            result::launch_kernel(function.handle as _, grid, block, 0, stream, &mut pointers)
+        self.call("run a kernel", |driver| unsafe {
+            (driver.launch)(
+                function.handle,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                shared_bytes,
+                DEFAULT_STREAM,
+                pointers.as_mut_ptr(),
+                null_mut(),
+            )
         })
     }
 }

@@ -17,8 +17,8 @@
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 //!
-//! Only `cuda` talks to the hardware. The tests put an interpreter of PTX in its place, and so run
-//! everything else, the kernels included, on any machine.
+//! Only `cuda` talks to the hardware, through `libcuda`. The tests put an interpreter of PTX in its
+//! place, and so run everything else, the kernels included, on any machine.
 
 mod card;
 mod checkup;
@@ -27,6 +27,7 @@ mod driver;
 mod engine;
 mod frame;
 mod kernels;
+mod libcuda;
 mod ptx;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,7 @@
 
 use std::error::Error as _;
 use std::ffi::{c_char, c_int, c_void};
+use std::path::Path;
 use std::time::Duration;
 
 use libloading::Library;
@@ -119,7 +120,7 @@ unsafe fn symbol<T: Copy>(library: &'static Library, name: &str) -> Result<T, St
 }
 
 /// Loads a library for good, since MPI leaves threads and exit handlers behind.
-pub(crate) fn open(name: &str) -> Result<&'static Library, String> {
+pub(crate) fn open(name: &Path) -> Result<&'static Library, String> {
     // SAFETY: this runs the library's initialisers, as linking to it would. The user chose it, by
     // name or through the launcher and the library path.
     let library = unsafe {

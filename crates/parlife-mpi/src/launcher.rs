@@ -1,5 +1,7 @@
-//! Recognising the program that started this process, and finding its library.
+//! Deciding whether this process is a rank, and joining it to the others.
 
+use std::num::NonZeroU64;
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, thread};
 
@@ -7,124 +9,145 @@ use libloading::Library;
 use parlife_core::cluster::Communicator;
 
 use crate::abi::{self, Abi};
+use crate::ancestors::Ancestors;
+use crate::kind::Kind;
+#[cfg(unix)]
+use crate::pmi::Socket;
 use crate::world::World;
-use crate::{Error, LIBRARY_VARIABLE};
+use crate::{Error, LIBRARY_VARIABLE, TIMEOUT_VARIABLE, watchdog};
 
-/// A family of launchers: the variables that it sets, and the libraries that may go with it.
-struct Kind {
-    name: &'static str,
-    ranks: &'static str,
-    rank: &'static str,
-    libraries: &'static [&'static str],
-}
+/// How long a process that a script has started waits for the other ranks, and how much longer for
+/// each of them.
+const TIMEOUT: Duration = Duration::from_secs(20);
+const TIMEOUT_PER_RANK: Duration = Duration::from_millis(100);
 
-/// Slurm is last because the others run inside its steps, and inherit its variables.
-const KINDS: [Kind; 3] = [
-    Kind {
-        name: "Open MPI's launcher",
-        ranks: "OMPI_COMM_WORLD_SIZE",
-        rank: "OMPI_COMM_WORLD_RANK",
-        libraries: &["libmpi.so.40", "libmpi.40.dylib"],
-    },
-    Kind {
-        name: "an MPICH-family launcher",
-        ranks: "PMI_SIZE",
-        rank: "PMI_RANK",
-        libraries: &[
-            "libmpi.so.12",
-            "libmpich.so.12",
-            "libmpi_cray.so.12",
-            "libmpi.12.dylib",
-        ],
-    },
-    // Not SLURM_NTASKS, which a batch script has too.
-    Kind {
-        name: "Slurm's srun",
-        ranks: "SLURM_STEP_NUM_TASKS",
-        rank: "SLURM_PROCID",
-        libraries: &[
-            "libmpi_cray.so.12",
-            "libmpi.so.40",
-            "libmpi.so.12",
-            "libmpich.so.12",
-        ],
-    },
-];
+/// How long the other ranks leave to rank 0 to report a failure and end the job.
+const TIME_TO_REPORT: Duration = Duration::from_secs(3);
 
 /// The program that started this process as one rank of several.
 pub struct Launcher {
     kind: &'static Kind,
-    ranks: usize,
+    rank: usize,
+    /// Not every launcher tells.
+    ranks: Option<usize>,
+    ancestors: Ancestors,
     /// The user's choice of library.
-    library: Option<String>,
+    library: Option<PathBuf>,
 }
 
 impl Launcher {
-    /// The launcher, if one started more than one rank and MPI is not turned off.
+    /// The launcher, if this process may be one of several ranks and MPI is not turned off.
+    ///
+    /// A process that has merely inherited a rank's variables has none: one that an MPI program
+    /// started, that was typed into the shell of `srun --pty`, or whose batch script a rank
+    /// submitted. This does not touch MPI.
     pub fn detect() -> Option<Self> {
-        let (kind, ranks) = KINDS
-            .iter()
-            .find_map(|kind| Some((kind, number(kind.ranks)?)))?;
-        let library = env::var(LIBRARY_VARIABLE)
-            .ok()
-            .filter(|name| !name.is_empty());
-        (ranks > 1 && library.as_deref() != Some("none")).then_some(Self {
+        let kind = recognise()?;
+        let ranks = kind.ranks.and_then(number);
+        let library = path(LIBRARY_VARIABLE);
+        if ranks.is_some_and(|ranks| ranks <= 1) || library == Some("none".into()) {
+            return None;
+        }
+        #[cfg(unix)]
+        if kind.is_slurm && was_typed_into_a_task() {
+            return None;
+        }
+        let ancestors = Ancestors::find();
+        if ancestors.has_mpi_program || ancestors.is_batch_script {
+            return None;
+        }
+        Some(Self {
             kind,
+            rank: number(kind.rank).unwrap_or(0),
             ranks,
+            ancestors,
             library,
         })
     }
 
     /// Starts MPI, which can be done once in a process. Dropping the communicator on this thread
     /// shuts it down.
+    ///
+    /// MPI ends the process on most faults of its own. So does this function, with status 2, if a
+    /// script started the process and the other ranks do not come in time.
     pub fn connect(&self) -> Result<Box<dyn Communicator>, Error> {
+        let launcher = self.kind.name;
+        #[cfg(unix)]
+        if self
+            .socket_descriptor()
+            .is_some_and(|descriptor| Socket::find(descriptor).is_none())
+        {
+            return Err(Error::Disconnected { launcher });
+        }
+        let timeout = self.timeout()?;
         let (name, library) = self.load()?;
         let unusable = |cause| Error::Unusable {
-            library: name.to_owned(),
+            library: name.clone(),
             cause,
         };
-        let (family, world) = match Abi::of(library).map_err(unusable)? {
+        let abi = Abi::of(library).map_err(unusable)?;
+        let (family, world) = watchdog::watch(timeout, || match abi {
             Abi::OpenMpi(functions) => ("Open MPI", World::start(functions)),
             Abi::Mpich(functions) => ("MPICH family", World::start(functions)),
-        };
+        });
         let world = world.map_err(unusable)?;
-        let (launcher, launched, seen) = (self.kind.name, self.ranks, world.ranks());
-        if seen != launched {
-            return Err(Error::Mismatch {
+        match self.ranks {
+            Some(launched) if launched != world.ranks() => Err(Error::Mismatch {
                 launcher,
                 launched,
-                library: name.to_owned(),
+                library: name,
                 family,
-                seen,
-            });
+                seen: world.ranks(),
+            }),
+            None if self.rank >= world.ranks() => Err(unusable(format!(
+                "it does not see the ranks of {launcher}, whose own library can be named in \
+                 {LIBRARY_VARIABLE}"
+            ))),
+            _ => Ok(world),
         }
-        Ok(world)
     }
 
-    /// Ends a job in which [`Launcher::connect`] failed. The ranks cannot confer, but as a rule only
-    /// one of them calls `report`. That one should then exit with `status`, and the others with 0.
+    /// Ends a job in which [`Launcher::connect`] failed. The process should then exit with `status`.
+    ///
+    /// The ranks cannot confer, so all but rank 0 wait a little before they call `report`. If rank 0
+    /// has the same trouble, most launchers have ended the job by then.
     pub fn give_up(&self, error: Error, status: u8, report: impl FnOnce(Error)) {
-        if number(self.kind.rank).is_some_and(|rank| rank > 0) {
-            if matches!(error, Error::Mismatch { .. }) {
-                return;
-            }
-            // If rank 0 has the same trouble, the job is over by then.
-            thread::sleep(Duration::from_secs(3));
+        if self.rank > 0 {
+            thread::sleep(TIME_TO_REPORT);
         }
         report(error);
         #[cfg(unix)]
-        abort_through_pmi(status);
+        if let Some(socket) = self.socket_descriptor().and_then(Socket::find) {
+            socket.abort_job(status);
+        }
     }
 
-    fn load(&self) -> Result<(&str, &'static Library), Error> {
-        let names = self
-            .library
-            .as_deref()
-            .map_or(self.kind.libraries.to_vec(), |name| vec![name]);
+    #[cfg(unix)]
+    fn socket_descriptor(&self) -> Option<usize> {
+        number("PMI_FD").filter(|_| self.kind.has_socket)
+    }
+
+    /// What the launcher started itself waits as any MPI program does. But a script may well start
+    /// this program on some of its ranks only.
+    fn timeout(&self) -> Result<Duration, Error> {
+        if let Some(text) = env::var_os(TIMEOUT_VARIABLE).filter(|text| !text.is_empty()) {
+            let seconds = text.to_string_lossy().parse::<NonZeroU64>();
+            let seconds = seconds.map_err(|_| Error::BadTimeout)?;
+            Ok(Duration::from_secs(seconds.get()))
+        } else if self.ancestors.has_wrapper {
+            let ranks = u32::try_from(self.ranks.unwrap_or(0)).unwrap_or(u32::MAX);
+            Ok(TIMEOUT + TIMEOUT_PER_RANK * ranks)
+        } else {
+            Ok(Duration::MAX)
+        }
+    }
+
+    fn load(&self) -> Result<(String, &'static Library), Error> {
         let mut causes = Vec::new();
-        for name in names {
-            match abi::open(name) {
-                Ok(library) => return Ok((name, library)),
+        for name in self.candidates() {
+            match abi::open(&name) {
+                Ok(library) => return Ok((name.display().to_string(), library)),
+                Err(cause) if causes.contains(&cause) => (),
                 Err(cause) => causes.push(cause),
             }
         }
@@ -133,32 +156,67 @@ impl Launcher {
             causes: causes.join("; "),
         })
     }
+
+    /// The libraries to try, in order. One that merely has the right name may be of another version
+    /// than the launcher, so the launcher's own comes before the library path.
+    fn candidates(&self) -> Vec<PathBuf> {
+        if let Some(library) = &self.library {
+            return vec![library.clone()];
+        }
+        // Homebrew's folder is not on the library path.
+        let homebrew = path("HOMEBREW_PREFIX").unwrap_or("/opt/homebrew".into());
+        let mut candidates = self.libraries_in(self.own_folders());
+        candidates.extend(self.kind.libraries().map(PathBuf::from));
+        candidates.extend(self.libraries_in(vec![homebrew.join("lib")]));
+        candidates
+    }
+
+    /// Where the MPI that the launcher came with may keep its library.
+    fn own_folders(&self) -> Vec<PathBuf> {
+        if self.kind.is_slurm {
+            return Vec::new();
+        }
+        // Open MPI 5 says so, which matters where its launcher is installed apart from it.
+        let mut folders = Vec::from_iter(path("OMPI_LIBDIR_LOC"));
+        let executable = self.ancestors.launcher.as_deref();
+        if let Some(prefix) = executable.and_then(|file| file.parent()?.parent()) {
+            folders.extend(["lib", "lib64", "lib/release"].map(|folder| prefix.join(folder)));
+        }
+        folders
+    }
+
+    fn libraries_in(&self, folders: Vec<PathBuf>) -> Vec<PathBuf> {
+        folders
+            .iter()
+            .flat_map(|folder| self.kind.libraries().map(|name| folder.join(name)))
+            .filter(|file| file.exists())
+            .collect()
+    }
 }
 
 /// Whether standard output may look like a terminal and not be one. Open MPI's launcher gives every
 /// rank a pseudo-terminal, wherever its own output goes.
 pub fn disguises_output() -> bool {
-    number(KINDS[0].ranks).is_some()
+    recognise().is_some_and(|kind| kind.disguises_output)
 }
 
-/// MPICH's launcher lets the other ranks wait for ever on one that exits before it has started MPI,
-/// unless it is told, in the words of its process management interface.
+/// Only `srun --pty` gives a task a terminal, and a shell at its prompt puts each command in a
+/// process group of its own. `SLURM_PTY_PORT` would not do, since an `srun` typed there passes it on.
 #[cfg(unix)]
-fn abort_through_pmi(status: u8) {
-    use std::io::Write;
-    use std::os::fd::FromRawFd;
+fn was_typed_into_a_task() -> bool {
+    let group = rustix::process::getpgrp().as_raw_pid() as usize;
+    number("SLURM_TASK_PID") != Some(group) && std::fs::File::open("/dev/tty").is_ok()
+}
 
-    let Some(descriptor) = number("PMI_FD").and_then(|number| number.try_into().ok()) else {
-        return;
-    };
-    // The launcher drops any output that it has not yet passed on.
-    thread::sleep(Duration::from_millis(300));
-    // SAFETY: the launcher opened this socket for the process, and it is never closed here.
-    let mut socket = std::mem::ManuallyDrop::new(unsafe { std::fs::File::from_raw_fd(descriptor) });
-    // If the launcher has gone, so has the job.
-    let _ = socket.write_all(format!("cmd=abort exitcode={status}\n").as_bytes());
+fn recognise() -> Option<&'static Kind> {
+    Kind::recognise(|variable| env::var_os(variable).is_some())
 }
 
 fn number(variable: &str) -> Option<usize> {
     env::var(variable).ok()?.parse().ok()
+}
+
+fn path(variable: &str) -> Option<PathBuf> {
+    let value = env::var_os(variable)?;
+    (!value.is_empty()).then(|| value.into())
 }

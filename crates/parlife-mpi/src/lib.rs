@@ -5,6 +5,10 @@
 //! tells from the environment which launcher started the process, loads a library to match, and
 //! uses nine of its functions. With no launcher, nothing is loaded.
 //!
+//! A launcher's variables pass to every process that a rank starts, but only one of those can take
+//! the rank's place in MPI, and as a rule only once. So a program should connect only when it has
+//! work to share.
+//!
 //! ```no_run
 //! use parlife_core::cluster::Cluster;
 //!
@@ -19,13 +23,24 @@
 //! [`Communicator`]: parlife_core::cluster::Communicator
 
 mod abi;
+mod ancestors;
+mod kind;
 mod launcher;
+#[cfg(unix)]
+mod pmi;
+mod watchdog;
 mod world;
 
 pub use launcher::{Launcher, disguises_output};
 
 /// The environment variable that names the library to load. The value `none` turns MPI off.
 pub const LIBRARY_VARIABLE: &str = "PARLIFE_MPI_LIBRARY";
+
+/// The environment variable that says how many seconds a rank waits for the others to start MPI.
+const TIMEOUT_VARIABLE: &str = "PARLIFE_MPI_TIMEOUT";
+
+/// The way out of any trouble with MPI, with which each message about it ends.
+pub const HOW_TO_RUN_APART: &str = "To run each process on its own, set PARLIFE_MPI_LIBRARY=none";
 
 /// Why the ranks could not be connected.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +49,7 @@ pub enum Error {
     /// No library could be loaded.
     #[error(
         "started by {launcher}, but no MPI library can be loaded ({causes}): \
-         put it on the library path, or name it in {LIBRARY_VARIABLE}"
+         put it on the library path, or name it in {LIBRARY_VARIABLE}. {HOW_TO_RUN_APART}"
     )]
     NoLibrary {
         /// The launcher's name.
@@ -43,7 +58,7 @@ pub enum Error {
         causes: String,
     },
     /// The library cannot do the job.
-    #[error("cannot use {library}: {cause}")]
+    #[error("cannot use {library}: {cause}. {HOW_TO_RUN_APART}")]
     Unusable {
         /// The library's file name.
         library: String,
@@ -53,7 +68,8 @@ pub enum Error {
     /// The library belongs to another launcher, and took each process for a job of its own.
     #[error(
         "{launcher} started {launched} ranks, but {library} ({family}) sees {seen}: \
-         use that library's launcher, or name this launcher's library in {LIBRARY_VARIABLE}"
+         use that library's launcher, or name this launcher's library in {LIBRARY_VARIABLE}. \
+         {HOW_TO_RUN_APART}"
     )]
     Mismatch {
         /// The launcher's name.
@@ -67,4 +83,16 @@ pub enum Error {
         /// The number of ranks that the library found.
         seen: usize,
     },
+    /// The socket through which MPI talks to the launcher is gone.
+    #[error(
+        "started by {launcher}, but the connection to it is closed: this rank has used MPI \
+         before, or the program that started this one did not pass on PMI_FD. {HOW_TO_RUN_APART}"
+    )]
+    Disconnected {
+        /// The launcher's name.
+        launcher: &'static str,
+    },
+    /// The time to wait for the other ranks is not a number of seconds.
+    #[error("{TIMEOUT_VARIABLE} must be a whole number of seconds, from 1 up")]
+    BadTimeout,
 }

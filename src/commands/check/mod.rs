@@ -35,10 +35,6 @@ const SHOWN: usize = 5;
 const MEMORY_SHARES: u64 = 5;
 
 pub(super) fn check(flags: &CheckFlags, cluster: &Cluster) -> Result<()> {
-    ensure!(
-        cluster.ranks() == 1,
-        "check runs as one process: start it without an MPI launcher"
-    );
     let both_piped =
         flags.output == Path::new("-") && flags.input.path.as_ref() == Some(&flags.output);
     ensure!(

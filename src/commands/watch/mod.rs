@@ -39,8 +39,8 @@ enum Message {
 
 pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
     ensure!(
-        cluster.ranks() == 1,
-        "watch runs as one process: start it without an MPI launcher"
+        parlife_mpi::Launcher::detect().is_none(),
+        "watch runs as one process: start it without an MPI launcher, or set PARLIFE_MPI_LIBRARY=none"
     );
     ensure!(
         io::stdout().is_terminal(),

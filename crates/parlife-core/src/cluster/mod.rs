@@ -32,6 +32,7 @@ mod batch;
 mod collective;
 mod farm;
 mod halo;
+mod invocation;
 mod job;
 mod layout;
 mod merge;
@@ -44,6 +45,7 @@ mod threads;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use farm::Stop;
+pub use invocation::Invocation;
 pub use share::Workload;
 pub(crate) use share::{Share, Snapshot, Stretch};
 

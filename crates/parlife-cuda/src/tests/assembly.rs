@@ -1,9 +1,8 @@
 //! Has NVIDIA's assembler compile the kernels. It needs no GPU.
 
 use std::process::Command;
-use std::{env, fs, io};
+use std::{env, fs};
 
-use super::skip;
 use crate::kernels::{HEIGHTS, Job, Kernel, strips, tiles};
 
 /// Ampere, Hopper and Blackwell.
@@ -36,6 +35,7 @@ fn kernels(rule: &str) -> Vec<Kernel> {
 }
 
 #[test]
+#[ignore = "needs ptxas"]
 fn every_kind_of_kernel_assembles_without_spills() {
     use Kernel::{Clear, Copy, Fill, Paste, Read, Scatter, Survey};
     let plumbing = vec![Clear, Copy, Fill, Paste, Scatter, Read, Survey];
@@ -48,6 +48,7 @@ fn every_kind_of_kernel_assembles_without_spills() {
 
 /// The assembler simplifies the shared circuit for each rule, and these come out needing many registers.
 #[test]
+#[ignore = "needs ptxas"]
 fn other_rules_assemble_without_spills() {
     assemble(
         &["B36/S23", "B2/S", "B01348/S0124567"].map(kernels).concat(),
@@ -73,14 +74,8 @@ fn assemble(kernels: &[Kernel], architectures: &[&str]) {
                 architecture,
                 "--output-file",
             ]);
-            let output = match command.args([&object, &source]).output() {
-                Err(error)
-                    if error.kind() == io::ErrorKind::NotFound && env::var_os("CI").is_none() =>
-                {
-                    return skip("there is no ptxas in PTXAS or on PATH");
-                }
-                output => output.expect("CI needs ptxas"),
-            };
+            command.args([&object, &source]);
+            let output = command.output().expect("ptxas is in PTXAS or on PATH");
             let report = String::from_utf8_lossy(&output.stderr);
             let fits =
                 report.contains(" 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");

@@ -1,4 +1,4 @@
-//! `suite` is one set of tests, run on the interpreter always and on a real GPU where there is one.
+//! `suite` is one set of tests, run on the interpreter always and on a real GPU on request.
 
 mod arithmetic;
 mod assembly;
@@ -10,14 +10,12 @@ mod interpreter;
 mod memory;
 mod suite;
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock};
 
-use parlife_core::{Error, Settings};
+use parlife_core::Settings;
 
 use crate::Gpu;
-use crate::cuda::{NO_DEVICE, NO_DRIVER};
 
 /// Settings that count births, on a GPU or else on the CPU.
 fn settings(gpu: Option<&Arc<Gpu>>) -> Settings {
@@ -30,27 +28,10 @@ fn settings(gpu: Option<&Arc<Gpu>>) -> Settings {
     }
 }
 
-/// Says so on standard error itself, which the test runner does not hide as it hides `eprintln!`.
-fn skip(reason: &str) {
-    let test = std::thread::current();
-    writeln!(
-        io::stderr(),
-        "SKIPPED {}: {reason}",
-        test.name().unwrap_or_default()
-    )
-    .unwrap();
-}
-
-/// Runs a test on the machine's first GPU. One that is there but does not open is a failure.
+/// Runs a test on the machine's first GPU.
 fn on_hardware(test: impl FnOnce(&Arc<Gpu>)) {
-    static GPU: LazyLock<Result<Arc<Gpu>, Error>> = LazyLock::new(|| Gpu::open(0).map(Arc::new));
-    match &*GPU {
-        Ok(gpu) => test(gpu),
-        Err(Error::Device(reason)) if [NO_DRIVER, NO_DEVICE].contains(&reason.as_str()) => {
-            skip("there is no GPU")
-        }
-        Err(error) => panic!("{error}"),
-    }
+    static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| Gpu::open(0).unwrap().into());
+    test(&GPU);
 }
 
 /// The same GPU, but it cuts frames into strips if they have so many cells, and else into tiles.
@@ -68,11 +49,12 @@ fn on_interpreter(test: impl FnOnce(&Arc<Gpu>)) {
 
 /// Makes a module that runs tests of the suite on a GPU, which a function may first alter.
 macro_rules! tests {
-    ($module:ident, $on:ident, $alter:expr, $($test:ident)*) => {
+    ($module:ident, #[$attribute:meta] $on:ident, $alter:expr, $($test:ident)*) => {
         mod $module {
             use crate::tests::*;
             $(
                 #[test]
+                #[$attribute]
                 fn $test() {
                     $on(|gpu| suite::$test(&$alter(gpu)));
                 }
@@ -83,14 +65,14 @@ macro_rules! tests {
 
 macro_rules! run_suite {
     (with each kernel: $($test:ident),*; and on hardware: $($large:ident),*; once: $($once:ident),*;) => {
-        run_suite!(interpreted, on_interpreter, $($test)*; $($once)*);
-        run_suite!(hardware, on_hardware, $($test)* $($large)*; $($once)*);
+        run_suite!(interpreted, #[cfg(test)] on_interpreter, $($test)*; $($once)*);
+        run_suite!(hardware, #[ignore = "needs an NVIDIA GPU"] on_hardware, $($test)* $($large)*; $($once)*);
     };
-    ($module:ident, $on:ident, $($test:ident)*; $($once:ident)*) => {
+    ($module:ident, #[$attribute:meta] $on:ident, $($test:ident)*; $($once:ident)*) => {
         mod $module {
-            tests!(strips, $on, |gpu| with_strips_from(0, gpu), $($test)*);
-            tests!(tiles, $on, |gpu| with_strips_from(u64::MAX, gpu), $($test)*);
-            tests!(once, $on, Arc::clone, $($once)*);
+            tests!(strips, #[$attribute] $on, |gpu| with_strips_from(0, gpu), $($test)*);
+            tests!(tiles, #[$attribute] $on, |gpu| with_strips_from(u64::MAX, gpu), $($test)*);
+            tests!(once, #[$attribute] $on, Arc::clone, $($once)*);
         }
     };
 }

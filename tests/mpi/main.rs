@@ -1,57 +1,63 @@
-//! The command under real MPI launchers. A test passes over a launcher that is not installed, and
-//! says so, unless the variable `CI` is set.
+//! The command under real MPI launchers, which are Debian's two. To try another, give its command
+//! line in `TEST_MPIRUN` and its library in `TEST_MPI_LIBRARY`.
 #![cfg(unix)]
 
-use std::io::Write;
+mod inheritance;
+mod libraries;
+mod task_farms;
+
 use std::process::{Command, Output};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 const PARLIFE: &str = env!("CARGO_BIN_EXE_parlife");
 
-/// A launcher by its name in Debian, and the library of the other family.
-const LAUNCHERS: [(&str, &str); 2] = [
-    (
-        "mpirun.openmpi --allow-run-as-root --oversubscribe",
-        "libmpich.so.12",
-    ),
-    ("mpirun.mpich", "libmpi.so.40"),
-];
+/// A job of no size, for tests of how it starts.
+const SMALL_RUN: &str = "$parlife run --soup 0.5 --size 99 -g 5";
 
-/// A folder to run in, and a launcher.
+/// The way out that every message about starting must name.
+const MPI_OFF: &str = "PARLIFE_MPI_LIBRARY=none";
+
+/// A folder to run in, a launcher, and that launcher's library.
 struct Site {
     folder: TempDir,
-    launcher: &'static str,
-    foreign_library: &'static str,
+    launcher: String,
+    library: String,
 }
 
 fn under_each_launcher(test: impl Fn(&Site)) {
-    for (launcher, foreign_library) in LAUNCHERS {
-        let site = Site {
-            folder: TempDir::new().unwrap(),
-            launcher,
-            foreign_library,
-        };
-        if site
-            .shell(&format!("{launcher} --version"))
-            .status
-            .success()
-        {
-            test(&site);
-        } else {
-            assert!(env::var_os("CI").is_none(), "{launcher} is not installed");
-            #[expect(
-                clippy::explicit_write,
-                reason = "the harness would hide an `eprintln!`"
-            )]
-            writeln!(io::stderr(), "skipped: {launcher} is not installed").unwrap();
+    match env::var("TEST_MPIRUN") {
+        Ok(launcher) => test(&Site::new(
+            &launcher,
+            &env::var("TEST_MPI_LIBRARY").unwrap(),
+        )),
+        Err(_) => {
+            test(&Site::open_mpi());
+            test(&Site::mpich());
         }
     }
 }
 
 impl Site {
+    fn new(launcher: &str, library: &str) -> Self {
+        Self {
+            folder: TempDir::new().unwrap(),
+            launcher: launcher.into(),
+            library: library.into(),
+        }
+    }
+
+    fn open_mpi() -> Self {
+        let launcher = "mpirun.openmpi --allow-run-as-root --oversubscribe";
+        Self::new(launcher, "libmpi.so.40")
+    }
+
+    fn mpich() -> Self {
+        Self::new("mpirun.mpich", "libmpich.so.12")
+    }
+
     /// Runs a command line, in which `$parlife` is the program and `$mpirun` the launcher.
     fn shell(&self, line: &str) -> Output {
         let mut shell = Command::new("sh");
@@ -79,6 +85,17 @@ impl Site {
             String::from_utf8_lossy(&stderr)
         );
         stdout
+    }
+
+    fn text(&self, line: &str) -> String {
+        String::from_utf8(self.succeed(line)).unwrap()
+    }
+
+    /// All that a line which fails writes to standard error.
+    fn complaints(&self, line: &str) -> String {
+        let output = self.shell(line);
+        assert!(!output.status.success(), "{}: {line}", self.launcher);
+        String::from_utf8(output.stderr).unwrap()
     }
 
     /// The one message of a job that fails with status 2, prints no result and changes no file.
@@ -126,12 +143,19 @@ impl Site {
         report
     }
 
+    /// Writes a shell script, and returns the command that runs it.
+    fn script(&self, text: &str) -> &'static str {
+        fs::write(self.folder.path().join("script"), text).unwrap();
+        "sh ./script"
+    }
+
     fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.folder.path().join(name)).unwrap()
     }
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn any_number_of_ranks_gives_the_bytes_of_one_process() {
     under_each_launcher(|site| {
         site.succeed("$parlife convert --soup 0.4 --size 211x157 -g 77 --to coords -o torus");
@@ -150,6 +174,7 @@ fn any_number_of_ranks_gives_the_bytes_of_one_process() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn cuts_move_during_a_run() {
     under_each_launcher(|site| {
         // The first cuts share out a field of lone cells, which die at once. Then the soup is all the work.
@@ -176,6 +201,7 @@ fn cuts_move_during_a_run() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn every_format_reaches_standard_output() {
     under_each_launcher(|site| {
         let formats = "coords summary matrix rows rle cells life105 life106 npy pbm png gif none";
@@ -190,6 +216,7 @@ fn every_format_reaches_standard_output() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn ranks_compose_with_threads_and_account_for_the_grid() {
     under_each_launcher(|site| {
         let report = site.compare(3, "--soup 0.5 --size 3001x2003 -g 100 --threads 2 --to rle");
@@ -214,6 +241,7 @@ fn ranks_compose_with_threads_and_account_for_the_grid() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn pipes_in_and_out_and_a_jump_to_the_end() {
     under_each_launcher(|site| {
         site.succeed("printf '%s\\n' 16 12 0 0,0 15,11 3,2 3,3 3,4 >input");
@@ -223,6 +251,7 @@ fn pipes_in_and_out_and_a_jump_to_the_end() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn a_parse_error_on_the_last_line() {
     under_each_launcher(|site| {
         site.succeed("$parlife convert --soup 1 --size 600x600 --to coords -o input; echo '7, seven' >>input; echo old >out");
@@ -232,6 +261,7 @@ fn a_parse_error_on_the_last_line() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn ranks_short_of_memory() {
     under_each_launcher(|site| {
         let run = "$parlife run --soup 0.5 --size 8000x8000 -g 1e9 -o out.rle";
@@ -249,6 +279,7 @@ fn ranks_short_of_memory() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn an_unwritable_output() {
     under_each_launcher(|site| {
         let run = "$mpirun -n 3 $parlife run --soup 0.5 --size 4000x4000 --to rle";
@@ -266,6 +297,7 @@ fn an_unwritable_output() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 #[cfg(target_os = "linux")]
 fn the_files_that_a_launcher_is_redirected_to_are_not_overwritten() {
     under_each_launcher(|site| {
@@ -278,6 +310,7 @@ fn the_files_that_a_launcher_is_redirected_to_are_not_overwritten() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn refusals_are_said_once() {
     under_each_launcher(|site| {
         assert!(
@@ -288,49 +321,11 @@ fn refusals_are_said_once() {
             site.fail("$mpirun -n 3 $parlife run missing")
                 .starts_with("missing: cannot read")
         );
-        assert!(
-            site.fail("$mpirun -n 3 $parlife watch --soup 0.5 --size 9x9")
-                .contains("one process")
-        );
-        assert!(
-            site.fail("$mpirun -n 3 $parlife check job result")
-                .contains("one process")
-        );
-        assert_eq!(
-            site.succeed("$mpirun -n 3 $parlife --version"),
-            site.succeed("$parlife --version")
-        );
     });
 }
 
 #[test]
-fn the_wrong_library_is_refused_by_name() {
-    under_each_launcher(|site| {
-        let with = |library| {
-            format!(
-                "PARLIFE_MPI_LIBRARY={library} $mpirun -n 2 $parlife run --soup 1 --size 9x9 -g 1"
-            )
-        };
-        for library in [site.foreign_library, "libmissing.so", "libm.so.6"] {
-            let message = site.fail(&with(library));
-            assert!(message.contains(library), "{message}");
-        }
-        let run = "$parlife run --soup 1 --size 9x9 -g 1";
-        let message = site.fail(&format!(
-            "$mpirun -n 2 {run} : -n 1 env PARLIFE_MPI_LIBRARY=libmissing.so {run}"
-        ));
-        assert!(message.contains("libmissing.so"), "{message}");
-        assert_eq!(
-            String::from_utf8(site.succeed(&with("none")))
-                .unwrap()
-                .matches("Simulated")
-                .count(),
-            2
-        );
-    });
-}
-
-#[test]
+#[ignore = "needs MPI"]
 fn signals_reach_the_ranks_and_others_resume() {
     under_each_launcher(|site| {
         let soup = "--soup 0.5 --size 200 --rule B34/S34";
@@ -362,6 +357,7 @@ fn signals_reach_the_ranks_and_others_resume() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn a_requeued_job_goes_on_and_another_is_refused() {
     under_each_launcher(|site| {
         site.succeed("$parlife convert --soup 0.4 --size 150x100 -o soup.rle");
@@ -386,6 +382,7 @@ fn a_requeued_job_goes_on_and_another_is_refused() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn ranks_that_run_out_of_memory_save_first() {
     under_each_launcher(|site| {
         site.succeed("printf 'OO\\nO.\\n' >storm");
@@ -405,6 +402,7 @@ fn ranks_that_run_out_of_memory_save_first() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn ranks_go_on_without_a_series_that_nobody_reads() {
     under_each_launcher(|site| {
         let run = "$parlife run --soup 0.4 --size 20 -g 1e18 --to listing";
@@ -416,6 +414,7 @@ fn ranks_go_on_without_a_series_that_nobody_reads() {
 }
 
 #[test]
+#[ignore = "needs MPI"]
 fn an_ensemble_gives_the_rows_of_one_process() {
     under_each_launcher(|site| {
         let job = "$parlife ensemble --size 8,64 --soup 0.3,0.5 --seeds 1..5000 -g 2000";
