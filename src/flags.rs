@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use parlife_core::formats::Format;
+use parlife_core::formats::{Alive, Format};
 use parlife_core::picture::Scale;
 use parlife_core::{Edges, Isa, Rule};
 
@@ -218,6 +218,15 @@ pub(crate) struct InputFlags {
     /// The input's format, which is otherwise told from its content
     #[arg(long, value_name = "FORMAT", value_parser = values::format(Format::is_readable), ignore_case = true)]
     pub(crate) from: Option<Format>,
+    /// Pass over the first N lines, for a header that parlife does not know
+    #[arg(long, value_name = "N", value_parser = values::count, conflicts_with = "soup")]
+    pub(crate) skip: Option<u64>,
+    /// The live symbol of a picture, such as O or '#'; for an image, black or white
+    #[arg(long, value_name = "SYMBOL", conflicts_with = "soup")]
+    pub(crate) alive: Option<Alive>,
+    /// Swap x and y on reading, for a file that gives the row before the column
+    #[arg(long, conflicts_with = "soup")]
+    pub(crate) transpose: bool,
     /// Start from a random grid with this share of live cells, from 0 to 1
     #[arg(long, value_name = "DENSITY", conflicts_with_all = ["path", "from"], requires = "size")]
     #[arg(value_parser = values::density, allow_negative_numbers = true)]
@@ -252,7 +261,7 @@ pub(crate) struct OutputFlags {
     pub(crate) output: Option<PathBuf>,
     /// The result's format, which otherwise follows from the input's
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    #[arg(value_parser = values::format(|format| format != Format::Macrocell))]
+    #[arg(value_parser = values::format(Format::is_writable))]
     pub(crate) to: Option<Format>,
     /// Show a rectangle from its top-left cell X,Y, or "live" for just the live cells
     #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]

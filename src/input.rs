@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use parlife_core::checkpoint::{self, Opened};
 use parlife_core::cluster::Cluster;
-use parlife_core::formats::{Format, Reader};
+use parlife_core::formats::{Format, ReadOptions, Reader};
 use parlife_core::{Edges, Grid, Rule, Settings, Simulation, Soup};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,8 @@ pub(crate) struct Facts {
     /// `None` for a soup or a checkpoint.
     pub(crate) format: Option<Format>,
     pub(crate) grid: Grid,
+    /// The grid's edges, unless they are only the default.
+    pub(crate) stated_edges: Option<Edges>,
     pub(crate) rule: Rule,
     /// The generation that the cells belong to.
     pub(crate) generation: u64,
@@ -51,13 +53,14 @@ enum Cells {
 
 impl Input {
     /// Reads no more than a file's header.
-    pub(crate) fn open(flags: &InputFlags, cluster: &Cluster) -> Result<Self> {
-        Self::open_through(flags, cluster, Ok)
+    pub(crate) fn open(flags: &InputFlags, settings: &Settings, cluster: &Cluster) -> Result<Self> {
+        Self::open_through(flags, settings, cluster, Ok)
     }
 
     /// Like [`Input::open`], but a file is read through what `filter` makes of it.
     pub(crate) fn open_through(
         flags: &InputFlags,
+        settings: &Settings,
         cluster: &Cluster,
         filter: impl FnOnce(Box<dyn Read>) -> Result<Box<dyn Read>>,
     ) -> Result<Self> {
@@ -66,7 +69,7 @@ impl Input {
             None if cluster.is_root() => {
                 let (name, source) = open_source(flags.path.as_deref())?;
                 let source = filter(source).with_context(|| name.clone())?;
-                Self::file(flags, name, source)
+                Self::file(flags, settings, name, source)
                     .inspect(|input| _ = cluster.broadcast(Some(input.facts)))
             }
             None => Ok(Self {
@@ -81,6 +84,7 @@ impl Input {
         let facts = Facts {
             format: None,
             grid: Grid::new(width, height, flags.edges.unwrap_or(Edges::Wrap))?,
+            stated_edges: flags.edges,
             rule: flags.rule.unwrap_or(Rule::LIFE),
             generation: 0,
             cycles: None,
@@ -93,17 +97,30 @@ impl Input {
         })
     }
 
-    fn file(flags: &InputFlags, name: String, source: Box<dyn Read>) -> Result<Self> {
-        let reader =
-            match checkpoint::open(source, flags.from, flags.rule).with_context(|| name.clone())? {
-                Opened::Checkpoint(reader) => return Self::checkpoint(flags, name, reader),
-                Opened::Pattern(reader) => reader,
-            };
+    fn file(
+        flags: &InputFlags,
+        settings: &Settings,
+        name: String,
+        source: Box<dyn Read>,
+    ) -> Result<Self> {
+        let options = ReadOptions {
+            format: flags.from,
+            rule: flags.rule,
+            skip: flags.skip.unwrap_or(0),
+            alive: flags.alive,
+            transpose: flags.transpose,
+            max_memory: Some(settings.max_memory),
+        };
+        let reader = match checkpoint::open_with(source, &options).with_context(|| name.clone())? {
+            Opened::Checkpoint(reader) => return Self::checkpoint(flags, name, reader),
+            Opened::Pattern(reader) => reader,
+        };
         let header = reader.header();
         let grid = header.resolve_grid(flags.size, flags.edges)?;
         let facts = Facts {
             format: Some(header.format),
             grid,
+            stated_edges: flags.edges.or(header.stated_edges()),
             rule: header.rule.unwrap_or(Rule::LIFE),
             generation: header.generation,
             cycles: header.cycles,
@@ -133,6 +150,7 @@ impl Input {
         let facts = Facts {
             format: None,
             grid,
+            stated_edges: grid.edges(),
             rule,
             generation,
             cycles: None,

@@ -10,6 +10,8 @@ use parlife_core::{Axis, Result, Simulation, SpanSink};
 pub(crate) struct Output {
     pub(crate) destination: Destination,
     pub(crate) format: Format,
+    /// Whether the user named the format, so that no other may take its place.
+    pub(crate) is_format_chosen: bool,
     pub(crate) framing: Framing,
     /// The generation that the input's cells belong to.
     pub(crate) first_generation: u64,
@@ -31,7 +33,7 @@ impl Output {
         }
     }
 
-    pub(crate) fn write(self, simulation: &Simulation) -> Result<Written> {
+    pub(crate) fn write(mut self, simulation: &Simulation) -> Result<Written> {
         let description = Description {
             grid: simulation.grid(),
             rule: simulation.rule(),
@@ -49,6 +51,12 @@ impl Output {
                 .then(|| simulation.bounds())
                 .flatten(),
         };
+        if self.format == Format::Cells
+            && !self.is_format_chosen
+            && let Some(bounds) = description.bounds
+        {
+            self.format = self.format.unless_huge(bounds, simulation.population());
+        }
         let is_helping = self.destination.is_nowhere();
         if is_out_of_range(simulation, self.format) && !is_helping {
             crate::say(
@@ -90,7 +98,10 @@ fn is_out_of_range(simulation: &Simulation, format: Format) -> bool {
             .any(|&end| axis.locate(axis.centred(end)).is_none())
     };
     grid.size().is_none()
-        && matches!(format, Format::Rle | Format::Life105 | Format::Life106)
+        && matches!(
+            format,
+            Format::Rle | Format::Life105 | Format::Life106 | Format::Pairs
+        )
         && simulation.bounds().is_some_and(|bounds| {
             is_beyond(grid.x, [bounds.x, bounds.right() - 1])
                 || is_beyond(grid.y, [bounds.y, bounds.bottom() - 1])

@@ -25,7 +25,7 @@ pub(crate) struct Plan {
 
 pub(crate) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> Result<Plan> {
     let settings = settings(&flags.machine, cluster)?;
-    let input = Input::open(&flags.input, cluster)?;
+    let input = Input::open(&flags.input, &settings, cluster)?;
     let default = input
         .facts
         .format
@@ -115,11 +115,10 @@ pub(crate) fn output(
     path.filter(|_| flags.to.is_none())
         .map(Format::check_path)
         .transpose()?;
-    let format = flags
-        .to
-        .or(path.and_then(Format::from_path))
-        .unwrap_or(default);
+    let chosen = flags.to.or(path.and_then(Format::from_path));
+    let format = chosen.unwrap_or_else(|| fitting_default(default, facts));
     format.check_writable(facts.grid)?;
+    format.check_job(facts.stated_edges, facts.rule)?;
 
     let framing = Framing {
         crop: crop(flags.crop, facts.grid)?,
@@ -141,7 +140,7 @@ pub(crate) fn output(
     let destination = Destination::open(path, cluster)?;
     if matches!(
         format,
-        Format::Png | Format::Gif | Format::Npy | Format::Pbm
+        Format::Png | Format::Gif | Format::Npy | Format::Pbm | Format::Pgm
     ) && is_terminal(&destination)
     {
         bail!("{format} is not for a terminal: give -o FILE, or redirect standard output");
@@ -149,11 +148,22 @@ pub(crate) fn output(
     Ok(Output {
         destination,
         format,
+        is_format_chosen: chosen.is_some(),
         framing,
         first_generation: facts.generation,
         cycles,
         animation: None,
     })
+}
+
+/// `default`, unless that would spell out a grid which `--size` has made huge.
+fn fitting_default(default: Format, facts: Facts) -> Format {
+    // `cells` spells out only the part that is alive, which is not known yet.
+    if facts.dense || facts.checkpoint.is_some() || default == Format::Cells {
+        default
+    } else {
+        default.unless_huge(facts.grid.area(), 0)
+    }
 }
 
 fn crop(flag: Option<CropFlag>, grid: Grid) -> Result<Crop> {

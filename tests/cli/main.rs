@@ -7,6 +7,7 @@ mod ensemble;
 mod errors;
 #[cfg(unix)]
 mod files;
+mod formats;
 #[cfg(target_os = "linux")]
 mod gpu_driver;
 mod jobs;

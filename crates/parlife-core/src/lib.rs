@@ -64,6 +64,7 @@
 mod bitmap;
 pub mod circuit;
 pub mod cluster;
+mod counts;
 pub mod engine;
 pub mod ensemble;
 mod error;
@@ -82,11 +83,12 @@ mod simulation;
 mod soup;
 mod span;
 
+pub use counts::{MAX_GENERATIONS, Totals};
 pub use error::{Error, Result};
 pub use geometry::{Axis, Edges, Grid, Rect};
 pub use hash::CellHash;
 pub use kernel::Isa;
 pub use rule::Rule;
-pub use simulation::{Cycle, MAX_GENERATIONS, Row, Settings, Simulation, Totals, checkpoint};
+pub use simulation::{Cycle, Row, Settings, Simulation, checkpoint};
 pub use soup::Soup;
 pub use span::{Span, SpanSink};

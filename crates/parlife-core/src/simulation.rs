@@ -14,8 +14,6 @@ mod tests;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use self::lookout::Lap;
 pub use self::series::Row;
 use self::series::Series;
@@ -23,11 +21,8 @@ pub use self::settle::Cycle;
 use self::settle::Search;
 use crate::cluster::{Cluster, Share, Workload};
 use crate::{
-    CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, engine, machine,
+    CellHash, Error, Grid, Isa, Rect, Result, Rule, Soup, Span, SpanSink, Totals, engine, machine,
 };
-
-/// The most generations that a simulation can be advanced in all.
-pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
 
 /// How a [`Simulation`] uses the machine. No setting changes the cells.
 #[derive(Clone, Debug)]
@@ -53,25 +48,6 @@ impl Default for Settings {
             count_births: false,
             isa: Isa::best(),
             device: None,
-        }
-    }
-}
-
-/// The births and deaths since a simulation began. Cells put in by hand are not births.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Totals {
-    /// Dead cells that came to life.
-    pub births: u128,
-    /// Live cells that died.
-    pub deaths: u128,
-}
-
-impl Totals {
-    /// Every cell that was put in or born, and is not alive, has died.
-    fn new(seeded: u128, births: u128, population: u64) -> Self {
-        Self {
-            births,
-            deaths: (births + seeded).saturating_sub(population.into()),
         }
     }
 }

@@ -44,14 +44,14 @@ pub(super) fn check(flags: &CheckFlags, cluster: &Cluster) -> Result<()> {
     let settings = plan::settings(&flags.machine, cluster)?;
     let share = settings.max_memory / MEMORY_SHARES;
 
-    let input = Input::open(&flags.input, cluster)?;
+    let input = Input::open(&flags.input, &settings, cluster)?;
     let facts = input.facts;
     let generations = plan::generations(flags.generations, facts)?;
     let (name, source) = input::open_source(Some(&flags.output))?;
     // The job comes first, so that a fault in it is reported before the other program is waited for.
     let start = CellSet::of(&input.load(cluster, &settings)?, share)?;
 
-    let usual = if facts.format == Some(Format::Matrix) {
+    let usual = if matches!(facts.format, Some(Format::Matrix | Format::Rows)) {
         Format::Rows
     } else {
         Format::Listing

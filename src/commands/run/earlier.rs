@@ -9,6 +9,7 @@ use parlife_core::checkpoint::{
 };
 use parlife_core::cluster::Cluster;
 use parlife_core::files::SeriesPlan;
+use parlife_core::formats::Alive;
 use parlife_core::{Error, Settings, Simulation, Soup};
 
 use crate::flags::{InputFlags, RunFlags};
@@ -25,12 +26,19 @@ pub(super) enum InputOrigin {
 
 impl InputOrigin {
     /// Opens the input, and follows its bytes if the run has checkpoints.
-    pub(super) fn open_input(flags: &RunFlags, cluster: &Cluster) -> Result<(Input, Self)> {
+    pub(super) fn open_input(
+        flags: &RunFlags,
+        settings: &Settings,
+        cluster: &Cluster,
+    ) -> Result<(Input, Self)> {
         if flags.checkpoint.is_none() || !cluster.is_root() {
-            return Ok((Input::open(&flags.input, cluster)?, Self::Unneeded));
+            return Ok((
+                Input::open(&flags.input, settings, cluster)?,
+                Self::Unneeded,
+            ));
         }
         let mut file = None;
-        let input = Input::open_through(&flags.input, cluster, |source| {
+        let input = Input::open_through(&flags.input, settings, cluster, |source| {
             let reader = file.insert(OriginReader::new(source)?);
             Ok(Box::new(reader.clone()) as Box<dyn Read>)
         })?;
@@ -63,13 +71,28 @@ fn reading(flags: &InputFlags, facts: Facts) -> Vec<String> {
     let InputFlags {
         path: _,
         from: _,
+        skip,
+        alive,
+        transpose,
         soup: _,
         seed: _,
         size: _,
         edges: _,
         rule: _,
     } = flags;
-    facts.format.iter().map(ToString::to_string).collect()
+    let mut words: Vec<_> = facts.format.iter().map(ToString::to_string).collect();
+    if let Some(lines @ 1..) = skip {
+        words.push(format!("skip={lines}"));
+    }
+    match alive {
+        Some(Alive::Symbol(symbol)) => words.push(format!("alive={symbol}")),
+        Some(colour) => words.push(format!("alive={colour}")),
+        None => {}
+    }
+    if *transpose {
+        words.push("transpose".into());
+    }
+    words
 }
 
 /// A checkpoint that is resumed in place of the input.

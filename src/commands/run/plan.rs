@@ -40,7 +40,7 @@ impl RunPlan {
             .map(|_| Checkpoints::catch_signals())
             .transpose()?;
         let settings = plan::settings(&flags.machine, cluster)?;
-        let (input, origin) = InputOrigin::open_input(flags, cluster)?;
+        let (input, origin) = InputOrigin::open_input(flags, &settings, cluster)?;
         let given = input.facts.checkpoint;
         // A resumed run counts from where the original began.
         let facts = given.map_or(input.facts, |Header { job, .. }| Facts {

@@ -47,7 +47,7 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
         "watch needs a terminal on standard output"
     );
     let settings = plan::settings(&flags.machine, cluster)?;
-    let input = Input::open(&flags.input, cluster)?;
+    let input = Input::open(&flags.input, &settings, cluster)?;
     let stop = flags.generations.or(input.facts.cycles);
     let simulation = input.load(cluster, &settings)?;
 

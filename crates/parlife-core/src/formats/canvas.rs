@@ -63,6 +63,14 @@ impl Origin {
     }
 }
 
+/// The grid with its axes swapped.
+pub(super) fn transposed(grid: Grid) -> Grid {
+    Grid {
+        x: grid.y,
+        y: grid.x,
+    }
+}
+
 /// Takes cells in a file's coordinates, refuses those outside the grid, and gathers neighbours in
 /// a row into one span, so that the sink is called far less often than once a cell.
 pub(super) struct Canvas<'a, 'b> {
@@ -70,6 +78,8 @@ pub(super) struct Canvas<'a, 'b> {
     sink_failed: bool,
     grid: Grid,
     origin: Origin,
+    /// Whether the file's x is the grid's y. All other fields are in the grid's terms.
+    transposed: bool,
     columns: Range<i64>,
     rows: Range<i64>,
     /// Where the span being gathered starts. On the grid, `x` is a multiple of 64.
@@ -103,6 +113,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
             sink_failed: false,
             grid,
             origin,
+            transposed: false,
             x: columns.start,
             y: rows.start,
             columns,
@@ -118,8 +129,18 @@ impl<'a, 'b> Canvas<'a, 'b> {
         }
     }
 
+    /// Swaps x and y in all that it is given from now on.
+    pub(super) fn transpose(&mut self) {
+        self.transposed = true;
+    }
+
+    /// The grid, as the file sees it.
     pub(super) fn grid(&self) -> Grid {
-        self.grid
+        if self.transposed {
+            transposed(self.grid)
+        } else {
+            self.grid
+        }
     }
 
     /// Whether an error came from the sink, and so is no fault of the file.
@@ -130,7 +151,8 @@ impl<'a, 'b> Canvas<'a, 'b> {
     /// The top-left cell, or 0 along an unbounded axis.
     pub(super) fn corner(&self) -> (i64, i64) {
         let first = |axis: Axis| axis.zero() as i64 - self.origin.on(axis) as i64;
-        (first(self.grid.x), first(self.grid.y))
+        let grid = self.grid();
+        (first(grid.x), first(grid.y))
     }
 
     /// Brings to life `length` cells, from `(x, y)` rightwards.
@@ -148,9 +170,10 @@ impl<'a, 'b> Canvas<'a, 'b> {
     /// Brings to life one cell of a list that may be in any order.
     #[inline(always)]
     pub(super) fn dot(&mut self, x: i64, y: i64) -> Result<()> {
+        let (x, y) = if self.transposed { (y, x) } else { (x, y) };
         if self.jumps_left > 0 {
             self.jumps_left -= u64::from(y != self.y);
-            return self.paint(x, y, 1);
+            return self.paint_row(x, y, 1);
         }
         self.check(x, y)?;
         let bitmap = self
@@ -176,6 +199,24 @@ impl<'a, 'b> Canvas<'a, 'b> {
     /// Brings to life the cell `(x + i, y)` for each set bit `i`.
     #[inline]
     pub(super) fn paint(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
+        if self.transposed {
+            self.paint_singly(x, y, bits)
+        } else {
+            self.paint_row(x, y, bits)
+        }
+    }
+
+    #[inline(never)]
+    fn paint_singly(&mut self, x: i64, y: i64, mut bits: u64) -> Result<()> {
+        while bits != 0 {
+            self.dot(x.saturating_add(bits.trailing_zeros().into()), y)?;
+            bits &= bits - 1;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn paint_row(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         let Some(last) = bits.checked_ilog2() else {
             return Ok(());
         };

@@ -1,4 +1,4 @@
-//! `cells`: the LifeWiki's plaintext, a picture with no position, rule or grid.
+//! `cells`: the LifeWiki's plaintext, a drawing with no position or grid.
 //!
 //! ```text
 //! !Name: Glider
@@ -8,112 +8,143 @@
 //! ```
 
 use super::canvas::Canvas;
+use super::comments::pass_over;
+use super::decoder::{Decoder, Opened};
+use super::description::Description;
+use super::drawing::{Drawing, is_drawn_with_hashes};
+use super::format::Format;
+use super::header::Header;
 use super::input::Input;
+use super::options::ReadOptions;
 use super::output::Output;
 use super::raster::{Pixels, RasterEncoder};
-use super::reader::{Decoder, Opened};
-use super::rule_text::read_rule_line;
-use super::text::{is_blank, is_title};
-use super::{Description, Format, Header};
-use crate::Result;
+use super::rows::Rectangle;
+use super::rule_text::RuleLines;
+use super::sample::Sample;
+use super::symbols::{is_drawn, picture_start};
+use super::text::{is_bang_comment, is_separator, is_title};
 use crate::error::refuse;
+use crate::{Error, Result, Rule};
 
-pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
-    let (mut announced, mut empty_rows) = (false, 0);
-    while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
-        announced |= line.starts_with(b"!");
-        // An empty line is a row, unless a title or a comment is still to come.
-        if line.is_empty() {
-            empty_rows += 1;
-        } else if is_drawn_with_hashes(line) {
-            break;
-        } else if read_rule_line(line, &mut header)?
-            || is_comment(line)
-            || !announced && is_title(line)
-        {
-            empty_rows = 0;
-        } else {
-            break;
-        }
-        input.skip_line()?;
+pub(super) fn open(
+    input: &mut Input<'_>,
+    mut header: Header,
+    options: &ReadOptions,
+) -> Result<Opened> {
+    let mut picture = Picture {
+        drawing: Drawing::new(options.live_symbol()?),
+        is_format_given: options.format == Some(Format::Cells),
+        empty_rows: 0,
+        doubtful_line: None,
+    };
+    picture.read_preamble(input, &mut header, options)?;
+    if is_spread_out(Sample::first(input)?) {
+        let rectangle = Rectangle::read(input, &header, options)?;
+        return Ok((header, Box::new(rectangle)));
     }
-    if !announced && input.line()?.is_none() {
-        refuse!("the input has no rows of cells");
-    }
-    Ok((header, Box::new(Picture { empty_rows })))
+    Ok((header, Box::new(picture)))
 }
 
-fn is_comment(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'!' | b'#', ..]) && !is_drawn_with_hashes(line)
-}
-
-/// Whether a line is a row such as `##..#`, which must be refused and not lost as a comment.
-fn is_drawn_with_hashes(line: &[u8]) -> bool {
-    line.trim_ascii().iter().all(|byte| b"#.".contains(byte)) && line.contains(&b'.')
+/// Whether the cells have separators between them, as in `. O .`.
+fn is_spread_out(sample: Sample<'_>) -> bool {
+    let mut lines = sample.trimmed_lines();
+    let Some(row) = lines.find(|line| line.contains(&b'.') && is_drawn(line)) else {
+        return false;
+    };
+    let cells = row.split(|&byte| is_separator(byte));
+    let mut cells = cells.filter(|cell| !cell.is_empty());
+    cells.clone().count() > 1
+        && cells.all(|cell| String::from_utf8_lossy(cell).chars().count() == 1)
 }
 
 struct Picture {
+    drawing: Drawing,
+    is_format_given: bool,
+    /// The empty lines above the first row that has cells.
     empty_rows: i64,
+    /// A line of `#` between the comments and the rows, which could belong to either.
+    doubtful_line: Option<u64>,
+}
+
+impl Picture {
+    fn read_preamble(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &mut Header,
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let offset = input.offset();
+        let first_row = picture_start(Sample::first(input)?).map(|start| offset + start as u64);
+        let mut rule_lines = RuleLines::default();
+        let mut is_announced = false;
+        let mut follows_hash = false;
+        loop {
+            let is_first_row = Some(input.offset()) == first_row;
+            let Some(line) = input.line()?.map(<[u8]>::trim_ascii) else {
+                break;
+            };
+            // An empty line is a row, unless a title or a comment is still to come.
+            if line.is_empty() {
+                self.empty_rows += 1;
+                input.skip_line()?;
+                continue;
+            }
+            let has_hashes = is_drawn_with_hashes(line);
+            let is_only_hashes = has_hashes && !line.contains(&b'.');
+            if is_first_row || has_hashes && !is_only_hashes {
+                if is_only_hashes && follows_hash && options.alive.is_none() {
+                    self.doubtful_line = Some(input.line_number());
+                }
+                break;
+            }
+            is_announced |= is_bang_comment(line);
+            follows_hash = line.starts_with(b"#");
+            let is_prose = follows_hash || is_bang_comment(line) || !is_announced && is_title(line);
+            if !rule_lines.read(input, header)? && !is_prose {
+                break;
+            }
+            self.empty_rows = 0;
+            self.doubtful_line = is_only_hashes.then(|| input.line_number());
+            input.skip_line()?;
+        }
+        if !is_announced && input.line()?.is_none() {
+            refuse!("the input has no rows of cells");
+        }
+        rule_lines.finish(header)
+    }
 }
 
 impl Decoder for Picture {
-    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+    fn decode(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &Header,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()> {
         let mut y = self.empty_rows;
-        while input.skip_lines(is_comment)?.is_some() {
-            read_row(0, y, input, canvas)?;
-            y += 1;
+        while let Some(line) = input.line()? {
+            if self.drawing.is_comment(line) {
+                pass_over(input, header)?;
+            } else {
+                self.drawing.read_row(0, y, input, canvas)?;
+                y += 1;
+            }
         }
-        Ok(())
-    }
-}
-
-/// Whether a byte of a picture is a live cell, if it is a cell at all.
-pub(super) static PICTURE: [Option<bool>; 256] = {
-    let (mut table, mut byte) = ([None; 256], 0);
-    while byte < 256 {
-        table[byte] = match byte as u8 {
-            b'.' => Some(false),
-            b'O' | b'o' | b'*' | b'X' | b'x' => Some(true),
-            _ => None,
-        };
-        byte += 1;
-    }
-    table
-};
-
-/// Reads one line of a picture. Leading spaces are dead cells. Later ones could as well be there
-/// to spread the cells out, so they are refused.
-pub(super) fn read_row(
-    mut x: i64,
-    y: i64,
-    input: &mut Input<'_>,
-    canvas: &mut Canvas<'_, '_>,
-) -> Result<()> {
-    x = x.saturating_add_unsigned(input.skip_while(|byte| byte == b' ')?);
-    loop {
-        let (mut bits, mut count) = (0, 0);
-        for &byte in input.peek(64)?.iter().take(64) {
-            let Some(live) = PICTURE[usize::from(byte)] else {
-                break;
-            };
-            bits |= u64::from(live) << count;
-            count += 1;
+        if let Some(line) = self.doubtful_line
+            && self.drawing.live_symbol() == Some('#')
+        {
+            let cause = format!(
+                "the line could be a comment or a row: give --skip {line} if it is a comment, \
+                 or else --alive '#' and leave out the comments below it"
+            );
+            return Err(Error::Input { line, cause });
         }
-        if count == 0 {
-            break;
+        if self.is_format_given {
+            Ok(())
+        } else {
+            self.drawing.check_unambiguous()
         }
-        canvas.paint(x, y, bits)?;
-        input.consume(count);
-        x = x.saturating_add(count as i64);
     }
-    // Right after a cell, `#` is more likely meant as a live cell than as a comment.
-    if input
-        .line()?
-        .is_some_and(|rest| rest.starts_with(b"#") || !is_blank(rest) && !is_comment(rest))
-    {
-        return Err(input.unexpected("'.' for a dead cell, or 'O' or '*' for a live one"));
-    }
-    input.skip_line()
 }
 
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RasterEncoder> {
@@ -121,12 +152,12 @@ pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
     Format::Cells.check_raster(bounds.width, bounds.height)?;
     // Some readers know the format by this mark alone, and without it no cells would be no file.
     output.put(format!("!Generation {}\n", description.generation))?;
-    Ok(RasterEncoder::new(
-        bounds,
-        Pixels::Bytes {
-            dead: b'.',
-            live: b'O',
-        },
-        "\n",
-    ))
+    if description.rule != Rule::LIFE {
+        output.put(format!("!Rule: {}\n", description.rule))?;
+    }
+    let symbols = Pixels::Bytes {
+        dead: b'.',
+        live: b'O',
+    };
+    Ok(RasterEncoder::new(bounds, symbols, "\n"))
 }

@@ -9,50 +9,79 @@
 //! ```
 
 use super::canvas::Origin;
+use super::comments::{is_preamble, pass_over_all};
+use super::decoder::Opened;
+use super::description::Description;
+use super::header::Header;
 use super::input::Input;
 use super::output::Output;
-use super::pairs::{PairDecoder, PairEncoder};
-use super::reader::Opened;
-use super::text::{fields, generations, is_blank, is_preamble, side, whole, without_comment};
-use super::{Description, Header};
+use super::pairs::{self, PairDecoder, PairEncoder};
+use super::text::{
+    fields, generations, is_blank, names_columns, point, side, two_fields, whole, without_comment,
+};
 use crate::error::{quote, refuse};
 use crate::{Axis, Edges, Grid, Result};
 
-pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
-    let ([width, height], cycles) = read_header(input, ["width", "height"])?;
-    let grid = Some(Grid::new(width, height, Edges::Wrap)?);
-    let header = Header {
-        grid,
-        cycles: Some(cycles),
-        ..header
-    };
-    Ok((header, Box::new(PairDecoder(Origin::Corner))))
+/// What to do about numbers that are not the header of a job.
+const OTHER_HEADER: &str = "if the header is of another kind, give --skip, --size and -g";
+
+pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
+    let ([width, height], cycles) = read_header(input, &header, ["width", "height"])?;
+    header.grid = Some(Grid::new(width, height, Edges::Wrap)?);
+    header.cycles = Some(cycles);
+
+    // Many courses have a header that starts alike, and then goes on in another way.
+    pass_over_all(input, &header, |line| is_blank(line) || names_columns(line))?;
+    let number = input.line_number();
+    if let Some(line) = input.line()?
+        && two_fields(line).is_none()
+        && let Err(error) = point(line)
+    {
+        let is_count = matches!(fields(line).collect::<Vec<_>>()[..], [[b'1'..=b'9', ..]]);
+        if is_count {
+            refuse!(
+                "{error}: if this line is part of the header, \
+                 give --skip {number} --size {width}x{height} -g {cycles}"
+            );
+        }
+        refuse!(
+            "{error}: if rows start here, give --skip {} -g {cycles}",
+            number - 1
+        );
+    }
+    Ok((header, Box::new(PairDecoder::new(Origin::Corner))))
 }
 
 /// Reads the named sides of a grid and a cycle count, on one line or several.
 pub(super) fn read_header<const N: usize>(
     input: &mut Input<'_>,
+    header: &Header,
     names: [&str; N],
 ) -> Result<([u64; N], u64)> {
     const CYCLES: &str = "cycle count";
-    let (mut sides, mut cycles, mut found) = ([0; N], 0, 0);
-    input.skip_lines(is_preamble)?;
+    let mut sides = [0; N];
+    let mut cycles = 0;
+    let mut found = 0;
+    pass_over_all(input, header, is_preamble)?;
     while found <= N {
         let name = names.get(found).unwrap_or(&CYCLES);
-        let Some(line) = input.skip_lines(is_blank)? else {
+        let Some(line) = pass_over_all(input, header, is_blank)? else {
             refuse!("the {name} is missing")
         };
         let text = without_comment(whole(line)?).trim_ascii();
         let count = fields(text).count();
         if found == N && count == 2 {
             refuse!(
-                "the {name} is missing: expected one integer, not {}",
+                "the {name} is missing: expected one integer, not {}: {OTHER_HEADER}",
                 quote(text)
             );
         }
         // A comma that does not part a whole header marks a cell, or thousands.
         if found + count > N + 1 || (2..=N).contains(&count) && text.contains(&b',') {
-            refuse!("expected one integer, the {name}, not {}", quote(text));
+            refuse!(
+                "expected one integer, the {name}, not {}: {OTHER_HEADER}",
+                quote(text)
+            );
         }
         for field in fields(text) {
             match names.get(found) {
@@ -79,5 +108,5 @@ pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
         area.height,
         if like_a_row { "0" } else { "" }
     ))?;
-    Ok(PairEncoder::new(description.grid, Origin::Corner, ", "))
+    Ok(pairs::begin(description))
 }

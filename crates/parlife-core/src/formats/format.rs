@@ -7,11 +7,17 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{quote, refuse};
-use crate::{Error, Grid, Result, Rule};
+use crate::{Edges, Error, Grid, Rect, Result, Rule};
 
 /// The largest file that is written cell by cell, dead ones included. A vast, nearly empty grid
 /// costs nothing to simulate, so without a limit a slip of the hand would fill the disk.
 const MAX_RASTER_BYTES: u128 = 1 << 38;
+
+/// The most cells that are spelled out unasked, where nearly all of them are dead.
+const LARGEST_SPARSE_PICTURE: u128 = 1 << 26;
+
+/// A picture is sparse if it has more than this many cells for each live one.
+const SPARSE: u128 = 100;
 
 /// A way to store cells in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,8 +31,10 @@ pub enum Format {
     Summary,
     /// `N M`, then N rows of N digits: a grid with a dead border, and M cycles.
     Matrix,
-    /// Rows of digits alone.
+    /// A rectangle of digits or of two symbols, alone or below its size.
     Rows,
+    /// `x, y` pairs alone.
+    Pairs,
     /// Golly's extended run-length encoding.
     Rle,
     /// Plaintext: rows of `.` and `O`.
@@ -37,10 +45,16 @@ pub enum Format {
     Life106,
     /// Golly's macrocell quadtree, which is only read.
     Macrocell,
+    /// David Bell's rows of counted `.` and `O`, which are only read.
+    Dblife,
+    /// The files of the program MCell, which are only read.
+    Mcell,
     /// A two-dimensional NumPy array.
     Npy,
     /// A Netpbm bitmap.
     Pbm,
+    /// A Netpbm grey image with only black and white pixels.
+    Pgm,
     /// A picture, which a [`Writer`](super::Writer) does not draw.
     Png,
     /// An animation, which a [`Writer`](super::Writer) does not draw.
@@ -51,19 +65,23 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 19] = [
         Self::Coords,
         Self::Listing,
         Self::Summary,
         Self::Matrix,
         Self::Rows,
+        Self::Pairs,
         Self::Rle,
         Self::Cells,
         Self::Life105,
         Self::Life106,
         Self::Macrocell,
+        Self::Dblife,
+        Self::Mcell,
         Self::Npy,
         Self::Pbm,
+        Self::Pgm,
         Self::Png,
         Self::Gif,
         Self::None,
@@ -77,13 +95,17 @@ impl Format {
             Self::Summary => "summary",
             Self::Matrix => "matrix",
             Self::Rows => "rows",
+            Self::Pairs => "pairs",
             Self::Rle => "rle",
             Self::Cells => "cells",
             Self::Life105 => "life105",
             Self::Life106 => "life106",
             Self::Macrocell => "mc",
+            Self::Dblife => "dblife",
+            Self::Mcell => "mcell",
             Self::Npy => "npy",
             Self::Pbm => "pbm",
+            Self::Pgm => "pgm",
             Self::Png => "png",
             Self::Gif => "gif",
             Self::None => "none",
@@ -107,6 +129,7 @@ impl Format {
         };
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "lif" | "life" => Some(Self::Life106),
+            "mcl" => Some(Self::Mcell),
             "none" => None,
             extension => extension.parse().ok(),
         }
@@ -139,7 +162,20 @@ impl Format {
     pub fn is_readable(self) -> bool {
         !matches!(
             self,
-            Self::Listing | Self::Summary | Self::Rows | Self::Png | Self::Gif | Self::None
+            Self::Listing | Self::Summary | Self::Png | Self::Gif | Self::None
+        )
+    }
+
+    /// Whether parlife writes it.
+    pub fn is_writable(self) -> bool {
+        !matches!(self, Self::Macrocell | Self::Dblife | Self::Mcell)
+    }
+
+    /// Whether it has a digit or a pixel for every cell of the grid.
+    pub(super) fn spells_out_grid(self) -> bool {
+        matches!(
+            self,
+            Self::Matrix | Self::Rows | Self::Npy | Self::Pbm | Self::Pgm
         )
     }
 
@@ -156,7 +192,15 @@ impl Format {
 
     /// The format of a conversion's result when the input had this one.
     pub fn default_conversion(self) -> Self {
-        if self == Self::Macrocell {
+        if self.is_writable() { self } else { Self::Rle }
+    }
+
+    /// For a result whose format nobody chose: this one, or `rle` if this one would spell out a
+    /// huge `area` for the sake of a small `population`.
+    pub fn unless_huge(self, area: Rect, population: u64) -> Self {
+        let is_picture = self == Self::Cells || self.spells_out_grid();
+        let is_sparse = area.cells() > SPARSE * u128::from(population);
+        if is_picture && is_sparse && area.cells() > LARGEST_SPARSE_PICTURE {
             Self::Rle
         } else {
             self
@@ -180,17 +224,48 @@ impl Format {
 
     /// Refuses a grid that this format cannot be written for, so that no run is wasted.
     pub fn check_writable(self, grid: Grid) -> Result<()> {
-        match (self, grid.size()) {
-            (Self::Macrocell, _) => refuse!("mc can be read but not written: use rle"),
-            (Self::Coords | Self::Matrix | Self::Rows | Self::Npy | Self::Pbm, None) => {
-                refuse!("{self} needs a bounded grid, not {grid}: give the grid a size, or use rle")
-            }
-            (Self::Matrix, Some((width, height))) if width != height => {
-                refuse!("matrix needs a square grid, not {grid}: use rows or coords")
-            }
-            (Self::Matrix | Self::Rows | Self::Npy | Self::Pbm, Some((width, height))) => {
-                self.check_raster(width, height)
-            }
+        if !self.is_writable() {
+            refuse!("{self} can be read but not written: use rle");
+        }
+        if self != Self::Coords && !self.spells_out_grid() {
+            return Ok(());
+        }
+        let Some((width, height)) = grid.size() else {
+            refuse!("{self} needs a bounded grid, not {grid}: give the grid a size, or use rle")
+        };
+        if self == Self::Matrix && width != height {
+            refuse!("matrix needs a square grid, not {grid}: use rows or coords");
+        }
+        if self.spells_out_grid() {
+            self.check_raster(width, height)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses to write a job that would be another than was stated. `coords` always means Life
+    /// on a torus, and `matrix` Life inside a dead border.
+    ///
+    /// ```
+    /// use parlife_core::formats::Format;
+    /// use parlife_core::{Edges, Rule};
+    ///
+    /// assert!(Format::Coords.check_job(Some(Edges::Dead), Rule::LIFE).is_err());
+    /// assert!(Format::Coords.check_job(None, Rule::LIFE).is_ok());
+    /// ```
+    pub fn check_job(self, stated_edges: Option<Edges>, rule: Rule) -> Result<()> {
+        match (self, stated_edges) {
+            (Self::Coords, Some(Edges::Dead)) => refuse!(
+                "a coords job wraps around, and this grid has a dead border: \
+                 use rle to keep it, or give --edges wrap"
+            ),
+            (Self::Matrix, Some(Edges::Wrap)) => refuse!(
+                "a matrix job has a dead border, and this grid wraps around: \
+                 use rle to keep that, or give --edges dead"
+            ),
+            (Self::Coords | Self::Matrix, _) if rule != Rule::LIFE => refuse!(
+                "a {self} job is always Life, and the rule is {rule}: \
+                 use rle to keep it, or give --rule B3/S23"
+            ),
             _ => Ok(()),
         }
     }

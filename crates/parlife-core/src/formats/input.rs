@@ -26,8 +26,18 @@ pub(crate) struct Input<'a> {
     exhausted: bool,
     /// `None` for binary data, and otherwise the last byte read, before translation.
     last_text_byte: Option<u8>,
-    /// The line and column, from 0, of the buffer's first byte.
-    origin: (u64, u64),
+    /// The bytes that have left the buffer.
+    discarded: u64,
+    /// Lines have been counted up to this index in the buffer, which is at `position`.
+    counted: usize,
+    position: Position,
+}
+
+/// A line and a column, both from 0.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    line: u64,
+    column: u64,
 }
 
 impl<'a> Input<'a> {
@@ -44,14 +54,18 @@ impl<'a> Input<'a> {
             end: 0,
             exhausted: false,
             last_text_byte: None,
-            origin: (0, 0),
+            discarded: 0,
+            counted: 0,
+            position: Position::default(),
         })
     }
 
     /// From here on every line ends in one `\n`, whether the file has LF, CRLF, CR or nothing.
     pub(super) fn treat_as_text(&mut self) {
-        self.last_text_byte = Some(b'\n');
-        self.translate_line_ends(self.start);
+        if self.last_text_byte.is_none() {
+            self.last_text_byte = Some(b'\n');
+            self.translate_line_ends(self.start);
+        }
     }
 
     /// The unconsumed bytes at hand: at least `wanted`, unless the input ends first.
@@ -67,6 +81,18 @@ impl<'a> Input<'a> {
     #[inline]
     pub(crate) fn consume(&mut self, count: usize) {
         self.start += count;
+    }
+
+    /// The bytes consumed so far.
+    pub(super) fn offset(&self) -> u64 {
+        self.discarded + self.start as u64
+    }
+
+    /// The current line, counted from 1.
+    pub(super) fn line_number(&mut self) -> u64 {
+        self.position = self.current_position();
+        self.counted = self.start;
+        self.position.line + 1
     }
 
     /// The rest of the line, cut to [`LONGEST_LINE`] bytes and not consumed, or `None` at the end.
@@ -102,14 +128,6 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Moves past the lines that `skip` accepts, and gives the first that it does not.
-    pub(super) fn skip_lines(&mut self, skip: impl Fn(&[u8]) -> bool) -> Result<Option<&[u8]>> {
-        while self.line()?.is_some_and(&skip) {
-            self.skip_line()?;
-        }
-        self.line()
-    }
-
     /// Reads to the end, which is where gzip keeps its checksum.
     pub(super) fn drain(&mut self) -> Result<()> {
         if !self.exhausted {
@@ -122,44 +140,51 @@ impl<'a> Input<'a> {
     pub(super) fn unexpected(&self, expected: &str) -> Error {
         let next = String::from_utf8_lossy(&self.buffer[self.start..self.end.min(self.start + 4)]);
         let character = quote(next.chars().take(1).collect::<String>());
-        let column = self.position(self.start).1 + 1;
+        let column = self.current_position().column + 1;
         Error::Invalid(format!(
             "unexpected character {character} in column {column}: expected {expected}"
         ))
     }
 
     /// Adds the current line to a parser's complaint. At the end of the input that is the last line.
-    pub(super) fn locate(&self, error: Error) -> Error {
+    pub(super) fn locate(&mut self, error: Error) -> Error {
         match error {
             Error::Invalid(cause) if self.last_text_byte.is_some() => {
-                let at_end = self.exhausted && self.start == self.end;
-                Error::Input {
-                    line: (self.position(self.start).0 + u64::from(!at_end)).max(1),
-                    cause,
+                let mut line = self.line_number();
+                let is_at_end = self.exhausted && self.start == self.end;
+                if is_at_end && line > 1 {
+                    line -= 1;
                 }
+                Error::Input { line, cause }
             }
             error => error,
         }
     }
 
-    fn position(&self, index: usize) -> (u64, u64) {
-        let (before, (line, column)) = (&self.buffer[..index], self.origin);
-        match memrchr(b'\n', before) {
-            Some(last) => (
-                line + memchr_iter(b'\n', before).count() as u64,
-                (index - last - 1) as u64,
-            ),
-            None => (line, column + index as u64),
+    fn current_position(&self) -> Position {
+        let uncounted = &self.buffer[self.counted..self.start];
+        match memrchr(b'\n', uncounted) {
+            Some(last) => Position {
+                line: self.position.line + memchr_iter(b'\n', uncounted).count() as u64,
+                column: (uncounted.len() - last - 1) as u64,
+            },
+            None => Position {
+                line: self.position.line,
+                column: self.position.column + uncounted.len() as u64,
+            },
         }
     }
 
     #[cold]
     fn refill(&mut self, wanted: usize) -> Result<()> {
         if self.last_text_byte.is_some() {
-            self.origin = self.position(self.start);
+            self.position = self.current_position();
         }
         self.buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
+        self.discarded += self.start as u64;
+        self.end -= self.start;
+        self.start = 0;
+        self.counted = 0;
         // Reading well past the request keeps a source that trickles from causing a copy a line.
         let target = wanted + wanted / 2;
         self.buffer.resize(self.buffer.len().max(target + 1), 0);

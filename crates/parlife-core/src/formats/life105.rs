@@ -10,14 +10,16 @@
 //! ```
 
 use super::canvas::{Canvas, Origin};
-use super::cells::read_row;
+use super::comments::pass_over;
+use super::decoder::{Decoder, Opened};
+use super::description::Description;
+use super::drawing::{Drawing, is_drawn_with_hashes};
+use super::encoder::Encoder;
+use super::header::Header;
 use super::input::Input;
 use super::output::Output;
-use super::reader::{Decoder, Opened};
-use super::rule_text::read_rule_line;
-use super::text::{directive, is_blank, is_title, point, strip_key};
-use super::writer::Encoder;
-use super::{Description, Header};
+use super::rule_text::RuleLines;
+use super::text::{directive, fields, is_blank, is_numeric, is_title, point, strip_key};
 use crate::error::{quote, refuse};
 use crate::{Grid, Result, Rule, Span};
 
@@ -30,18 +32,41 @@ pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
 
 /// Reads the comments and the rule at the top of either Life 1.0x format.
 pub(super) fn read_header(input: &mut Input<'_>, mut header: Header) -> Result<Header> {
-    let mut signed = false;
+    let mut rule_lines = RuleLines::default();
+    let mut is_signed = false;
     while let Some(line) = input.line()?.filter(|line| directive(line, "#P").is_none()) {
-        signed |= strip_key(line, "#Life").is_some();
-        if !(read_rule_line(line, &mut header)? || is_blank(line) || !signed && is_title(line)) {
+        check_no_include(line)?;
+        is_signed |= strip_key(line.trim_ascii_start(), "#Life").is_some();
+        let is_comment = is_comment(line) || !is_signed && is_title(line);
+        if !rule_lines.read(input, &mut header)? && !is_comment {
             break;
         }
         input.skip_line()?;
     }
-    if !signed && input.line()?.is_none() {
+    if !is_signed && input.line()?.is_none() {
         refuse!("the input has no #Life line and no cells");
     }
+    rule_lines.finish(&mut header)?;
     Ok(header)
+}
+
+fn is_comment(line: &[u8]) -> bool {
+    let is_row = is_drawn_with_hashes(line) && line.contains(&b'.');
+    is_blank(line) && !is_row
+}
+
+/// Refuses Xlife's `#I name x y`, which puts another pattern into this one.
+fn check_no_include(line: &[u8]) -> Result<()> {
+    if let Some(text) = directive(line, "#I")
+        && fields(text).next().is_some()
+        && fields(text).skip(1).all(is_numeric)
+    {
+        refuse!(
+            "includes are not supported: put the cells of {} into this file",
+            quote(text.trim_ascii())
+        );
+    }
+    Ok(())
 }
 
 struct Blocks;
@@ -51,7 +76,13 @@ impl Decoder for Blocks {
         Origin::Centre
     }
 
-    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+    fn decode(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &Header,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()> {
+        let mut drawing = Drawing::standard();
         let (mut x, mut y) = (0, 0);
         while let Some(line) = input.line()? {
             if let Some(text) = directive(line, "#P") {
@@ -68,33 +99,36 @@ impl Decoder for Blocks {
                     )
                 };
                 (x, y) = corner;
+                input.skip_line()?;
             } else if directive(line, "#R").is_some() {
                 refuse!("the rule must come before the cells");
-            } else if !is_blank(line) {
-                read_row(x, y, input, canvas)?;
+            } else if is_comment(line) {
+                check_no_include(line)?;
+                pass_over(input, header)?;
+            } else {
+                drawing.read_row(x, y, input, canvas)?;
                 y = y.saturating_add(1);
-                continue;
             }
-            input.skip_line()?;
         }
         Ok(())
     }
 }
 
 pub(super) fn begin(description: &Description, output: &mut Output<'_>) -> Result<BlockEncoder> {
-    let Description { grid, rule, .. } = *description;
-    let counts = |alive| rule.counts(alive);
-    let rule = if rule == Rule::LIFE {
-        "#N".into()
-    } else {
-        format!("#R {}/{}", counts(true), counts(false))
-    };
-    output.put(format!("#Life 1.05\n{rule}"))?;
+    output.put(format!("#Life 1.05\n{}", rule_line(description.rule)))?;
     Ok(BlockEncoder {
-        grid,
+        grid: description.grid,
         left: description.bounds_or_origin().x,
         last: None,
     })
+}
+
+pub(super) fn rule_line(rule: Rule) -> String {
+    if rule == Rule::LIFE {
+        "#N".into()
+    } else {
+        format!("#R {}/{}", rule.counts(true), rule.counts(false))
+    }
 }
 
 /// Cuts the pattern into strips a line wide. The cells come a row at a time, so a block lasts only

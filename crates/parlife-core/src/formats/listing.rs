@@ -1,8 +1,7 @@
 //! `listing` and `summary`: a run's statistics, with and without its live cells.
 
-use super::Description;
-use super::canvas::Origin;
-use super::pairs::PairEncoder;
+use super::description::Description;
+use super::pairs::{self, PairEncoder};
 use crate::Result;
 use crate::error::refuse;
 
@@ -17,7 +16,7 @@ pub(super) fn begin(description: &Description) -> Result<PairEncoder> {
     let Some(totals) = totals else {
         refuse!("a summary shows births and deaths, which were not counted")
     };
-    let mut encoder = PairEncoder::new(grid, Origin::Corner, ", ");
+    let mut encoder = pairs::begin(description);
     encoder.closing = format!(
         "Simulated {cycles} cycles on {grid}\n\
          {population} cells alive at end\n\

@@ -10,12 +10,15 @@
 
 use std::hint::select_unpredictable;
 
-use super::Header;
 use super::canvas::{Canvas, Origin};
+use super::comments::is_preamble;
+use super::decoder::{Decoder, Opened};
+use super::header::Header;
 use super::input::Input;
-use super::reader::{Decoder, Opened};
-use super::rule_text::read_rule_line;
-use super::text::{directive, fields, generations, is_blank, is_preamble, side, strip_key, whole};
+use super::memory::push_within;
+use super::options::ReadOptions;
+use super::rule_text::{RuleLines, states_rule};
+use super::text::{directive, fields, generations, is_blank, side, strip_key, whole};
 use crate::Result;
 use crate::error::{quote, refuse};
 
@@ -45,19 +48,27 @@ struct Node {
 /// The nodes by number. Node 0 is empty, at any level, and the last is the root.
 struct Tree(Vec<Node>);
 
-pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
+pub(super) fn open(
+    input: &mut Input<'_>,
+    mut header: Header,
+    options: &ReadOptions,
+) -> Result<Opened> {
     let mut tree = Tree(vec![Node {
         level: 0,
         content: Content::Leaf([0; 8]),
         blocks: 0,
     }]);
-    if input
-        .skip_lines(|line| is_preamble(line) && !is_signature(line))?
-        .is_none_or(|line| !is_signature(line))
+    while input
+        .line()?
+        .is_some_and(|line| is_preamble(line) && !is_signature(line))
     {
+        input.skip_line()?;
+    }
+    if !input.line()?.is_some_and(is_signature) {
         refuse!("the input does not begin with [M2], as a macrocell file does");
     }
     input.skip_line()?;
+    let mut rule_lines = RuleLines::default();
     while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
         if let Some(count) = directive(line, "#G") {
             header.generation =
@@ -65,17 +76,24 @@ pub(super) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
         } else if strip_key(line, "#FRAMES").is_some() {
             refuse!("the file is a timeline of several patterns: save one of them from Golly");
         } else if let [b'.' | b'*' | b'$', ..] = line {
-            tree.0.push(leaf(line)?);
-        } else if !(read_rule_line(line, &mut header)? || is_blank(line)) {
-            tree.0.push(tree.branch(whole(line)?)?);
+            push_within(&mut tree.0, leaf(line)?, options.max_memory)?;
+        } else if is_blank(line)
+            || !line.first().is_some_and(u8::is_ascii_digit) && states_rule(line)
+        {
+            rule_lines.read(input, &mut header)?;
+        } else {
+            let node = tree.branch(whole(line)?)?;
+            push_within(&mut tree.0, node, options.max_memory)?;
         }
         input.skip_line()?;
     }
+    rule_lines.finish(&mut header)?;
     if let [others @ .., root] = &tree.0[..] {
         if others.iter().any(|node| node.level >= root.level) {
             refuse!("the last node is not the largest, so the file is cut short");
         }
-        header.memory = u128::from(root.blocks) * (64 * 64 / 8);
+        let cells = u128::from(root.blocks) * (64 * 64 / 8);
+        header.memory = cells + size_of_val(&tree.0[..]) as u128;
     }
     Ok((header, Box::new(tree)))
 }
@@ -193,7 +211,7 @@ impl Decoder for Tree {
         Origin::Centre
     }
 
-    fn decode(&self, _: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+    fn decode(&mut self, _: &mut Input<'_>, _: &Header, canvas: &mut Canvas<'_, '_>) -> Result<()> {
         let root = self.0[self.0.len() - 1];
         let half = (1 << root.level) / 2;
         let narrow = |coordinate: i128| coordinate.clamp(i64::MIN.into(), i64::MAX.into()) as i64;

@@ -5,14 +5,19 @@
 //! ```text
 //! {'descr': '|u1', 'fortran_order': False, 'shape': (12, 16), }
 //! ```
+//!
+//! The crates for this header parse all of Python's literals, and 22 opening braces hang them.
+//! Only these three entries are needed, so they are picked out here.
 
 use super::canvas::Canvas;
+use super::decoder::{Decoder, Opened};
+use super::description::Description;
+use super::header::Header;
 use super::input::{Input, LONGEST_LINE};
 use super::output::Output;
-use super::raster::{Pixels, RasterEncoder, pack};
-use super::reader::{Decoder, Opened};
+use super::packing::{LOOKAHEAD, Packed, Spellings};
+use super::raster::{Pixels, RasterEncoder};
 use super::text::{fields, side};
-use super::{Description, Header};
 use crate::error::{quote, refuse};
 use crate::{Edges, Grid, Result, Span};
 
@@ -48,12 +53,13 @@ pub(super) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
             quote(other)
         ),
     };
-    let one = spelling_of_one(entry("descr", "'", &['\''])?)?;
+    let element = Element::of(entry("descr", "'", &['\''])?)?;
     let array = Array {
-        width: width as i64,
-        height: height as i64,
+        width,
+        height,
         by_columns,
-        one,
+        spellings: Spellings::new(&vec![0; element.one.len()], &element.one),
+        element,
     };
     Ok((Header { grid, ..header }, Box::new(array)))
 }
@@ -77,102 +83,138 @@ fn read_dictionary(input: &mut Input<'_>) -> Result<String> {
     Ok(dictionary)
 }
 
-/// The bytes of the number 1 in a type such as `<i4`. In all of them 0 is zero bytes.
-fn spelling_of_one(dtype: &str) -> Result<Vec<u8>> {
-    let mut one = match dtype.trim_start_matches(['<', '>', '|', '=']) {
-        "b1" | "i1" | "u1" => vec![1],
-        "i2" | "u2" => 1u16.to_le_bytes().into(),
-        "i4" | "u4" => 1u32.to_le_bytes().into(),
-        "i8" | "u8" => 1u64.to_le_bytes().into(),
-        "f4" => 1f32.to_le_bytes().into(),
-        "f8" => 1f64.to_le_bytes().into(),
-        _ => refuse!(
-            "the array's type is {}: expected bool, integer, float32 or float64",
-            quote(dtype)
-        ),
-    };
-    if dtype.starts_with('>') {
-        one.reverse();
+/// The type of the elements. In all types, zero bytes are 0.
+struct Element {
+    /// The bytes of 1.
+    one: Vec<u8>,
+    /// The bytes of -0.0, if it is a float.
+    minus_zero: Option<Vec<u8>>,
+    /// Whether every byte but 0 is true.
+    is_bool: bool,
+}
+
+impl Element {
+    /// The type with a name such as `<i4`.
+    fn of(dtype: &str) -> Result<Self> {
+        let name = dtype.trim_start_matches(['<', '>', '|', '=']);
+        let (one, size) = match name {
+            "b1" | "i1" | "u1" => (1, 1),
+            "i2" | "u2" => (1, 2),
+            "i4" | "u4" => (1, 4),
+            "i8" | "u8" => (1, 8),
+            "f2" => (0x3C00, 2),
+            "f4" => (1f32.to_bits().into(), 4),
+            "f8" => (1f64.to_bits(), 8),
+            _ => refuse!(
+                "the array's type is {}: expected bool, integer or float",
+                quote(dtype)
+            ),
+        };
+        let bytes_of = |bits: u64| {
+            let mut bytes = bits.to_le_bytes()[..size].to_vec();
+            if dtype.starts_with('>') {
+                bytes.reverse();
+            }
+            bytes
+        };
+        let sign = 1 << (8 * size - 1);
+        Ok(Self {
+            one: bytes_of(one),
+            minus_zero: name.starts_with('f').then(|| bytes_of(sign)),
+            is_bool: name == "b1",
+        })
     }
-    Ok(one)
+
+    /// Whether an element is 1, if it is 0 or 1.
+    fn is_live(&self, bytes: &[u8]) -> Option<bool> {
+        if bytes.iter().all(|&byte| byte == 0) || self.minus_zero.as_deref() == Some(bytes) {
+            Some(false)
+        } else {
+            (self.is_bool || bytes == self.one).then_some(true)
+        }
+    }
 }
 
 struct Array {
-    width: i64,
-    height: i64,
+    width: u64,
+    height: u64,
     by_columns: bool,
-    one: Vec<u8>,
+    element: Element,
+    spellings: Spellings,
 }
 
 impl Array {
-    /// Packs up to `most` leading elements that are 0 or 1, at most 64, and counts them.
-    fn pack(&self, bytes: &[u8], most: usize) -> (u64, usize) {
-        if self.one.len() == 1 {
-            return pack(&bytes[..bytes.len().min(most)], 0);
+    /// Some of the next `most` elements, of which the first is `[y, x]`.
+    #[inline]
+    fn pack(&mut self, bytes: &[u8], most: usize, (x, y): (u64, u64)) -> Result<Packed> {
+        let packed = self.spellings.pack(bytes, most);
+        if packed.cells > 0 {
+            return Ok(packed);
         }
-        let (mut bits, mut count) = (0, 0);
-        for element in bytes.chunks_exact(self.one.len()).take(most) {
-            let differences = element
-                .iter()
-                .zip(&self.one)
-                .map(|(&byte, &one)| (byte, byte ^ one));
-            let (from_zero, from_one) =
-                differences.fold((0, 0), |sum, next| (sum.0 | next.0, sum.1 | next.1));
-            if from_zero.min(from_one) != 0 {
-                break;
+        let Some(bytes) = bytes.get(..self.element.one.len()) else {
+            refuse!("element [{y}, {x}] is missing: the file is cut short")
+        };
+        let Some(is_live) = self.element.is_live(bytes) else {
+            refuse!("element [{y}, {x}] is neither 0 nor 1")
+        };
+        self.spellings.learn(is_live, bytes);
+        Ok(Packed::one(is_live, bytes.len()))
+    }
+
+    /// Reads a row, or a column if the array is stored by columns.
+    fn read_line(
+        &mut self,
+        line: u64,
+        input: &mut Input<'_>,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()> {
+        let length = if self.by_columns {
+            self.height
+        } else {
+            self.width
+        };
+        let mut along = 0;
+        while along < length {
+            let (x, y) = if self.by_columns {
+                (line, along)
+            } else {
+                (along, line)
+            };
+            let most = (length - along).min(64) as usize;
+            let packed = self.pack(input.peek(LOOKAHEAD)?, most, (x, y))?;
+            if self.by_columns {
+                let column = Span {
+                    x: y,
+                    y: x,
+                    bits: &[packed.bits],
+                };
+                for y in column.columns() {
+                    canvas.dot(x as i64, y as i64)?;
+                }
+            } else {
+                canvas.paint(x as i64, y as i64, packed.bits)?;
             }
-            bits |= u64::from(from_one == 0) << count;
-            count += 1;
+            input.consume(packed.bytes);
+            along += packed.cells as u64;
         }
-        (bits, count)
+        Ok(())
     }
 }
 
 impl Decoder for Array {
-    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
-        let size = self.one.len();
-        let in_order = |along, line| {
-            if self.by_columns {
-                (line, along)
-            } else {
-                (along, line)
-            }
-        };
-        let (length, lines) = in_order(self.width, self.height);
+    fn decode(
+        &mut self,
+        input: &mut Input<'_>,
+        _: &Header,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()> {
+        let Self { width, height, .. } = *self;
+        let lines = if self.by_columns { width } else { height };
         for line in 0..lines {
-            for along in (0..length).step_by(64) {
-                let wanted = (length - along).min(64) as usize;
-                let bytes = input.peek(64 * size)?;
-                let (bits, count) = self.pack(bytes, wanted);
-                if count < wanted {
-                    let (x, y) = in_order(along + count as i64, line);
-                    let cut_short = bytes.len() < (count + 1) * size;
-                    let fault = if cut_short {
-                        "missing: the file is cut short"
-                    } else {
-                        "neither 0 nor 1"
-                    };
-                    refuse!("element [{y}, {x}] is {fault}");
-                }
-                match self.by_columns {
-                    true => Span {
-                        x: along as u64,
-                        y: 0,
-                        bits: &[bits],
-                    }
-                    .columns()
-                    .try_for_each(|y| canvas.dot(line, y as i64))?,
-                    false => canvas.paint(along, line, bits)?,
-                }
-                input.consume(count * size);
-            }
+            self.read_line(line, input, canvas)?;
         }
         if !input.peek(1)?.is_empty() {
-            refuse!(
-                "there is more data after the {} x {} array",
-                self.width,
-                self.height
-            );
+            refuse!("there is more data after the {width} x {height} array");
         }
         Ok(())
     }

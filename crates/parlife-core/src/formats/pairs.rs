@@ -1,53 +1,168 @@
-//! Lists of cells, one `x y` pair a line.
+//! `pairs`: a cell a line, with no header. Other formats list their cells in the same way.
+//!
+//! ```text
+//! 3, 2
+//! 3, 3
+//! ```
 
 use super::canvas::{Canvas, Origin};
+use super::comments::{is_preamble, pass_over};
+use super::decoder::{Decoder, Opened};
+use super::description::Description;
+use super::encoder::Encoder;
+use super::format::Format;
+use super::header::Header;
 use super::input::Input;
+use super::options::ReadOptions;
 use super::output::Output;
 use super::raster::ONES;
-use super::reader::Decoder;
-use super::text::{fields, is_blank, is_separator, point};
-use super::writer::Encoder;
-use crate::{Grid, Result, Span};
+use super::text::{
+    fields, is_bang_comment, is_blank, is_separator, names_columns, number, point, side,
+    two_fields, whole, whole_number, without_comment,
+};
+use crate::error::{quote, refuse};
+use crate::{Error, Grid, Result, Span};
+
+/// Headings that put the row before the column.
+const SWAPPED_HEADINGS: [[&str; 2]; 6] = [
+    ["y", "x"],
+    ["row", "col"],
+    ["row", "column"],
+    ["rows", "cols"],
+    ["rows", "columns"],
+    ["r", "c"],
+];
+
+pub(super) fn open(input: &mut Input<'_>, header: Header, options: &ReadOptions) -> Result<Opened> {
+    loop {
+        let number = input.line_number();
+        let Some(line) = input.line()?.filter(|line| is_preamble(line)) else {
+            break;
+        };
+        check_title(line, number, options)?;
+        pass_over(input, &header)?;
+    }
+    let Some(line) = input.line()? else {
+        refuse!("the input has no cells")
+    };
+    let mut decoder = PairDecoder::new(Origin::Corner);
+    if let [count] = fields(line).take(2).collect::<Vec<_>>()[..] {
+        let cells = side(count, "count")?;
+        let line = input.line_number();
+        decoder.count = Some(Count { line, cells });
+        input.skip_line()?;
+    }
+    Ok((header, Box::new(decoder)))
+}
+
+/// Refuses a title that says something about the cells.
+fn check_title(line: &[u8], line_number: u64, options: &ReadOptions) -> Result<()> {
+    let text = without_comment(line).trim_ascii().to_ascii_lowercase();
+    let heading = two_fields(&text).unwrap_or_default();
+    let is_swapped = SWAPPED_HEADINGS
+        .iter()
+        .any(|names| names.map(str::as_bytes) == heading);
+    if is_swapped && !options.transpose {
+        refuse!(
+            "the heading {} puts the row first: give --transpose",
+            quote(line)
+        );
+    }
+    let mut words = text.split(|byte| b"=:".contains(byte)).flat_map(fields);
+    if !is_bang_comment(line) && words.any(|word| number(word).is_some()) {
+        refuse!(
+            "{} could be a title, a header or a cell with a slip in it: \
+             give --skip {line_number} to pass over it",
+            quote(line)
+        );
+    }
+    Ok(())
+}
 
 /// Reads pairs up to the end of the input.
-pub(super) struct PairDecoder(pub(super) Origin);
+pub(super) struct PairDecoder {
+    origin: Origin,
+    count: Option<Count>,
+}
 
-impl Decoder for PairDecoder {
-    fn origin(&self) -> Origin {
-        self.0
-    }
+/// A number alone above the pairs, which must be how many there are.
+struct Count {
+    line: u64,
+    cells: u64,
+}
 
-    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
-        loop {
-            let (bytes, mut done, mut outcome) = (input.peek(64)?, 0, Ok(()));
-            while let Some((x, y, length)) = plain_pair(&bytes[done..]) {
-                if let Err(error) = canvas.dot(x, y) {
-                    outcome = Err(error);
-                    break;
-                }
-                done += length;
-            }
-            input.consume(done);
-            outcome?;
-            let Some(line) = input.line()? else {
-                return Ok(());
-            };
-            match point(line) {
-                Ok((x, y)) => canvas.dot(x, y)?,
-                Err(_) if is_blank(line) || names_columns(line) => {}
-                Err(error) => return Err(error),
-            }
-            input.skip_line()?;
+impl PairDecoder {
+    pub(super) fn new(origin: Origin) -> Self {
+        Self {
+            origin,
+            count: None,
         }
     }
 }
 
-/// Whether a line is a table's heading, `x, y`.
-pub(super) fn names_columns(line: &[u8]) -> bool {
-    matches!(
-        fields(line).take(3).collect::<Vec<_>>()[..],
-        [b"x" | b"X", b"y" | b"Y"]
-    )
+impl Decoder for PairDecoder {
+    fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    fn decode(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &Header,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()> {
+        let mut listed = 0;
+        loop {
+            listed += read_plain_pairs(input, canvas)?;
+            let Some(line) = input.line()? else {
+                break;
+            };
+            if is_blank(line) || names_columns(line) {
+                pass_over(input, header)?;
+                continue;
+            }
+            let (x, y) = match pair_of_floats(line) {
+                Some(pair) if header.format == Format::Pairs => pair,
+                _ => point(line)?,
+            };
+            canvas.dot(x, y)?;
+            listed += 1;
+            input.skip_line()?;
+        }
+        match self.count {
+            Some(Count { line, cells }) if cells != listed => {
+                let cause = format!(
+                    "{cells} could be a count, but {listed} cells follow: \
+                     give --skip {line} to pass over it, or --from coords if it is a width"
+                );
+                Err(Error::Input { line, cause })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Reads the lines at hand for as long as they are plain pairs, and counts them.
+fn read_plain_pairs(input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<u64> {
+    let bytes = input.peek(64)?;
+    let mut done = 0;
+    let mut count = 0;
+    while let Some((x, y, length)) = plain_pair(&bytes[done..]) {
+        if let Err(error) = canvas.dot(x, y) {
+            input.consume(done);
+            return Err(error);
+        }
+        done += length;
+        count += 1;
+    }
+    input.consume(done);
+    Ok(count)
+}
+
+/// Two whole numbers in any notation, as `numpy.savetxt` writes them.
+fn pair_of_floats(line: &[u8]) -> Option<(i64, i64)> {
+    let [x, y] = two_fields(line).filter(|_| whole(line).is_ok())?;
+    whole_number(x).zip(whole_number(y))
 }
 
 /// The pair on a line as a program would write it, and the length of that line. It may miss one
@@ -121,6 +236,10 @@ fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
     let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
     (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+}
+
+pub(super) fn begin(description: &Description) -> PairEncoder {
+    PairEncoder::new(description.grid, Origin::Corner, ", ")
 }
 
 /// Writes a line for each cell, and a closing text after the last.

@@ -1,48 +1,11 @@
-//! Formats that spell out every cell of a rectangle, converted eight cells at a time.
+//! Writing every cell of a rectangle, eight cells at a time.
 
+use super::encoder::Encoder;
 use super::output::Output;
-use super::writer::Encoder;
-use crate::span::low_bits;
 use crate::{Rect, Result, Span};
 
 /// The lowest bit of each byte.
 pub(super) const ONES: u64 = 0x0101_0101_0101_0101;
-
-/// Packs the leading bytes that are `dead` or `dead + 1`, up to 64 of them, and counts them.
-/// `dead` must be even.
-#[inline]
-pub(super) fn pack(bytes: &[u8], dead: u8) -> (u64, usize) {
-    let mut padded = [!dead; 64];
-    let block = bytes.first_chunk::<64>().unwrap_or_else(|| {
-        padded[..bytes.len()].copy_from_slice(bytes);
-        &padded
-    });
-    let mut bits = 0;
-    for (index, &eight) in block.as_chunks().0.iter().enumerate() {
-        let cells = u64::from_le_bytes(eight) ^ (ONES * u64::from(dead));
-        // The product has byte i's bit at place 56 + i, and no two of its terms collide.
-        bits |= ((cells & ONES).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * index);
-        if cells & !ONES != 0 {
-            let count = 8 * index + (cells & !ONES).trailing_zeros() as usize / 8;
-            return (bits & low_bits(count as u64), count);
-        }
-    }
-    (bits, 64)
-}
-
-/// Packs the leading digits 0 and 1 that are each followed by `gap`, up to `most` of 64, and counts them.
-#[inline]
-pub(super) fn pack_spaced(bytes: &[u8], gap: u8, most: usize) -> (u64, usize) {
-    let (mut bits, mut count) = (0, 0);
-    for &pair in bytes.as_chunks().0.iter().take(most) {
-        let cell @ ..=1 = u16::from_le_bytes(pair) ^ u16::from_le_bytes([b'0', gap]) else {
-            break;
-        };
-        bits |= u64::from(cell) << count;
-        count += 1;
-    }
-    (bits, count)
-}
 
 /// Byte `i` of entry `n` is all ones if bit `i` of `n` is set.
 static SPREAD: [u64; 256] = {

@@ -39,6 +39,20 @@ pub(super) fn is_blank(line: &[u8]) -> bool {
     first.map_or(line.len() < LONGEST_LINE, |&byte| byte == b'#')
 }
 
+/// Whether a line is a table's heading, `x, y`.
+pub(super) fn names_columns(line: &[u8]) -> bool {
+    matches!(two_fields(line), Some([b"x" | b"X", b"y" | b"Y"]))
+}
+
+/// The words of a line that has exactly two.
+pub(super) fn two_fields(line: &[u8]) -> Option<[&[u8]; 2]> {
+    let mut fields = fields(line);
+    match (fields.next(), fields.next(), fields.next()) {
+        (Some(first), Some(second), None) => Some([first, second]),
+        _ => None,
+    }
+}
+
 /// Whether a line holds no digit but 0 and 1, and nothing else but separators and a comment.
 pub(super) fn is_binary(line: &[u8]) -> bool {
     let (text, is_digit) = (without_comment(line), |byte: u8| byte | 1 == b'1');
@@ -61,19 +75,25 @@ pub(super) fn is_title(line: &[u8]) -> bool {
     let is_data = |c: char| c.is_ascii_digit() || "!$.*OoXxb".contains(c);
     let is_prose = |c: char| c.is_alphabetic() && !is_data(c);
     let first_word = text.split(' ').next().unwrap_or_default();
+    let is_mostly_cells = 2 * text.matches(['.', 'O', 'X', '0', '1']).count() > text.len();
+    if text.starts_with('.')
+        || first_word.contains('$')
+        || is_mostly_cells && first_word == text
+        || line.len() >= LONGEST_LINE
+        || is_numeric(line)
+    {
+        return false;
+    }
     match text.matches(is_prose).count() {
-        _ if text.starts_with('.') || first_word.contains('$') || line.len() >= LONGEST_LINE => {
-            false
-        }
         0 => !text.contains(is_data),
         1 => text.starts_with(is_prose) && !text.contains('.'),
         _ => true,
     }
 }
 
-/// Whether a line above a header of numbers can be passed over.
-pub(super) fn is_preamble(line: &[u8]) -> bool {
-    is_blank(line) || is_title(line)
+/// Whether a line starts with `!`, as a comment does in the formats that draw their cells.
+pub(super) fn is_bang_comment(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"!")
 }
 
 /// What follows `key`, in either case, at the start of `text`.
@@ -114,6 +134,25 @@ pub(super) fn integer(field: &[u8], name: &str) -> Result<i128> {
         Err(IntErrorKind::NegOverflow) => Ok(-i128::MAX),
         Err(_) => refuse!("the {name} {} is not an integer", quote(field)),
     }
+}
+
+/// A number in any notation, such as `3`, `3.0` or `3.000e+00`.
+pub(super) fn number(field: &[u8]) -> Option<f64> {
+    let value: f64 = str::from_utf8(field).ok()?.parse().ok()?;
+    value.is_finite().then_some(value)
+}
+
+/// The same, if it is whole, and small enough to have been read exactly.
+pub(super) fn whole_number(field: &[u8]) -> Option<i64> {
+    const EXACT_BELOW: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let value = number(field)?;
+    (value.fract() == 0.0 && value.abs() < EXACT_BELOW).then_some(value as i64)
+}
+
+/// Whether a line has only numbers, and at least one.
+pub(super) fn is_numeric(line: &[u8]) -> bool {
+    let is_number = |field: &[u8]| field.iter().all(u8::is_ascii_digit) || number(field).is_some();
+    !is_blank(line) && fields(line).all(is_number)
 }
 
 /// A width or height, left for [`Grid`](crate::Grid) to hold to its limits.

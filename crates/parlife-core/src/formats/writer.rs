@@ -2,63 +2,13 @@
 
 use std::io::Write;
 
+use super::description::Description;
+use super::encoder::Encoder;
+use super::format::Format;
 use super::output::Output;
-use super::{Format, cells, coords, life105, life106, listing, matrix, npy, pbm, rle};
+use super::{cells, coords, life105, life106, listing, matrix, netpbm, npy, pairs, rle, rows};
 use crate::error::refuse;
-use crate::{Grid, Rect, Result, Rule, Span, Totals};
-
-/// What a file may say about its cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Description {
-    /// The grid.
-    pub grid: Grid,
-    /// The rule.
-    pub rule: Rule,
-    /// The generation that the cells belong to, counted from the pattern's very first.
-    pub generation: u64,
-    /// The generations that a summary says were run, or that `coords` and `matrix` ask for.
-    pub cycles: u64,
-    /// The number of live cells. Used only where [`Format::shows_births`].
-    pub population: u64,
-    /// The births and deaths. Required where [`Format::shows_births`].
-    pub totals: Option<Totals>,
-    /// The smallest rectangle around the live cells, or `None` if there are none. Used only
-    /// where [`Format::needs_bounds`].
-    pub bounds: Option<Rect>,
-}
-
-impl Description {
-    /// An empty grid under Life, at generation 0.
-    pub fn new(grid: Grid) -> Self {
-        Self {
-            grid,
-            rule: Rule::LIFE,
-            generation: 0,
-            cycles: 0,
-            population: 0,
-            totals: None,
-            bounds: None,
-        }
-    }
-
-    /// The bounds, which for no cells are an empty rectangle at the origin.
-    pub(super) fn bounds_or_origin(&self) -> Rect {
-        self.bounds.unwrap_or(Rect {
-            x: self.grid.x.origin(),
-            y: self.grid.y.origin(),
-            width: 0,
-            height: 0,
-        })
-    }
-}
-
-/// The second half of a format's writer, made by the half that writes the header.
-pub(super) trait Encoder {
-    /// The spans are in order, and inside the grid and any bounds that the format needs.
-    fn put(&mut self, span: Span<'_>, output: &mut Output<'_>) -> Result<()>;
-
-    fn finish(&mut self, output: &mut Output<'_>) -> Result<()>;
-}
+use crate::{Rect, Result, Span};
 
 /// Writes cells as they come. The file is whole only after [`Writer::finish`].
 pub struct Writer<'a> {
@@ -101,15 +51,17 @@ impl<'a> Writer<'a> {
             Format::Coords => Some(Box::new(coords::begin(description, &mut output)?)),
             Format::Listing | Format::Summary => Some(Box::new(listing::begin(description)?)),
             Format::Matrix => Some(Box::new(matrix::begin(description, &mut output)?)),
-            Format::Rows => Some(Box::new(matrix::begin_rows(description))),
+            Format::Rows => Some(Box::new(rows::begin(description))),
+            Format::Pairs => Some(Box::new(pairs::begin(description))),
             Format::Rle => Some(Box::new(rle::begin(description, &mut output)?)),
             Format::Cells => Some(Box::new(cells::begin(description, &mut output)?)),
             Format::Life105 => Some(Box::new(life105::begin(description, &mut output)?)),
             Format::Life106 => Some(Box::new(life106::begin(description, &mut output)?)),
             Format::Npy => Some(Box::new(npy::begin(description, &mut output)?)),
-            Format::Pbm => Some(Box::new(pbm::begin(description, &mut output)?)),
+            Format::Pbm => Some(Box::new(netpbm::begin_pbm(description, &mut output)?)),
+            Format::Pgm => Some(Box::new(netpbm::begin_pgm(description, &mut output)?)),
             Format::None => None,
-            Format::Macrocell | Format::Png | Format::Gif => {
+            Format::Macrocell | Format::Dblife | Format::Mcell | Format::Png | Format::Gif => {
                 refuse!("{format} is not written cell by cell")
             }
         };

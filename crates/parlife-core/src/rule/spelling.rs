@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::Rule;
-use crate::error::{quote, refuse};
+use crate::error::quote;
 use crate::{Error, Result};
 
 /// Names, in lower case and with nothing but letters and digits.
@@ -60,11 +60,7 @@ impl FromStr for Rule {
             .find(|(names, _)| names.contains(&name.as_str()));
         match from_counts(named.map_or(&compact, |(_, counts)| counts)) {
             Some(rule) => Ok(rule),
-            None => refuse!(
-                "unsupported rule {}: {}",
-                quote(text.trim()),
-                objection(&compact)
-            ),
+            None => Err(refusal(text.trim(), &compact)),
         }
     }
 }
@@ -92,8 +88,23 @@ fn from_counts(text: &str) -> Option<Rule> {
     Some(Rule::from_masks(mask(birth, 'b')?, mask(survival, 's')?))
 }
 
-/// Why a rule is not one of ours.
-fn objection(text: &str) -> String {
+fn refusal(text: &str, compact: &str) -> Error {
+    const EXPECTED: &str =
+        "expected birth and survival counts such as B3/S23, or a name such as HighLife";
+    let is_name = compact.contains(|c: char| c.is_alphabetic() && !"bs".contains(c))
+        && !compact.contains('/');
+    let text = quote(text);
+    Error::Invalid(match objection(compact) {
+        Some(objection) => format!("unsupported rule {text}: {objection}"),
+        None if is_name => {
+            format!("unknown rule {text}: parlife knows no such name, and reads no rule tables")
+        }
+        None => format!("unsupported rule {text}: {EXPECTED}"),
+    })
+}
+
+/// Why a rule is not one of ours, if it is of a kind that is known.
+fn objection(text: &str) -> Option<String> {
     let lacking = |family| format!("parlife has no {family} rules");
     let numbered = |letter| {
         text.strip_prefix(letter)
@@ -104,7 +115,7 @@ fn objection(text: &str) -> String {
         text.contains(char::is_numeric)
             && from_counts(&text.replace(|c| removed.contains(c), "")).is_some()
     };
-    match () {
+    let objection = match () {
         _ if text.contains(':') => {
             "a grid is given by its size and edges, not with the rule".into()
         }
@@ -119,8 +130,9 @@ fn objection(text: &str) -> String {
         _ if with_suffix('l') => lacking("triangular"),
         _ if counts_without("9") => "a cell has at most 8 neighbours".into(),
         _ if counts_without("-aceijknqrtwyz") => lacking("isotropic non-totalistic"),
-        _ => "expected birth and survival counts such as B3/S23, or a name such as HighLife".into(),
-    }
+        _ => return None,
+    };
+    Some(objection)
 }
 
 #[cfg(test)]
@@ -185,7 +197,9 @@ mod tests {
             ("LifeHistory", "History"),
             ("B39/S23", "at most 8"),
             ("B3/S23:T10,10", "grid"),
-            ("WireWorld", "such as B3/S23"),
+            ("WireWorld", "unknown rule"),
+            ("HighLif", "unknown rule"),
+            ("Langtons-Loops", "unknown rule"),
             ("B3/B6", "such as B3/S23"),
             ("23", "such as B3/S23"),
             ("", "such as B3/S23"),

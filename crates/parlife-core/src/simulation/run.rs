@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::lookout::Lookout;
 use super::series::Series;
-use super::{MAX_GENERATIONS, Row, Simulation, Totals};
+use super::{Row, Simulation};
 use crate::cluster::Stretch;
+use crate::counts::{MAX_GENERATIONS, Totals};
 use crate::engine::{Census, HALO};
 use crate::error::refuse;
 use crate::{Error, Result};

@@ -1,6 +1,7 @@
 //! The file formats, through the public interface and without an engine.
 
 mod cases;
+mod handouts;
 mod mutation;
 mod reading;
 mod round_trip;
@@ -9,7 +10,7 @@ mod writing;
 use std::collections::BTreeSet;
 use std::io::Read;
 
-use parlife_core::formats::{Description, Format, Reader, Writer};
+use parlife_core::formats::{Description, Format, ReadOptions, Reader, Writer};
 use parlife_core::{Error, Grid, Rect, Result, Rule, Span};
 use proptest::test_runner::{Config, RngSeed};
 
@@ -47,14 +48,26 @@ impl Pattern {
         Self::read_as(source, None, None)
     }
 
-    /// Reads with a memory limit that a test can afford.
     fn read_as(
         source: impl Read,
         format: Option<Format>,
         size: Option<(u64, u64)>,
     ) -> Result<Self> {
+        let options = ReadOptions {
+            format,
+            ..ReadOptions::default()
+        };
+        Self::read_with(source, &options, size)
+    }
+
+    /// Reads with a memory limit that a test can afford.
+    fn read_with(
+        source: impl Read,
+        options: &ReadOptions,
+        size: Option<(u64, u64)>,
+    ) -> Result<Self> {
         const MOST_CELLS: usize = 1 << 19;
-        let reader = Reader::open(source, format)?.with_max_memory(1 << 20);
+        let reader = Reader::open_with(source, options)?.with_max_memory(1 << 20);
         let header = reader.header();
         let (grid, mut cells) = (header.resolve_grid(size, None)?, BTreeSet::new());
         reader.read_cells(grid, &mut |span| {

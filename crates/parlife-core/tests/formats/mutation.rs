@@ -16,6 +16,13 @@ static ORIGINALS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         pattern.write(Format::Npy).unwrap(),
         pattern.write(Format::Pbm).unwrap(),
         b"P1 3 2\n010\n1 1 1".into(),
+        pattern.write(Format::Pgm).unwrap(),
+        pattern.write(Format::Rows).unwrap(),
+        pattern.write(Format::Pairs).unwrap(),
+        b"P2 3 1 7\n0 7 0".into(),
+        b"2 3\n-X-\nXXX".into(),
+        b"!\n.O\n2.O\n3O".into(),
+        b"#MCell\n#BOARD 5x4\n#L .A$..A$3A".into(),
     ];
     let others = std::iter::repeat_n(others, 10).flatten();
     cases::all()

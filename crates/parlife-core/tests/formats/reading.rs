@@ -80,6 +80,24 @@ fn arrays_of_every_type_and_order() -> Result<()> {
 }
 
 #[test]
+fn every_spelling_of_an_element() -> Result<()> {
+    let halves = [0x8000, 0x3C00, 0, 0x3C00, 0x3C00, 0x3C00].map(u16::to_be_bytes);
+    assert_eq!(
+        read(npy(">f2", "False", "(2, 3)", halves.as_flattened()))?,
+        hook()
+    );
+    assert_eq!(
+        read(npy("|b1", "False", "(2, 3)", &[0, 255, 0, 1, 2, 255]))?,
+        hook()
+    );
+    assert_refused(
+        read(npy("<i2", "False", "(1, 1)", &[0, 0x80])),
+        "neither 0 nor 1",
+    );
+    Ok(())
+}
+
+#[test]
 fn bitmaps_plain_and_raw() -> Result<()> {
     for bytes in [
         &b"P1\r\n# a comment\r\n3 2\r\n0 1 0\r\n1 1 1"[..],
@@ -100,7 +118,7 @@ fn bitmaps_plain_and_raw() -> Result<()> {
         "line 3: unexpected character '2' in column 2",
     );
     assert_refused(read("P1 3 1\n010\n111"), "line 3: there is more data");
-    assert_refused(read("P5 3 2 255\n......"), "grey or in colour");
+    assert_refused(read("P6 3 2 255\n......"), "in colour");
     Ok(())
 }
 
@@ -167,10 +185,6 @@ fn doubtful_files_are_refused_with_the_cause() {
         ("x = 2, y = 1, rul = B36/S23\n2o!", "line 1: bad header"),
         ("> x = 2, y = 1, rule = B36/S23\n2o!", "line 1: bad header"),
         ("!Rule: B2-a/S12\nOO", "line 1: unsupported rule"),
-        (
-            ".#.\n..#\n###\n",
-            "line 1: unexpected character '#' in column 2",
-        ),
         ("#Life 1.06\n\u{2212}1 0\n", "line 2: the coordinate"),
         (
             "x = 2, y = 1\n2o$1",
@@ -186,7 +200,7 @@ fn doubtful_files_are_refused_with_the_cause() {
             "#CXRLE Pos=1152921504606846976,0\n2o!",
             "line 2: cell 1152921504606846977, 0 is out of range",
         ),
-        (". O .\n", "line 1: unexpected character ' ' in column 2"),
+        (".O .\n", "line 1: the row has a space in it"),
         (
             "#Life 1.05\n**\n#R 23/36\n",
             "line 3: the rule must come before",
@@ -212,7 +226,7 @@ fn doubtful_files_are_refused_with_the_cause() {
         );
     }
     assert_refused(
-        Pattern::read_as("01\n10\n".as_bytes(), Some(Format::Rows), None),
+        Pattern::read_as("01\n10\n".as_bytes(), Some(Format::Listing), None),
         "not read",
     );
 }
@@ -247,8 +261,8 @@ fn a_long_comment_is_passed_over_and_a_long_line_is_not_cut() -> Result<()> {
         );
     }
     assert_refused(
-        read(format!("OO{spaces}O\n")),
-        "line 1: unexpected character ' '",
+        read(format!(".O{spaces}O\n")),
+        "line 1: the row has a space in it",
     );
     assert_refused(Pattern::read(std::io::repeat(0)), "unrecognised format");
     assert_refused(
@@ -352,33 +366,6 @@ fn a_vast_macrocell_pattern_is_refused_unasked() -> Result<()> {
         Reader::open(text.as_bytes(), None)?.read_cells(Grid::PLANE, &mut |_| panic!("a cell"));
     assert_refused(result, "not enough memory");
     Ok(())
-}
-
-#[test]
-fn rows_are_not_taken_for_a_coords_header() -> Result<()> {
-    for text in [
-        "N=3 M=2\n010\n010\n010\n",
-        "1,1,1\n0,1,0\n0,1,0\n0,0,0\n",
-        "1100\n1100\n0000\n0000\n",
-    ] {
-        assert_refused(read(text), "rows of digits and no header");
-    }
-    for text in ["100\n100\n100\n", "100\n100\n100\n10, 1\n", "1\n1\n1\n"] {
-        read(text)?;
-    }
-    Ok(())
-}
-
-#[test]
-fn a_row_drawn_with_hashes_is_not_lost_as_a_comment() {
-    assert_refused(
-        read("....\n###.\n....\n"),
-        "line 2: unexpected character '#'",
-    );
-    assert_refused(
-        read("!Name: blinker\n###.\n....\n"),
-        "line 2: unexpected character '#'",
-    );
 }
 
 #[test]

@@ -127,12 +127,13 @@ proptest! {
 
     #[test]
     fn plain_formats_keep_what_they_can(pattern in patterns(Just([Some(0); 2])), cut in cuts()) {
-        let bare = Pattern { cells: pattern.cells.clone(), ..Pattern::new(Grid::PLANE, []) };
+        let bare = Pattern { cells: pattern.cells.clone(), rule: pattern.rule, ..Pattern::new(Grid::PLANE, []) };
         prop_assert_eq!(&round_trip(&pattern, Format::Life106, cut), &bare);
-        prop_assert_eq!(round_trip(&pattern, Format::Life105, cut), Pattern { rule: pattern.rule, ..bare });
+        prop_assert_eq!(round_trip(&pattern, Format::Life105, cut), bare);
         let bounds = pattern.description().bounds.unwrap_or_default();
         let moved = pattern.cells.iter().map(|(y, x)| ((x - bounds.x) as i64, (y - bounds.y) as i64));
-        prop_assert_eq!(round_trip(&pattern, Format::Cells, cut), Pattern::new(Grid::PLANE, moved));
+        let moved = Pattern { rule: pattern.rule, ..Pattern::new(Grid::PLANE, moved) };
+        prop_assert_eq!(round_trip(&pattern, Format::Cells, cut), moved);
     }
 
     #[test]
@@ -145,6 +146,15 @@ proptest! {
         prop_assert_eq!(round_trip(&pattern, Format::Coords, cut), on(Edges::Wrap, pattern.cycles));
         prop_assert_eq!(round_trip(&pattern, Format::Npy, cut), on(Edges::Wrap, None));
         prop_assert_eq!(round_trip(&pattern, Format::Pbm, cut), on(Edges::Wrap, None));
+        prop_assert_eq!(round_trip(&pattern, Format::Pgm, cut), on(Edges::Wrap, None));
+        for format in [Format::Rows, Format::Pairs] {
+            // With no header, some are taken for another format, and no pairs are no file.
+            if format == Format::Rows || !pattern.cells.is_empty() {
+                let bytes = write_in_spans(&pattern, format, cut, false);
+                let size = (format == Format::Pairs).then_some((width, height));
+                prop_assert_eq!(Pattern::read_as(&bytes[..], Some(format), size).unwrap(), on(Edges::Wrap, None));
+            }
+        }
         if width == height {
             prop_assert_eq!(round_trip(&pattern, Format::Matrix, cut), on(Edges::Dead, pattern.cycles));
         }
@@ -163,6 +173,8 @@ fn a_row_longer_than_every_buffer() {
         Format::Coords,
         Format::Npy,
         Format::Pbm,
+        Format::Pgm,
+        Format::Rows,
     ] {
         let bytes = write_in_spans(&pattern, format, (0, 300_000), false);
         let read = Pattern::read_as(&bytes[..], None, pattern.grid.size()).unwrap();

@@ -47,17 +47,25 @@ fn a_bounded_grid_in_every_format() -> Result<()> {
             Format::Rle,
             "#CXRLE Pos=-1,-2 Gen=7\nx = 3, y = 3, rule = B36/S23:P4,4\nbo$2bo$3o!\n",
         ),
-        (Format::Cells, "!Generation 7\n.O.\n..O\nOOO\n"),
+        (
+            Format::Cells,
+            "!Generation 7\n!Rule: B36/S23\n.O.\n..O\nOOO\n",
+        ),
         (
             Format::Life105,
             "#Life 1.05\n#R 23/36\n#P -1 -2\n.*\n..*\n***\n",
         ),
-        (Format::Life106, "#Life 1.06\n0 -2\n1 -1\n-1 0\n0 0\n1 0\n"),
+        (
+            Format::Life106,
+            "#Life 1.06\n#R 23/36\n0 -2\n1 -1\n-1 0\n0 0\n1 0\n",
+        ),
         (
             Format::Npy,
             &format!("\u{93}NUMPY\x01\0v\0{npy:117}\n\0\0\x01\0\0\0\0\x01\0\x01\x01\x01\0\0\0\0"),
         ),
         (Format::Pbm, "P4\n4 4\n\x20\x10\x70\0"),
+        (Format::Pgm, "P5\n4 4\n255\n\0\0ÿ\0\0\0\0ÿ\0ÿÿÿ\0\0\0\0"),
+        (Format::Pairs, cells),
         (Format::None, ""),
     ] {
         assert_eq!(text(&pattern, format), expected, "{format}");

@@ -22,12 +22,12 @@ use std::io::Read;
 
 pub use statistics::Statistic;
 
-use super::Format;
 use super::canvas::Origin;
+use super::format::Format;
 use super::input::{Input, LONGEST_LINE};
-use super::matrix::{read_row, wrong_length};
-use super::pairs::{names_columns, plain_pair};
-use super::text::{count_digits, fields, is_binary, is_blank, point, without_comment};
+use super::pairs::plain_pair;
+use super::row_reader::{RowReader, count_cells, wrong_length};
+use super::text::{count_digits, fields, is_blank, names_columns, point, without_comment};
 use crate::error::{quote, refuse};
 use crate::{Error, Grid, Result};
 
@@ -73,6 +73,7 @@ pub struct Answer<'a> {
     grid: Grid,
     /// The lines begun so far.
     line: u64,
+    rows: RowReader,
 }
 
 impl<'a> Answer<'a> {
@@ -84,6 +85,7 @@ impl<'a> Answer<'a> {
             input,
             grid,
             line: 0,
+            rows: RowReader::for_known_width(),
         })
     }
 
@@ -97,7 +99,9 @@ impl<'a> Answer<'a> {
         for line in bytes[..bytes.len().min(LONGEST_LINE)].split(|&byte| byte == b'\n') {
             let is_pair = point(line).is_ok();
             pairs += u32::from(is_pair || statistics::read(line, self.grid).is_some());
-            rows += u32::from(!is_blank(line) && is_binary(line) && (!is_pair || width == 2));
+            rows += u32::from(
+                !is_blank(line) && count_cells(line).is_some() && (!is_pair || width == 2),
+            );
         }
         Ok((pairs != rows).then_some(if pairs > rows {
             Format::Listing
@@ -156,7 +160,8 @@ impl<'a> Answer<'a> {
         while let Some(line) = self.input.line()? {
             self.line += 1;
             if is_blank(line) {
-            } else if is_binary(line) || count_digits(line) == width && !is_prose(line) {
+            } else if count_cells(line).is_some() || count_digits(line) == width && !is_prose(line)
+            {
                 self.read_row(rows, width, sink)?;
                 (rows, last_row) = (rows + 1, self.line);
             } else if is_prose(line) {
@@ -179,22 +184,19 @@ impl<'a> Answer<'a> {
 
     fn read_row(&mut self, y: u64, width: u64, sink: &mut EntrySink<'_>) -> Result<()> {
         let mut sink_failed = false;
-        let length = read_row(&mut self.input, |x, bits, _| {
-            sink(
-                self.line,
-                Entry::Cells {
-                    x,
-                    y: y as i64,
-                    bits,
-                },
-            )
-            .inspect_err(|_| sink_failed = true)
+        let length = self.rows.read(&mut self.input, |x, packed| {
+            let cells = Entry::Cells {
+                x: x as i64,
+                y: y as i64,
+                bits: packed.bits,
+            };
+            sink(self.line, cells).inspect_err(|_| sink_failed = true)
         });
         match length {
-            Ok(length) if length as u64 == width => Ok(()),
+            Ok(length) if length == width => Ok(()),
             Ok(length) => sink(
                 self.line,
-                Entry::Fault(Fault::RowLength, wrong_length(length, width as i64)),
+                Entry::Fault(Fault::RowLength, wrong_length(length, width)),
             ),
             Err(Error::Invalid(cause)) if !sink_failed => {
                 sink(self.line, Entry::Fault(Fault::Unreadable, cause))

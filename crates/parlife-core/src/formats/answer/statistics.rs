@@ -1,7 +1,7 @@
 //! The lines of a summary, in the words that people choose for them.
 
 use crate::Grid;
-use crate::formats::text::{integer, without_comment};
+use crate::formats::text::{integer, whole_number, without_comment};
 
 /// A figure in a summary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,11 +40,15 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
     let line = without_comment(line).to_ascii_lowercase();
     let (mut names, mut values) = (Vec::new(), Vec::new());
     let mut rest = &line[..];
+    let mut follows_number = false;
     while let [first, after @ ..] = rest {
-        rest = if let Some((value, after)) = number(rest) {
-            values.push(value);
-            after
-        } else if first.is_ascii_alphabetic() {
+        if let Some((text, after)) = split_number(rest) {
+            values.push(value_of(text)?);
+            follows_number = true;
+            rest = after;
+            continue;
+        }
+        rest = if first.is_ascii_alphabetic() {
             let (word, after) = rest.split_at(
                 rest.iter()
                     .take_while(|byte| byte.is_ascii_alphabetic())
@@ -58,6 +62,10 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
                 .map(|&(name, _)| name)
                 .collect();
             if named.is_empty() && !is_in(FILLERS) {
+                // In `200k` or `0x2f`, the letters are part of a figure that cannot be read.
+                if follows_number {
+                    return None;
+                }
                 break;
             }
             for name in named {
@@ -69,6 +77,7 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
         } else {
             after
         };
+        follows_number = false;
     }
     (!names.is_empty() && names.len() == values.len())
         .then(|| names.into_iter().zip(values).collect())
@@ -82,9 +91,9 @@ fn has_value(name: Statistic, grid: Grid) -> bool {
     }
 }
 
-/// A leading integer and what follows it. It may have thousands commas, and be negative, as a
-/// counter that overflowed is.
-fn number(text: &[u8]) -> Option<(i128, &[u8])> {
+/// A leading number and what follows it. It may have thousands commas, a fraction and an exponent,
+/// and be negative, as a counter that overflowed is.
+fn split_number(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let digits_from = |start: usize| {
         text[start..]
             .iter()
@@ -96,12 +105,19 @@ fn number(text: &[u8]) -> Option<(i128, &[u8])> {
     while text.get(end) == Some(&b',') && digits_from(end + 1) == 3 {
         end += 4;
     }
-    let digits: Vec<u8> = text[..end]
-        .iter()
-        .copied()
-        .filter(|&byte| byte != b',')
-        .collect();
-    Some((integer(&digits, "figure").ok()?, &text[end..]))
+    for mark in [".", "e", "e+", "e-"] {
+        if text[end..].starts_with(mark.as_bytes()) && digits_from(end + mark.len()) > 0 {
+            end += mark.len() + digits_from(end + mark.len());
+        }
+    }
+    Some(text.split_at(end))
+}
+
+/// The value of a number, if it is whole.
+fn value_of(text: &[u8]) -> Option<i128> {
+    let digits: Vec<u8> = text.iter().copied().filter(|&byte| byte != b',').collect();
+    let exact = integer(&digits, "figure").ok();
+    exact.or_else(|| whole_number(&digits).map(i128::from))
 }
 
 #[cfg(test)]
@@ -139,6 +155,18 @@ mod tests {
             figures("Total births: 1,234,567, deaths: -5"),
             [(Births, 1_234_567), (Deaths, -5)]
         );
+    }
+
+    #[test]
+    fn a_figure_is_read_to_its_end() {
+        assert_eq!(figures("Births: 200e3"), [(Births, 200_000)]);
+        assert_eq!(figures("Births: 2.0E+02."), [(Births, 200)]);
+        assert_eq!(figures("100cycles"), [(Cycles, 100)]);
+        for figure in [
+            "200e", "200k", "200e-3", "200.5", "200e99", "200 000", "0x200",
+        ] {
+            assert_eq!(figures(&format!("Births: {figure}")), [], "{figure}");
+        }
     }
 
     #[test]

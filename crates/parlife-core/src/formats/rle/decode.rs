@@ -2,11 +2,13 @@
 
 use std::hint::select_unpredictable;
 
-use super::LONGEST_LIVE_RUN;
 use crate::error::refuse;
 use crate::formats::canvas::{Canvas, Origin};
+use crate::formats::comments::pass_over;
+use crate::formats::decoder::Decoder;
+use crate::formats::header::Header;
 use crate::formats::input::Input;
-use crate::formats::reader::Decoder;
+use crate::formats::runs::{append_digit, check_live_run, run_length};
 use crate::formats::text::is_separator;
 use crate::{Axis, Error, Grid, Result};
 
@@ -22,7 +24,12 @@ impl Decoder for RunDecoder {
         Origin::Centre
     }
 
-    fn decode(&self, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+    fn decode(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &Header,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()> {
         let grid = canvas.grid();
         let (width, height) = self.size.unwrap_or_default();
         let fits = |length, axis: Axis| length <= axis.size().unwrap_or(Axis::LIMIT);
@@ -50,10 +57,7 @@ impl Decoder for RunDecoder {
                 x = x.saturating_add_unsigned(cells);
                 continue;
             }
-            let mut run = || match count.take() {
-                Some(0) => refuse!("a run count is zero"),
-                count => Ok(count.unwrap_or(1)),
-            };
+            let mut run = || run_length(count.take());
             match *bytes {
                 [digit @ b'0'..=b'9', ..] => count = Some(append_digit(count.unwrap_or(0), digit)?),
                 [b'b' | b'.', ..] => x = x.saturating_add_unsigned(run()?),
@@ -66,14 +70,12 @@ impl Decoder for RunDecoder {
                 // Old syntheses pick out some of their live cells with the last letters.
                 [b'o' | b'A' | b'x'..=b'z', ..] => {
                     let run = run()?;
-                    if run > LONGEST_LIVE_RUN {
-                        refuse!("a run of {run} live cells is too long: the limit is 2^31 - 1");
-                    }
+                    check_live_run(run)?;
                     canvas.fill(x, y, run).map_err(explain)?;
                     x = x.saturating_add_unsigned(run);
                 }
                 [b'#', ..] => {
-                    input.skip_line()?;
+                    pass_over(input, header)?;
                     continue;
                 }
                 [byte, ..] if byte == b'\n' || is_separator(byte) => {}
@@ -116,16 +118,6 @@ fn short_runs(bytes: &[u8]) -> Option<(u64, u64, usize)> {
         length += 1 + usize::from(counted);
     }
     (length > 0).then_some((bits, cells, length))
-}
-
-fn append_digit(count: u64, digit: u8) -> Result<u64> {
-    match count
-        .saturating_mul(10)
-        .saturating_add(u64::from(digit - b'0'))
-    {
-        count if count <= 4 * Axis::LIMIT => Ok(count),
-        _ => refuse!("a run is too long: coordinates are limited to 2^60"),
-    }
 }
 
 fn too_many_states(page: u8, letter: u8) -> Error {

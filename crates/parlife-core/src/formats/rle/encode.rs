@@ -1,10 +1,10 @@
 //! Writing the header and the runs.
 
-use super::LONGEST_LIVE_RUN;
-use crate::formats::Description;
+use crate::formats::description::Description;
+use crate::formats::encoder::Encoder;
 use crate::formats::output::Output;
 use crate::formats::rule_text::format_rule;
-use crate::formats::writer::Encoder;
+use crate::formats::runs::LONGEST_LIVE_RUN;
 use crate::{Result, Span};
 
 /// The format's limit on the length of a line of runs.

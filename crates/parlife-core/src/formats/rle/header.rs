@@ -2,13 +2,13 @@
 
 use super::decode::RunDecoder;
 use crate::error::{quote, refuse};
-use crate::formats::Header;
+use crate::formats::decoder::Opened;
+use crate::formats::header::Header;
 use crate::formats::input::Input;
-use crate::formats::reader::Opened;
-use crate::formats::rule_text::{parse_rule, read_rule_line};
+use crate::formats::rule_text::{RuleLines, read_rule_field};
 use crate::formats::text::{
-    fields, generations, is_blank, is_separator, is_title, point, side, split_at_key, strip_key,
-    whole, without_comment,
+    fields, generations, is_bang_comment, is_blank, is_separator, is_title, point, side,
+    split_at_key, strip_key, whole, without_comment,
 };
 use crate::{Error, Result};
 
@@ -16,6 +16,7 @@ pub(in crate::formats) fn open(input: &mut Input<'_>, mut header: Header) -> Res
     let mut runs = RunDecoder::default();
     // A title that may be a mangled header, whose rule must not be lost without a word.
     let mut doubt = None;
+    let mut rule_lines = RuleLines::default();
     while let Some(line) = input.line()? {
         if let Some(keys) = strip_key(line.trim_ascii(), "#CXRLE") {
             read_extension(keys, &mut header, &mut runs)?;
@@ -23,17 +24,24 @@ pub(in crate::formats) fn open(input: &mut Input<'_>, mut header: Header) -> Res
             let text = before_runs(without_comment(whole(line)?));
             let (size, rule) = split_at_key(text, "rule");
             runs.size = Some(read_size(size)?);
-            parse_rule(value(rule).unwrap_or(rule), &mut header)?;
+            read_rule_field(value(rule).unwrap_or(rule), &mut header)?;
             let length = text.len();
             input.consume(length);
             continue;
-        } else if !(read_rule_line(line, &mut header)? || is_blank(line)) {
-            if runs.size.is_some() || !is_title(line) {
-                break;
-            }
-            if line.contains(&b'=') || !split_at_key(line, "rule").1.is_empty() {
-                let error = bad_header(line);
-                doubt = Some(input.locate(error));
+        } else {
+            let is_above_size = runs.size.is_none();
+            let is_comment = is_blank(line) || is_above_size && is_bang_comment(line);
+            let is_title = !is_comment && is_above_size && is_title(line);
+            let looks_like_header =
+                line.contains(&b'=') || !split_at_key(line, "rule").1.is_empty();
+            let if_header = (is_title && looks_like_header).then(|| bad_header(line));
+            if !rule_lines.read(input, &mut header)? {
+                if !is_comment && !is_title {
+                    break;
+                }
+                if let Some(error) = if_header {
+                    doubt = Some(input.locate(error));
+                }
             }
         }
         input.skip_line()?;
@@ -41,7 +49,10 @@ pub(in crate::formats) fn open(input: &mut Input<'_>, mut header: Header) -> Res
     match (runs.size, doubt) {
         (None, Some(error)) => Err(error),
         (None, None) if input.line()?.is_none() => refuse!("the input has no header and no runs"),
-        _ => Ok((header, Box::new(runs))),
+        _ => {
+            rule_lines.finish(&mut header)?;
+            Ok((header, Box::new(runs)))
+        }
     }
 }
 

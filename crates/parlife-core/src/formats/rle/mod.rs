@@ -17,6 +17,3 @@ mod header;
 
 pub(super) use encode::begin;
 pub(super) use header::{is_size_line, open};
-
-/// The longest run of live cells. Readers with 32-bit counts go wrong beyond it.
-const LONGEST_LIVE_RUN: u64 = i32::MAX as u64;

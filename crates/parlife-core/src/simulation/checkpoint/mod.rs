@@ -43,7 +43,7 @@ use super::repeat::Bookmark;
 use super::settle::Search;
 use crate::cluster::Cluster;
 use crate::error::refuse;
-use crate::formats::{self, Format, Input};
+use crate::formats::{self, Format, Input, ReadOptions};
 use crate::packed::{pack, unpack};
 use crate::{Cycle, Grid, Result, Row, Rule, Settings, Simulation, SpanSink};
 
@@ -132,11 +132,24 @@ pub fn open<'a>(
     format: Option<Format>,
     rule: Option<Rule>,
 ) -> Result<Opened<'a>> {
+    let options = ReadOptions {
+        format,
+        rule,
+        ..ReadOptions::default()
+    };
+    open_with(source, &options)
+}
+
+/// Like [`open`], with all the options for a pattern.
+pub fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Opened<'a>> {
     let mut input = Input::new(source)?;
-    if format.is_none() && is_checkpoint(&mut input)? {
+    if options.format.is_none() && is_checkpoint(&mut input)? {
+        if options.skip > 0 || options.alive.is_some() || options.transpose {
+            refuse!("--skip, --alive and --transpose are for patterns, not checkpoints");
+        }
         return Ok(Opened::Checkpoint(Reader::open(input)?.into()));
     }
-    let reader = formats::Reader::from_input(input, format, rule)?;
+    let reader = formats::Reader::from_input(input, options)?;
     Ok(Opened::Pattern(reader.into()))
 }
 

@@ -1,0 +1,26 @@
+//! What each format's reader provides.
+//!
+//! A reader has two halves. Its `open` reads the header, and makes a [`Decoder`] for the cells.
+//! Both complain with `Error::Invalid`, and leave the input on the line at fault.
+
+use super::canvas::{Canvas, Origin};
+use super::header::Header;
+use super::input::Input;
+use crate::Result;
+
+/// Reads the cells that follow a header.
+pub(super) trait Decoder {
+    fn origin(&self) -> Origin {
+        Origin::Corner
+    }
+
+    fn decode(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &Header,
+        canvas: &mut Canvas<'_, '_>,
+    ) -> Result<()>;
+}
+
+/// A header, and the decoder for what follows it.
+pub(super) type Opened = (Header, Box<dyn Decoder>);

@@ -1,0 +1,12 @@
+//! What each format's writer provides.
+
+use super::output::Output;
+use crate::{Result, Span};
+
+/// The second half of a format's writer, made by the half that writes the header.
+pub(super) trait Encoder {
+    /// The spans are in order, and inside the grid and any bounds that the format needs.
+    fn put(&mut self, span: Span<'_>, output: &mut Output<'_>) -> Result<()>;
+
+    fn finish(&mut self, output: &mut Output<'_>) -> Result<()>;
+}
