@@ -7,7 +7,7 @@ use crate::bitmap::Bitmap;
 use crate::cluster::Stop;
 use crate::ringless::{Layout, fill};
 use crate::simulation::orbit::Orbits;
-use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
+use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup, machine};
 
 /// How a rank's threads and memory are divided among runs.
 pub(super) struct Staffing {
@@ -45,9 +45,10 @@ impl Staffing {
         } else {
             whole.max_memory / grids.iter().map(need).max().unwrap_or(1)
         };
-        let workers = (whole.threads.get() as u64).min(runs).min(room).max(1) as usize;
+        let threads = machine::usable_threads(whole.threads);
+        let workers = (threads as u64).min(runs).min(room).max(1) as usize;
         let settings = Settings {
-            threads: NonZeroUsize::new(whole.threads.get() / workers).unwrap_or(NonZeroUsize::MIN),
+            threads: NonZeroUsize::new(threads / workers).unwrap_or(NonZeroUsize::MIN),
             max_memory: whole.max_memory / workers as u64,
             count_births: false,
             ..whole.clone()
