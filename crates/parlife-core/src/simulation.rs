@@ -214,6 +214,11 @@ impl Simulation {
         self.share.is_intact()
     }
 
+    /// Refuses unless the memory limit has room for `bytes` beside the cells.
+    pub(crate) fn check_room(&self, bytes: u64) -> Result<()> {
+        self.share.check_room(bytes)
+    }
+
     /// What this rank holds and has done. It needs no other rank.
     pub fn workload(&self) -> Workload {
         self.share.workload()

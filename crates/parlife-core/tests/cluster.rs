@@ -523,8 +523,8 @@ fn one_rank_short_of_memory() {
         life.set_cells([(2000, 2000), (2000, 2001)])?;
         life.advance(3000)
     };
-    // In an advance they stop together, and each has the error as its own.
-    for (script, start) in [
+    // In an advance they stop together, and any of them may be the first to say so.
+    for (script, cause) in [
         (at_the_start, "rank 2: not enough memory"),
         (while_loading, "rank 2: not enough memory"),
         (while_growing, "not enough memory: more than 390.6 KiB"),
@@ -546,7 +546,7 @@ fn one_rank_short_of_memory() {
                 &settings,
             )?)
         });
-        assert!(messages[0].starts_with(start), "{messages:?}");
+        assert!(messages[0].contains(cause), "{messages:?}");
     }
 }
 

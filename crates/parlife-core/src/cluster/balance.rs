@@ -53,13 +53,10 @@ impl Cluster {
         memory: u64,
         max_memory: u64,
     ) -> Option<Layout> {
-        // The fuller the memory, the more a sleeping part weighs. So the rank that gets all the
-        // sleeping parts gets no more than about half of what it can hold, or else an equal share.
         let fullness = self.sum(memory as f64)
             / self.ranks as f64
             / self.all_reduce(max_memory, u64::min) as f64;
-        let samples =
-            self.gather(self.sample(self.weigh(loads, (2.0 * fullness).clamp(SLEEPING_COST, 1.0))));
+        let samples = self.gather(self.sample(self.weigh(loads, fullness)));
         self.broadcast(samples.map(|samples| {
             let masses = samples.concat();
             let best = Layout::weighted(area, self.ranks, &masses);
@@ -71,7 +68,16 @@ impl Cluster {
     ///
     /// Time follows the awake area. But a pattern's thin fringe should not count as much as its
     /// body, so the live cells weigh as much again, and less as they fall asleep.
-    fn weigh(&self, loads: &[Load], sleeping_weight: f64) -> Vec<Mass> {
+    ///
+    /// The fuller the memory, the more a sleeping part weighs. So the rank that gets all the
+    /// sleeping parts gets no more than about half of what it can hold, or else an equal share.
+    /// From a quarter full to half full, bytes take over as the only measure.
+    fn weigh(&self, loads: &[Load], fullness: f64) -> Vec<Mass> {
+        let sleeping_weight = (2.0 * fullness).clamp(SLEEPING_COST, 1.0);
+        let by_bytes = (4.0 * fullness - 1.0).clamp(0.0, 1.0);
+        let bytes = self
+            .sum(loads.iter().map(|load| load.bytes as f64).sum())
+            .max(1.0);
         let activity = |load: &Load| if load.awake { 1.0 } else { sleeping_weight };
         let area = self.sum(
             loads
@@ -89,7 +95,8 @@ impl Cluster {
             .iter()
             .map(|load| Mass {
                 area: load.area,
-                weight: activity(load) * share(load),
+                weight: (1.0 - by_bytes) * activity(load) * share(load)
+                    + by_bytes * load.bytes as f64 / bytes,
             })
             .collect()
     }
@@ -155,6 +162,7 @@ mod tests {
                 area,
                 population: 9,
                 awake: awake(area),
+                bytes: 1,
             })
             .collect();
         let plans = Cluster::on_threads(ranks, |cluster| -> Result<_> {

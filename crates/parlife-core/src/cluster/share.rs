@@ -1,14 +1,17 @@
 //! One rank's part of a grid.
 
 mod advance;
+mod moves;
 mod snapshot;
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use self::advance::Health;
 pub(crate) use self::advance::Stretch;
+use self::snapshot::Copied;
 pub(crate) use self::snapshot::Snapshot;
 use super::Cluster;
 use super::balance::Imbalance;
@@ -16,7 +19,7 @@ use super::halo::Halo;
 use super::layout::Layout;
 use crate::engine::{self, Engine, Parcel};
 use crate::error::refuse;
-use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+use crate::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 /// A grid this small is cut evenly without a look at its cells.
 const SMALL_GRID: u128 = 1 << 20;
@@ -68,6 +71,7 @@ pub(crate) struct Share {
     /// Whether some rank was short of memory after the last advance, or `None` after an edit.
     is_short_of_memory: Option<bool>,
     imbalance: Imbalance,
+    copied: Copied,
     /// The running totals of [`Share::workload`].
     done: Workload,
 }
@@ -103,6 +107,7 @@ impl Share {
             health: Health::Sound,
             is_short_of_memory: None,
             imbalance: Imbalance::default(),
+            copied: Copied::default(),
             done: Workload::default(),
         };
         share.start_engine()?;
@@ -133,6 +138,7 @@ impl Share {
     fn note_edit(&mut self) {
         self.settled = false;
         self.is_short_of_memory = None;
+        self.leave_room_for_copies();
     }
 
     /// Does something that takes the cells apart, so that they are lost if it fails.
@@ -192,7 +198,7 @@ impl Share {
             false => Ok(()),
         };
         if std::mem::replace(&mut self.placed, true) {
-            return self.send_to_owners(source);
+            return self.send_to_owners(source, &Cell::default());
         }
         let mut hand = self.create(grid.area())?;
         let parcel_at = hand.parcels();
@@ -204,83 +210,32 @@ impl Share {
             .shuffle(source, deal, &mut |span| hand.insert(span))?;
         hand.flush()?;
         self.engine = Some(hand);
-        let layout = self.plan().unwrap_or_else(|| self.layout.clone());
+        let layout = self
+            .plan(&self.loads())
+            .unwrap_or_else(|| self.layout.clone());
         self.redistribute(layout)
     }
 
+    /// Gives the cells from each rank's `source` to their owners' engines. These leave room for the
+    /// bytes that are still `held` where the cells come from.
     fn send_to_owners(
         &mut self,
         source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+        held: &Cell<u64>,
     ) -> Result<()> {
+        let copies = self.copied.bytes();
         let route = |x, y| {
             let (rank, block) = self.layout.owner(x, y);
             (rank, block.right())
         };
         let mut insert = |span: Span<'_>| {
-            self.engine
-                .as_mut()
-                .expect("an owner has an engine")
-                .insert(span)
+            let engine = self.engine.as_mut().expect("an owner has an engine");
+            engine.set_aside(copies + held.get());
+            engine.insert(span)
         };
         self.cluster.shuffle(source, route, &mut insert)?;
+        self.leave_room_for_copies();
         self.engine.iter_mut().try_for_each(|engine| engine.flush())
-    }
-
-    fn plan(&self) -> Option<Layout> {
-        if self.uncut {
-            return None;
-        }
-        let loads = self
-            .engine
-            .as_ref()
-            .map(|engine| engine.loads())
-            .unwrap_or_default();
-        self.cluster.plan(
-            self.grid.area(),
-            &self.layout,
-            &loads,
-            self.memory(),
-            self.settings.max_memory,
-        )
-    }
-
-    pub(crate) fn rebalance(&mut self) -> Result<()> {
-        // Under B0 a new engine is full from the start, so a move would need the memory twice.
-        let Some(layout) = self.plan().filter(|_| !self.rule.fills_empty_space()) else {
-            return Ok(());
-        };
-        self.done.moves += 1;
-        self.redistribute(layout)
-    }
-
-    fn redistribute(&mut self, layout: Layout) -> Result<()> {
-        self.check_intact()?;
-        self.rebuild(|share| share.move_cells(layout))
-    }
-
-    /// Empties the engine a part at a time into new ones, which reuse the memory.
-    fn move_cells(&mut self, layout: Layout) -> Result<()> {
-        let old = self.engine.take();
-        self.layout = layout;
-        self.start_engine()?;
-        let mut parts: Vec<_> = old
-            .iter()
-            .flat_map(|old| old.loads())
-            .map(|load| load.area)
-            .collect();
-        // All new blocks fill together from top to bottom. In any other order, some rank would have
-        // most of its new tiles before it was rid of its old ones.
-        parts.sort_by_cached_key(|part| {
-            let (_, block) = self.layout.owner(part.x, part.y);
-            (
-                (u128::from(part.y - block.y) << 64) / u128::from(block.height),
-                part.x,
-            )
-        });
-        self.send_to_owners(|sink| {
-            let Some(mut old) = old else { return Ok(()) };
-            parts.into_iter().try_for_each(|part| old.take(part, sink))
-        })
     }
 
     pub(crate) fn is_on_device(&self) -> bool {
@@ -303,6 +258,34 @@ impl Share {
 
     fn memory(&self) -> u64 {
         self.engine.as_ref().map_or(0, |engine| engine.memory())
+    }
+
+    /// The bytes of this rank's limit that are taken.
+    fn used_memory(&self) -> u64 {
+        let engine = if self.is_on_device() {
+            0
+        } else {
+            self.memory()
+        };
+        engine + self.copied.bytes()
+    }
+
+    fn spare_memory(&self) -> u64 {
+        self.settings.max_memory.saturating_sub(self.used_memory())
+    }
+
+    /// Gives every rank the same error unless each has `bytes` to spare beside its cells.
+    pub(crate) fn check_room(&self, bytes: u64) -> Result<()> {
+        let needed = self.used_memory().saturating_add(bytes);
+        let available = self.settings.max_memory;
+        let lack = (needed > available).then_some((needed, available));
+        match self.cluster.all_reduce(lack, Option::max) {
+            Some((needed, available)) => Err(Error::Memory {
+                needed: needed.into(),
+                available,
+            }),
+            None => Ok(()),
+        }
     }
 
     fn own_population(&self) -> u64 {

@@ -33,6 +33,8 @@ pub(super) struct Adaptive {
     rule: Rule,
     settings: Settings,
     holder: Holder,
+    /// The part of the limit that is left to others.
+    set_aside: u64,
     /// The time that the other engine would have saved lately.
     regret: u128,
     /// How many moves' time in regret calls for one. It doubles with each try, so that wrong guesses cost little.
@@ -70,6 +72,7 @@ impl Adaptive {
             rule,
             settings,
             holder,
+            set_aside: 0,
             regret: 0,
             patience: 1,
             earlier_work: 0,
@@ -107,6 +110,7 @@ impl Adaptive {
             &self.settings,
         )?;
         let new = other.engine();
+        new.set_aside(self.set_aside);
         self.engine()
             .for_each_span(self.grid.area(), &mut |span| match new.memory() {
                 needed if needed > room && self.is_whole() => Err(Error::Memory {
@@ -123,11 +127,16 @@ impl Adaptive {
 
     /// The bytes that tiles may take in order to save time: the more time, the more bytes.
     fn room_for_tiles(&self) -> u64 {
-        let left = u128::from(self.settings.max_memory).saturating_sub(self.whole_bytes);
         self.whole_bytes
             .max(1 << 20)
             .saturating_mul(self.patience)
-            .min(left) as u64
+            .min(self.spare().into()) as u64
+    }
+
+    /// What the limit leaves for a second engine.
+    fn spare(&self) -> u64 {
+        let used = self.engine().memory() + self.set_aside;
+        self.settings.max_memory.saturating_sub(used)
     }
 
     /// Takes note of some generations, and of the cell updates that they took.
@@ -153,7 +162,9 @@ impl Adaptive {
         if self.regret / MOVE / self.patience > self.layout.cost() {
             self.patience *= 2;
             // The move is only for speed, so the run goes on without it.
-            let _ = self.change_engine();
+            if self.is_whole() || self.whole_bytes <= self.spare().into() {
+                let _ = self.change_engine();
+            }
         }
     }
 }
@@ -285,6 +296,11 @@ impl Engine for Adaptive {
 
     fn memory(&self) -> u64 {
         self.engine().memory()
+    }
+
+    fn set_aside(&mut self, bytes: u64) {
+        self.set_aside = bytes;
+        self.holder.engine().set_aside(bytes);
     }
 
     fn work(&self) -> u128 {

@@ -74,6 +74,8 @@ pub struct Load {
     pub population: u64,
     /// Whether the next pass computes it.
     pub awake: bool,
+    /// Its share of the engine's memory.
+    pub bytes: u64,
 }
 
 /// A few whole parts of a block, in a rectangle. Engines for the same block can divide its parcels
@@ -169,8 +171,12 @@ pub trait Engine: Send + Sync {
     /// The stored parts of the block.
     fn loads(&self) -> Vec<Load>;
 
-    /// The bytes that the stored parts take.
+    /// The bytes that it holds, or needs at hand to advance and read its cells.
     fn memory(&self) -> u64;
+
+    /// Leaves so many bytes of [`Settings::max_memory`] to others, in place of the last such amount.
+    /// An engine that does not grow in the host's memory ignores it.
+    fn set_aside(&mut self, _bytes: u64) {}
 
     /// The cell updates that were computed and not skipped, since the engine was made.
     fn work(&self) -> u128;

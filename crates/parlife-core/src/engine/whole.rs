@@ -280,6 +280,7 @@ impl Engine for WholeEngine {
             area: self.grid.area(),
             population: self.population(),
             awake: !self.is_settled(),
+            bytes: self.memory,
         }]
     }
 

@@ -91,7 +91,7 @@ impl Lookout {
         self.history.0.push((generation, hash));
         self.due = generation + self.history.next_gap(gap);
         if let Some(lag) = lag.filter(|&lag| lag < (end - generation) / 2) {
-            self.suspect = match simulation.bookmark(1, 0) {
+            self.suspect = match simulation.bookmark(1) {
                 Err(Error::Memory { .. }) => None,
                 state => Some(Suspect::new(state?, hash, lag, HALO)),
             };

@@ -62,8 +62,8 @@ pub(super) struct Bookmark {
 
 impl Simulation {
     /// Fails as [`Share::snapshot`](crate::cluster::Share::snapshot) does.
-    pub(super) fn bookmark(&self, copies: u64, held: u64) -> Result<Bookmark> {
-        let cells = self.share.snapshot(copies, held)?;
+    pub(super) fn bookmark(&self, copies: u64) -> Result<Bookmark> {
+        let cells = self.share.snapshot(copies)?;
         Ok(Bookmark {
             generation: self.generation,
             population: self.population(),

@@ -116,7 +116,7 @@ impl Simulation {
         let mut search = match self.search.take() {
             Some(search) => search,
             None => Search {
-                start: self.bookmark(3, 0)?.into(),
+                start: self.bookmark(3)?.into(),
                 history: History::default(),
                 populations: BTreeSet::new(),
                 at_cap: Weak::new(),
@@ -150,14 +150,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     }
 
     fn bookmark(&self) -> Result<Bookmark> {
-        let held = self
-            .copies
-            .iter()
-            .chain(&self.in_cycle)
-            .chain([&self.start])
-            .map(|copy| copy.cells.bytes())
-            .sum();
-        self.simulation.bookmark(1, held)
+        self.simulation.bookmark(1)
     }
 
     /// Copies the present generation, and keeps no more than `most` copies. None is essential.

@@ -37,7 +37,7 @@ impl Growth {
     /// Pairs of gliders, which take little memory until they land to collide.
     fn collisions() -> Result<Self> {
         let mut cells = Vec::new();
-        for pair in 0..6000 {
+        for pair in 0..600 {
             let (left, top) = (1000 + pair % 50 * 1013, 1000 + pair / 50 * 1021);
             let gap = 300 + pair % 7;
             cells.extend(GLIDER.map(|(x, y)| (left + x, top + y)));
@@ -119,7 +119,7 @@ fn an_explosion_stops_at_a_whole_generation() -> Result<()> {
 #[test]
 fn ships_that_cannot_all_land_are_neither_lost_nor_doubled() -> Result<()> {
     let collisions = Growth::collisions()?;
-    for (ranks, max_memory, every) in [(1, 15 << 20, 0), (1, 17 << 20, 1), (2, 14 << 20, 5)] {
+    for (ranks, max_memory, every) in [(1, 1 << 20, 0), (1, 2 << 20, 1), (2, 1 << 20, 5)] {
         assert!(collisions.check(ranks, max_memory, every)? > 200);
     }
     Ok(())

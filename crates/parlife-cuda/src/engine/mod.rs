@@ -322,6 +322,7 @@ impl Engine for GpuEngine {
                 area,
                 population: share(area),
                 awake: true,
+                bytes: (area.cells() / 4) as u64,
             })
             .collect()
     }

@@ -82,6 +82,7 @@ impl Share {
         if self.needs_lockstep() {
             self.halo.begin_lockstep();
         }
+        self.leave_room_for_copies();
         self.health = Health::Lost;
         let own = self.advance_block(generations, at)?;
         let compute_time = own.time.saturating_sub(self.halo.time - exchange_before);
@@ -130,14 +131,16 @@ impl Share {
             if self.settled && at.is_empty() {
                 skipped = generations - generations % HALO;
             }
-            let skipped_births = engine.advance(skipped, &[], None)?.births;
+            let asleep = engine.advance(skipped, &[], None)?;
+            if asleep.stopped_after.is_some() {
+                return Err(Error::past_limit(self.settings.max_memory));
+            }
             tally = engine.advance(generations - skipped, at, self.halo.if_needed())?;
-            tally.births += skipped_births;
+            tally.births += asleep.births;
             settled = engine.is_settled();
             work = engine.work() - work_before;
         }
         let limit = self.settings.max_memory;
-        let headroom = limit.saturating_sub(self.memory());
         Ok(Stretch {
             generations: tally
                 .stopped_after
@@ -150,7 +153,7 @@ impl Share {
             most_work: work,
             most_memory: self.memory(),
             is_short_of_memory: self.is_own_memory_short(),
-            stop: tally.stopped_after.map(|_| (headroom, limit)),
+            stop: tally.stopped_after.map(|_| (self.spare_memory(), limit)),
         })
     }
 
@@ -174,8 +177,7 @@ impl Share {
     }
 
     fn is_own_memory_short(&self) -> bool {
-        let used = self.memory();
-        self.settings.max_memory.saturating_sub(used) < used.max(LEAST_HEADROOM)
+        self.spare_memory() < self.used_memory().max(LEAST_HEADROOM)
     }
 
     /// Whether the cells are all there, and at one generation. It needs no other rank.

@@ -1,6 +1,10 @@
 //! Keeping a copy of the cells, to compare with or to go back to.
 
+use std::cell::Cell;
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Share;
 use crate::cluster::layout::Layout;
@@ -12,24 +16,40 @@ use crate::{Error, Result, SpanSink};
 pub(crate) struct Snapshot {
     layout: Layout,
     cells: Vec<u8>,
+    counted_in: Copied,
 }
 
-impl Snapshot {
-    pub(crate) fn bytes(&self) -> u64 {
-        self.cells.len() as u64
+impl Drop for Snapshot {
+    fn drop(&mut self) {
+        self.counted_in
+            .0
+            .fetch_sub(self.cells.len() as u64, Relaxed);
+    }
+}
+
+/// The size of all of a share's copies that still exist.
+#[derive(Clone, Default)]
+pub(super) struct Copied(Arc<AtomicU64>);
+
+impl Copied {
+    pub(super) fn bytes(&self) -> u64 {
+        self.0.load(Relaxed)
     }
 }
 
 impl Share {
-    /// A copy of the cells, if there is room for `copies` like it beside the engine and `held` other
-    /// bytes. If not, every rank gets the same [`Error::Memory`], and the ranks may go on.
-    pub(crate) fn snapshot(&self, copies: u64, held: u64) -> Result<Snapshot> {
-        let engine = if self.is_on_device() {
-            0
-        } else {
-            self.memory()
-        };
-        let (used, available) = (engine + held, self.settings.max_memory);
+    /// Keeps the engine from growing into the memory that the copies have taken.
+    pub(super) fn leave_room_for_copies(&mut self) {
+        if let Some(engine) = &mut self.engine {
+            engine.set_aside(self.copied.bytes());
+        }
+    }
+
+    /// A copy of the cells, if there is room for `copies` like it beside the engine and the earlier
+    /// ones. If not, every rank gets the same [`Error::Memory`], and the ranks may go on.
+    pub(crate) fn snapshot(&self, copies: u64) -> Result<Snapshot> {
+        let used = self.used_memory();
+        let available = self.settings.max_memory;
         let mut kept = Kept {
             bytes: Vec::new(),
             room: available.saturating_sub(used) / copies,
@@ -37,16 +57,19 @@ impl Share {
         };
         pack(|sink| self.own_spans(self.grid.area(), sink), &mut kept)?;
         let lack = (kept.offered > kept.room).then_some((used + copies * kept.offered, available));
-        match self.cluster.all_reduce(lack, Option::max) {
-            Some((needed, available)) => Err(Error::Memory {
+        if let Some((needed, available)) = self.cluster.all_reduce(lack, Option::max) {
+            return Err(Error::Memory {
                 needed: needed.into(),
                 available,
-            }),
-            None => Ok(Snapshot {
-                layout: self.layout.clone(),
-                cells: kept.bytes,
-            }),
+            });
         }
+        kept.bytes.shrink_to_fit();
+        self.copied.0.fetch_add(kept.offered, Relaxed);
+        Ok(Snapshot {
+            layout: self.layout.clone(),
+            cells: kept.bytes,
+            counted_in: self.copied.clone(),
+        })
     }
 
     /// Whether the cells are those of the copy.
@@ -75,7 +98,7 @@ impl Share {
             if share.cluster.ranks == 1 {
                 share.load(source)
             } else {
-                share.send_to_owners(source)
+                share.send_to_owners(source, &Cell::default())
             }
         })
     }
@@ -110,8 +133,15 @@ struct Kept {
 impl Write for Kept {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.offered += bytes.len() as u64;
-        if self.offered <= self.room && self.bytes.try_reserve(bytes.len()).is_err() {
-            self.room = self.bytes.len() as u64;
+        if self.offered <= self.room && self.offered > self.bytes.capacity() as u64 {
+            let capacity = self.room.min(2 * self.offered) as usize;
+            if self
+                .bytes
+                .try_reserve_exact(capacity - self.bytes.len())
+                .is_err()
+            {
+                self.room = self.bytes.len() as u64;
+            }
         }
         if self.offered <= self.room {
             self.bytes.extend_from_slice(bytes);

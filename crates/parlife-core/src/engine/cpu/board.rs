@@ -13,18 +13,19 @@ use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::budget::Budget;
 use super::census::Sums;
 use super::fleet::Lanes;
 use super::pass::Crew;
 use super::tiling::{Position, Tiling};
 use crate::engine::HALO;
 use crate::kernel::{Cells, Direction, Outcome, Region, Rim, Scratch, Size, Tile};
-use crate::{CellHash, Error, Isa, Rect, Result};
+use crate::{CellHash, Isa, Rect, Result};
 
 pub(super) type Slot = u32;
 
 /// The slot of a neighbour that is not stored.
-const MISSING: Slot = Slot::MAX;
+pub(super) const MISSING: Slot = Slot::MAX;
 
 /// What a pass reads of a tile.
 pub(super) struct Face {
@@ -68,7 +69,9 @@ pub(super) struct Board {
     states: Vec<State>,
     pub(super) slots: FxHashMap<Position, Slot>,
     /// Slots of dropped tiles. Their buffers are clear and ready for use.
-    free: Vec<Slot>,
+    pub(super) free: Vec<Slot>,
+    /// How many slots have lost their buffers, as the board is taken apart.
+    pub(super) drained: usize,
     /// The tiles that the next pass visits.
     pub(super) awake: Vec<Slot>,
     /// The births in one pass, summed over every tile's latest visit.
@@ -81,9 +84,7 @@ pub(super) struct Board {
     pub(super) lanes: Lanes,
     /// Under a B0 rule an empty tile does not stay empty, so none may be dropped.
     pub(super) keeps_empty_tiles: bool,
-    pub(super) max_memory: u64,
-    /// The part of `max_memory` that is not for tiles.
-    pub(super) reserved: u64,
+    pub(super) budget: Budget,
     /// One for each thread, made when it is first needed.
     pub(super) scratch: Box<[Mutex<Option<Scratch>>]>,
 }
@@ -92,7 +93,7 @@ impl Board {
     pub(super) fn new(
         tiling: Tiling,
         crew: &Crew,
-        max_memory: u64,
+        budget: Budget,
         keeps_empty_tiles: bool,
     ) -> Self {
         Self {
@@ -103,67 +104,18 @@ impl Board {
             states: Vec::new(),
             slots: FxHashMap::default(),
             free: Vec::new(),
+            drained: 0,
             awake: Vec::new(),
             births: 0,
             sleeping: Sums::default(),
             unsent: Vec::new(),
             lanes: Lanes::default(),
             keeps_empty_tiles,
-            max_memory,
-            reserved: 0,
+            budget,
             scratch: (0..crew.workers.threads())
                 .map(|_| Mutex::new(None))
                 .collect(),
         }
-    }
-
-    /// The memory that `tiles` tiles take, with what the allocator and the map spend on them.
-    pub(super) fn bytes(tiling: &Tiling, tiles: u128) -> u128 {
-        const ALIGNED_BUFFER: usize = 64;
-        let buffers =
-            Cells::bytes(tiling.shape) + 2 * Rim::bytes(tiling.shape) + 3 * ALIGNED_BUFFER;
-        let records = size_of::<(Face, Body)>() + 3 * size_of::<(Position, Slot)>();
-        tiles.saturating_mul((buffers + records) as u128)
-    }
-
-    /// Refuses `tiles` tiles if they would pass `max_memory`.
-    pub(super) fn check_room(tiling: &Tiling, tiles: u128, max_memory: u64) -> Result<()> {
-        let needed = Self::bytes(tiling, tiles);
-        let available = u128::from(max_memory).min(Self::bytes(tiling, MISSING.into()));
-        if needed > available {
-            return Err(Error::Memory {
-                needed,
-                available: available as u64,
-            });
-        }
-        Ok(())
-    }
-
-    /// Keeps `bytes` of the limit for other uses, or refuses if the tiles have taken them.
-    pub(super) fn reserve(&mut self, bytes: u64) -> Result<()> {
-        self.reserved = bytes;
-        self.check_growth(0)
-    }
-
-    fn check_growth(&self, more_tiles: u128) -> Result<()> {
-        let (tiles, room) = (
-            self.faces.len() as u128 + more_tiles,
-            self.max_memory.checked_sub(self.reserved),
-        );
-        match room.map(|room| Self::check_room(&self.tiling, tiles, room)) {
-            Some(Ok(())) => Ok(()),
-            _ => Err(Error::past_limit(self.max_memory)),
-        }
-    }
-
-    /// Refuses unless all tiles that overlap `area` can be stored.
-    pub(super) fn check_room_for(&self, area: Rect) -> Result<()> {
-        let missing = self
-            .tiling
-            .positions(area)
-            .filter(|position| !self.slots.contains_key(position))
-            .count();
-        self.check_growth(missing.saturating_sub(self.free.len()) as u128)
     }
 
     /// The slot of a tile, which is created empty and asleep if it is not stored.
@@ -204,7 +156,7 @@ impl Board {
 
     fn grow(&mut self, position: Position) -> Result<Slot> {
         let (slot, shape) = (self.faces.len() as Slot, self.tiling.shape);
-        self.check_growth(1)?;
+        self.make_room(1)?;
         let tile = Tile {
             cells: Cells::new(shape),
             next_rim: Rim::new(shape),

@@ -2,15 +2,19 @@
 //!
 //! `tiling` cuts the block into tiles, `board` stores those that matter and knows which are
 //! awake, and `pass` has the kernel visit them on `workers`. Gliders and their like leave the
-//! tiles for the `fleet`. `advance` is the loop over all of these.
+//! tiles for the `fleet`. `advance` is the loop over all of these, `load` puts cells in, and
+//! `budget` keeps them within the memory limit.
 
 mod advance;
+mod backlog;
 mod board;
+mod budget;
 mod census;
 mod dispatch;
 mod fill;
 mod fleet;
 mod halo;
+mod load;
 mod pass;
 mod rescale;
 mod rows;
@@ -18,17 +22,17 @@ mod tiling;
 mod workers;
 
 use self::board::{Board, Slot};
-use self::dispatch::Searches;
+use self::budget::Budget;
 use self::fleet::Fleet;
+use self::load::Loading;
 use self::pass::Crew;
 use self::rescale::Reviews;
-use self::rows::LOOSE_CELLS;
 pub(super) use self::tiling::with_rings;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
 use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
 use crate::kernel::Kernel;
-use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+use crate::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, machine};
 
 pub(super) struct CpuEngine {
     grid: Grid,
@@ -36,12 +40,12 @@ pub(super) struct CpuEngine {
     scale: Scale,
     board: Board,
     fleet: Fleet,
-    searches: Searches,
+    /// The passes until the tiles are next searched for ships.
+    passes_to_search: u64,
     /// Shared, so that the engine can move onto one of the crew's own threads.
     crew: std::sync::Arc<Crew>,
     reviews: Reviews,
-    /// Single cells that are still to be stored, in local coordinates.
-    loose: Vec<(u64, u64)>,
+    loading: Loading,
     /// Whether awake tiles may hold cells that their rims do not show yet.
     edited: bool,
     /// The generations in the last pass. Sleeping tiles are known to repeat only over that many.
@@ -54,19 +58,23 @@ impl CpuEngine {
         let kernel = Kernel::new(settings.isa, rule, settings.count_births);
         let crew = Crew {
             kernel,
-            workers: Workers::new(settings.threads.get()),
+            workers: Workers::new(machine::usable_threads(settings.threads)),
         };
         let tiling = Tiling::new(grid, block, Scale::Small);
+        let budget = Budget {
+            limit: settings.max_memory,
+            ..Budget::default()
+        };
         let mut engine = Self {
             grid,
             block,
             scale: Scale::Small,
-            board: Board::new(tiling, &crew, settings.max_memory, rule.fills_empty_space()),
+            board: Board::new(tiling, &crew, budget, rule.fills_empty_space()),
             fleet: Fleet::new(kernel),
-            searches: Searches::default(),
+            passes_to_search: 0,
             crew: crew.into(),
             reviews: Reviews::new(),
-            loose: Vec::new(),
+            loading: Loading::default(),
             edited: false,
             last_pass: HALO,
             work: 0,
@@ -80,15 +88,6 @@ impl CpuEngine {
 
     fn tiling(&self, scale: Scale) -> Tiling {
         Tiling::new(self.grid, self.block, scale)
-    }
-
-    fn store_loose(&mut self) -> Result<()> {
-        let stored = self.board.set(&self.loose);
-        self.loose.clear();
-        stored?;
-        self.launch_while_loading()?;
-        self.review_while_loading();
-        Ok(())
     }
 
     fn is_asleep(&self) -> bool {
@@ -135,7 +134,7 @@ fn to_grid(tiling: Tiling, span: Span<'_>) -> Span<'_> {
 impl Engine for CpuEngine {
     fn reserve_dense(&mut self) -> Result<()> {
         let tiling = self.tiling(Scale::Large);
-        Board::check_room(&tiling, tiling.count(), self.board.max_memory)?;
+        Board::check_room_for_all(&tiling, self.board.budget.limit)?;
         self.reviews.skip_loading();
         if self.scale == Scale::Large {
             Ok(())
@@ -156,29 +155,11 @@ impl Engine for CpuEngine {
             y: part.y,
             ..span
         };
-        self.begin_loading()?;
-        self.edited = true;
-        if part.width == 1 && span.word_at(part.x) & 1 == 1 {
-            self.loose.push((part.x, part.y));
-            return if self.loose.len() < LOOSE_CELLS {
-                Ok(())
-            } else {
-                self.store_loose()
-            };
-        }
-        self.board.write(span, part)?;
-        self.launch_while_loading()?;
-        self.review_while_loading();
-        Ok(())
+        self.load(span, part)
     }
 
     fn flush(&mut self) -> Result<()> {
-        let stored = if self.loose.is_empty() {
-            Ok(())
-        } else {
-            self.store_loose()
-        };
-        stored.and(self.end_loading())
+        self.end_loading()
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
@@ -204,8 +185,11 @@ impl Engine for CpuEngine {
             self.board.awake.len(),
             self.board.tiling.cost(),
         );
-        crew.workers
-            .enter(tiles, cost, || self.run_passes(generations, at, exchange))
+        let tally = crew
+            .workers
+            .enter(tiles, cost, || self.run_passes(generations, at, exchange));
+        self.fleet.free_scratch();
+        tally
     }
 
     fn is_settled(&self) -> bool {
@@ -295,21 +279,26 @@ impl Engine for CpuEngine {
             area: self.board.tiling.to_grid(self.board.area(slot)),
             population: self.tile_population(slot),
             awake: self.board.is_awake(slot),
+            bytes: self.board.bytes_a_tile(),
         };
         let ship = |(part, population)| Load {
             area: self.board.tiling.to_grid(part),
             population,
             awake: false,
+            bytes: Fleet::BYTES_A_SHIP,
         };
-        self.board
-            .own_slots()
-            .map(load)
-            .chain(self.fleet.parts().map(ship))
-            .collect()
+        let mut loads = Vec::with_capacity(self.board.slots.len() + self.fleet.len());
+        loads.extend(self.board.own_slots().map(load));
+        loads.extend(self.fleet.parts().map(ship));
+        loads
     }
 
     fn memory(&self) -> u64 {
-        Board::bytes(&self.board.tiling, self.board.slots.len() as u128) as u64 + self.fleet.bytes()
+        self.board.memory() + self.bytes_beside_tiles()
+    }
+
+    fn set_aside(&mut self, bytes: u64) {
+        self.board.budget.outside = bytes;
     }
 
     fn work(&self) -> u128 {

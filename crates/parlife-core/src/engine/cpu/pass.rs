@@ -76,7 +76,7 @@ impl Board {
                 return Ok(());
             }
         }
-        Err(Error::past_limit(self.max_memory))
+        Err(Error::past_limit(self.budget.limit))
     }
 
     /// Lets the neighbours of some edited tiles see what these now hold. Leaves each of them listed once.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::CpuEngine;
 use super::board::{Board, Slot};
+use super::budget::Budget;
 use super::tiling::{Scale, Tiling};
 use crate::engine::HALO;
 use crate::kernel::Direction;
@@ -92,7 +93,7 @@ impl CpuEngine {
         let room = self
             .bytes()
             .max(SPARE_MEMORY)
-            .min(u128::from(self.board.max_memory / 2));
+            .min(u128::from(self.board.budget.limit / 2));
         if 5 * cost_after < 4 * u128::from(cost) && self.bytes_at(other) <= room {
             let _ = self.rescale(other);
         }
@@ -164,13 +165,16 @@ impl CpuEngine {
     /// sets of tiles, the cells stay where they are.
     pub(super) fn rescale(&mut self, scale: Scale) -> Result<()> {
         let old = &self.board;
+        let budget = Budget {
+            outside: old.budget.outside + old.memory(),
+            ..old.budget
+        };
         let mut new = Board::new(
             self.tiling(scale),
             &self.crew,
-            old.max_memory,
+            budget,
             old.keeps_empty_tiles,
         );
-        new.reserve(old.reserved + self.bytes() as u64)?;
         let everything = Rect {
             x: 0,
             y: 0,
@@ -188,11 +192,12 @@ impl CpuEngine {
             .iter()
             .filter(|(position, _)| new.tiling.is_ghost(**position));
         new.publish_ghosts(&self.crew, ghosts.map(|(_, &slot)| slot).collect())?;
-        new.reserve(old.reserved)?;
+        new.budget = old.budget;
         new.unsent = std::mem::take(&mut self.board.unsent);
         self.board = new;
         self.scale = scale;
         self.edited = true;
+        self.restart_batch();
         Ok(())
     }
 }

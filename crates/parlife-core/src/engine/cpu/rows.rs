@@ -295,6 +295,7 @@ impl Board {
             self.read_tile(slot, sink)?;
             self.bodies[slot as usize].tile = Default::default();
             self.faces[slot as usize].rim = Default::default();
+            self.drained += 1;
         }
         Ok(())
     }

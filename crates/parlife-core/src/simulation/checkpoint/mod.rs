@@ -276,7 +276,7 @@ impl Simulation {
             let start = Bookmark {
                 generation: search.generation,
                 births: search.births,
-                ..simulation.bookmark(3, 0)?
+                ..simulation.bookmark(3)?
             }
             .into();
             simulation.search = Some(Search {

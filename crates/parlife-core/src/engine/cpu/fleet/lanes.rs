@@ -14,21 +14,29 @@ use crate::engine::cpu::tiling::Position;
 
 /// The heading in each lane. While they are being laid out, `None` marks a place that cannot be one.
 #[derive(Default)]
-pub(in crate::engine::cpu) struct Lanes(FxHashMap<Position, Option<Heading>>);
+pub(in crate::engine::cpu) struct Lanes {
+    headings: FxHashMap<Position, Option<Heading>>,
+    /// The most places that the map has had room for.
+    capacity: usize,
+}
 
 impl Lanes {
-    /// A lone ship needs about three lanes.
-    pub(super) const BYTES_A_SHIP: usize = 3 * size_of::<(Position, Option<Heading>)>();
+    /// The map has a byte of its own for each entry, and keeps an eighth of them free.
+    const BYTES_A_LANE: usize = (size_of::<(Position, Option<Heading>)>() + 1) * 8 / 7 + 1;
+
+    pub(in crate::engine::cpu) fn bytes(&self) -> u64 {
+        (self.capacity * Self::BYTES_A_LANE) as u64
+    }
 
     /// Takes note of a new tile.
     pub(in crate::engine::cpu) fn give_way_to(&mut self, position: Position) {
-        if self.0.contains_key(&position) {
-            self.0.clear();
+        if self.headings.contains_key(&position) {
+            self.headings.clear();
         }
     }
 
     pub(super) fn are_closed(&self) -> bool {
-        self.0.is_empty()
+        self.headings.is_empty()
     }
 }
 
@@ -48,7 +56,11 @@ impl Flight<'_> {
 impl Fleet {
     /// Lets those ships cruise that can for so many passes. The way must be clear for the first.
     pub(in crate::engine::cpu) fn open_lanes(&mut self, board: &mut Board, passes: u64) {
-        let (tiling, Lanes(mut lanes)) = (board.tiling, std::mem::take(&mut board.lanes));
+        let tiling = board.tiling;
+        let mut lanes = std::mem::take(&mut board.lanes).headings;
+        // The map may have room for twice its entries, and leaves as much behind as it grows. All
+        // that gets half of the spare memory at most.
+        let affordable = board.spare() / (8 * Lanes::BYTES_A_LANE) as u64;
         // Tiles appear beside stored ones all the time, so lanes there would not last.
         let is_remote = |position| {
             !tiling.is_ghost(position)
@@ -60,12 +72,16 @@ impl Fleet {
         for flight in self.flights() {
             let heading = flight.heading();
             for position in tiling.positions(flight.route(passes)) {
-                let lane = lanes
-                    .entry(position)
-                    .or_insert_with(|| is_remote(position).then_some(heading));
-                *lane = lane.filter(|&other| other == heading);
+                // Once the memory is used up, places that have not come up yet get no lane.
+                let is_full = lanes.len() as u64 >= affordable;
+                if let Some(lane) = lanes.get_mut(&position) {
+                    *lane = lane.filter(|&other| other == heading);
+                } else if !is_full {
+                    lanes.insert(position, is_remote(position).then_some(heading));
+                }
             }
         }
+        let capacity = lanes.capacity();
         lanes.retain(|_, heading| heading.is_some());
         self.cruising = 0;
         for index in 0..self.ships.len() {
@@ -78,6 +94,9 @@ impl Fleet {
                 self.cruising += 1;
             }
         }
-        board.lanes = Lanes(lanes);
+        board.lanes = Lanes {
+            headings: lanes,
+            capacity,
+        };
     }
 }

@@ -1,7 +1,7 @@
 //! Finding ships in the tiles and taking them out.
 
 use super::catalogue::{Frame, LONGEST, MARGIN, TOUCH};
-use super::{Fleet, Flight, Ship};
+use super::{Fleet, Flight, MOST_SHIPS, Ship};
 use crate::engine::cpu::board::{Board, Slot};
 use crate::kernel::Direction;
 use crate::{Rect, Result};
@@ -26,7 +26,8 @@ impl Fleet {
             if !board.lacks_a_neighbour(slot) || board.cells(slot).population(board.isa) > CROWD {
                 continue;
             }
-            while let Some((x, y)) = board.first_cell(slot, &mut row)
+            while self.ships.len() < MOST_SHIPS
+                && let Some((x, y)) = board.first_cell(slot, &mut row)
                 && let Some(ship) = self.ship_at(board, x, y)
                 && !board.is_busy_ahead(slot, self.catalogue.flight(ship))
             {
@@ -35,7 +36,7 @@ impl Fleet {
                     board.erase(slot, bounds);
                     edited.push(slot);
                 }
-                self.ships.push(ship);
+                self.add(ship);
             }
         }
     }

@@ -12,16 +12,24 @@ mod catalogue;
 mod lanes;
 mod launch;
 mod read;
+mod squares;
 mod traffic;
 
 use self::catalogue::{Catalogue, Class, Course, MARGIN};
 pub(super) use self::lanes::Lanes;
-use self::traffic::Squares;
+use self::squares::Squares;
 use super::board::{Board, Slot};
 use super::census::Sums;
 use crate::engine::HALO;
 use crate::kernel::{Kernel, Plot};
 use crate::{Rect, Result, Span};
+
+/// The bytes that are kept at hand for each ship. They serve in turn for checking the ships' way,
+/// for reading them in order, and for listing them when the cuts between ranks are planned.
+const SCRATCH_A_SHIP: usize = 96;
+
+/// Further ships stay in the tiles, so that 32 bits can number the places of all.
+const MOST_SHIPS: usize = 1 << 29;
 
 /// A ship, and the local coordinates of the top-left corner of its bounds.
 #[derive(Clone, Copy)]
@@ -123,6 +131,9 @@ pub(super) struct Fleet {
 }
 
 impl Fleet {
+    /// About what a ship adds to [`Fleet::bytes`].
+    pub(super) const BYTES_A_SHIP: u64 = (size_of::<Ship>() + SCRATCH_A_SHIP) as u64;
+
     pub(super) fn new(kernel: Kernel) -> Self {
         Self {
             kernel,
@@ -138,9 +149,31 @@ impl Fleet {
         self.ships.is_empty()
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.ships.len()
+    }
+
+    /// The memory that the ships take, or may take at any time.
     pub(super) fn bytes(&self) -> u64 {
-        (self.ships.len() * (size_of::<Ship>() + Squares::BYTES_A_SHIP + Lanes::BYTES_A_SHIP)
-            + self.catalogue.bytes()) as u64
+        let scratch = if self.sorted {
+            0
+        } else {
+            self.ships.len() * SCRATCH_A_SHIP
+        };
+        (self.ships.capacity() * size_of::<Ship>() + scratch + self.catalogue.bytes()) as u64
+    }
+
+    /// Frees what only a pass needs, so that the same memory can serve for reading the ships.
+    pub(super) fn free_scratch(&mut self) {
+        self.squares.shrink();
+    }
+
+    fn add(&mut self, ship: Ship) {
+        if self.ships.len() == self.ships.capacity() {
+            // Doubling would leave too much unused.
+            self.ships.reserve_exact(16 + self.ships.len() / 4);
+        }
+        self.ships.push(ship);
     }
 
     fn flights(&self) -> impl Iterator<Item = Flight<'_>> {
@@ -187,7 +220,7 @@ impl Fleet {
     fn land(&mut self, index: usize, board: &mut Board, edited: &mut Vec<Slot>) -> Result<Rect> {
         let flight = self.catalogue.flight(self.ships[index]);
         let bounds = flight.bounds(0);
-        board.check_room_for(bounds)?;
+        board.make_room_for(bounds)?;
         for row in flight.rows() {
             let part = Rect {
                 y: row.y,

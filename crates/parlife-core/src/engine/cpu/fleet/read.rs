@@ -1,6 +1,10 @@
 //! Showing the ships' cells to whoever reads the block, without landing them.
 
-use super::{Fleet, Ship, ShipRow};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
+use super::{Fleet, Flight, Ship, ShipRow};
 use crate::engine::cpu::board::Board;
 use crate::kernel::Row;
 use crate::{Rect, Result, Span, SpanSink};
@@ -48,20 +52,9 @@ impl Fleet {
         area: Rect,
         sink: &mut SpanSink<'_>,
     ) -> Result<()> {
-        let near = self
-            .flights()
-            .filter(|flight| flight.bounds(0).intersection(area).is_some());
-        let mut cells = Vec::new();
-        for row in near.flat_map(|flight| flight.rows()) {
-            cells.extend(
-                row.span()
-                    .columns()
-                    .filter(|&x| area.contains(x, row.y))
-                    .map(|x| (row.y, x)),
-            );
-        }
-        cells.sort_unstable();
-        let mut cells = cells.into_iter().peekable();
+        let mut cells = CellsInOrder::new(self, area)
+            .filter(|&(y, x)| area.contains(x, y))
+            .peekable();
         board.read(area, &mut |span| {
             while let Some((y, x)) = cells.next_if(|&cell| cell < (span.y, span.x)) {
                 sink(Span::cell(x, y))?;
@@ -82,5 +75,77 @@ impl Fleet {
             sink(Span { bits, ..span })
         })?;
         cells.try_for_each(|(y, x)| sink(Span::cell(x, y)))
+    }
+}
+
+/// A cell as `(y, x)`, and the index of its ship.
+type ShipCell = (u64, u64, usize);
+
+/// The cells of some ships as `(y, x)`, in that order. It holds one cell of each ship at a time.
+struct CellsInOrder<'a> {
+    fleet: &'a Fleet,
+    /// The first cells of the ships that have not been reached, with the next at the end.
+    ahead: Vec<ShipCell>,
+    /// The next cell of each ship that has.
+    reached: BinaryHeap<Reverse<ShipCell>>,
+}
+
+impl<'a> CellsInOrder<'a> {
+    /// For the ships that overlap `area`.
+    fn new(fleet: &'a Fleet, area: Rect) -> Self {
+        let is_near = |flight: &Flight<'_>| flight.bounds(0).intersection(area).is_some();
+        let mut ahead = Vec::with_capacity(fleet.flights().filter(is_near).count());
+        for (index, flight) in fleet.flights().enumerate() {
+            if is_near(&flight)
+                && let Some((y, x)) = flight.first_cell_from(flight.ship.y, flight.ship.x)
+            {
+                ahead.push((y, x, index));
+            }
+        }
+        ahead.sort_unstable_by_key(|&(y, x, _)| Reverse((y, x)));
+        Self {
+            fleet,
+            ahead,
+            reached: BinaryHeap::new(),
+        }
+    }
+}
+
+impl Iterator for CellsInOrder<'_> {
+    type Item = (u64, u64);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let is_next = |first: &mut ShipCell| {
+            self.reached
+                .peek()
+                .is_none_or(|Reverse(next)| *first < *next)
+        };
+        if let Some(first) = self.ahead.pop_if(is_next) {
+            self.reached.push(Reverse(first));
+        }
+        let mut next = self.reached.peek_mut()?;
+        let Reverse((y, x, index)) = *next;
+        let flight = self.fleet.catalogue.flight(self.fleet.ships[index]);
+        if let Some((later_y, later_x)) = flight.first_cell_from(y, x + 1) {
+            *next = Reverse((later_y, later_x, index));
+        } else {
+            PeekMut::pop(next);
+        }
+        Some((y, x))
+    }
+}
+
+impl Flight<'_> {
+    /// Its first live cell as `(y, x)` in reading order, from a place in or just right of its bounds.
+    fn first_cell_from(self, y: u64, x: u64) -> Option<(u64, u64)> {
+        let rows = &self.course.frames[0].figure.0;
+        let mut wanted = u16::MAX << (x - self.ship.x);
+        for (y, row) in (y..).zip(&rows[(y - self.ship.y) as usize..]) {
+            if row & wanted != 0 {
+                return Some((y, self.ship.x + u64::from((row & wanted).trailing_zeros())));
+            }
+            wanted = u16::MAX;
+        }
+        None
     }
 }

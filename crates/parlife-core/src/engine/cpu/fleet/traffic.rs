@@ -1,7 +1,5 @@
 //! Landing the ships that could not fly a pass undisturbed.
 
-use rustc_hash::FxHashMap;
-
 use super::catalogue::{MARGIN, REACH, TOUCH};
 use super::{Fleet, Flight};
 use crate::engine::HALO;
@@ -11,48 +9,6 @@ use crate::{Rect, Result};
 
 /// With more landings than this, it is quicker to check every ship again than to pick those nearby.
 const FEW_LANDINGS: usize = 16;
-
-/// The ships in each square of a grid, so that only those close together are compared.
-#[derive(Default)]
-pub(super) struct Squares {
-    /// Each square's last entry.
-    last: FxHashMap<(u64, u64), usize>,
-    /// A ship's index, and the entry before it in the same square.
-    entries: Vec<(usize, Option<usize>)>,
-}
-
-impl Squares {
-    const SIDE: u64 = 32;
-
-    /// A ship is in about two squares.
-    pub(super) const BYTES_A_SHIP: usize =
-        2 * size_of::<((u64, u64), usize, (usize, Option<usize>))>();
-
-    /// Empties the squares for so many ships. Clearing a map takes as long as the map is large.
-    fn reset(&mut self, ships: usize) {
-        self.entries.clear();
-        self.last.clear();
-        if self.last.capacity() > 16 * (ships + 64) {
-            self.last.shrink_to(2 * ships);
-        }
-    }
-
-    /// Enters a ship in the squares under `area`, and calls `meet` with those that are there already.
-    #[inline]
-    fn enter(&mut self, ship: usize, area: Rect, mut meet: impl FnMut(usize)) {
-        for row in area.y / Self::SIDE..area.bottom().div_ceil(Self::SIDE) {
-            for column in area.x / Self::SIDE..area.right().div_ceil(Self::SIDE) {
-                let mut earlier = self.last.insert((column, row), self.entries.len());
-                self.entries.push((ship, earlier));
-                while let Some(entry) = earlier {
-                    let other;
-                    (other, earlier) = self.entries[entry];
-                    meet(other);
-                }
-            }
-        }
-    }
-}
 
 impl Fleet {
     /// Lands ships until none would touch another or the tiles' cells in the next pass, and lists
@@ -108,6 +64,9 @@ impl Fleet {
             squares,
             ..
         } = self;
+        if ships.len() < first + 2 {
+            return Vec::new();
+        }
         let touch = |a: Rect, b: Rect| a.grown(TOUCH).intersection(b).is_some();
         let mut blocked = Vec::new();
         squares.reset(ships.len() - first);
