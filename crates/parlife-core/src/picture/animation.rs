@@ -5,18 +5,21 @@
 //! temporary file. A later view's dots hold an earlier one's whole, so nothing is lost.
 
 use std::borrow::Cow;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use integer_encoding::{VarIntReader, VarIntWriter};
 use tempfile::SpooledTempFile;
 
-use super::{Framing, Raster, View, paint};
+use super::raster::{RowCounter, RowSink, count_rows};
+use super::{Framing, View, paint};
 use crate::{Error, Rect, Result, Simulation};
 
 /// The default animation's longer side, at most, in pixels.
 const SIDE: u64 = 800;
-/// Frames stay in memory up to this many bytes.
+/// What writing takes: a frame, the one before it, and the frame compressed.
+const BYTES_A_PIXEL: u64 = 3;
+/// Frames stay in memory up to this many bytes, if there is room for twice that.
 const SPOOL_BYTES: usize = 16 << 20;
 
 /// In hundredths of a second: how long a loop should take, and the limits on one frame.
@@ -47,6 +50,8 @@ impl Animation {
     }
 
     /// Adds the present generation as the next frame. All frames must be of the same grid.
+    ///
+    /// It refuses a frame that could not be written in the memory that the cells leave.
     pub fn add_frame(&mut self, simulation: &Simulation) -> Result<()> {
         self.bounds = self
             .bounds
@@ -54,23 +59,34 @@ impl Animation {
             .chain(simulation.bounds())
             .reduce(Rect::union);
         let view = self.framing.view(simulation.grid(), self.bounds, SIDE)?;
-        self.store(&Raster::of(simulation, view)?)
-            .map_err(spool_error)?;
+        let (width, height) = view.pixels();
+        let pixels = u64::from(width) * u64::from(height);
+        simulation.check_room(BYTES_A_PIXEL * pixels)?;
+        if simulation
+            .check_room(BYTES_A_PIXEL * pixels + 2 * SPOOL_BYTES as u64)
+            .is_err()
+        {
+            self.spool.get_mut().roll().map_err(spool_error)?;
+        }
+
+        let mut previous = 0;
+        count_rows(simulation, view, &mut |row, counts| {
+            let positions = (row * counts.len()) as u64 + 1..;
+            for (position, &count) in positions.zip(counts).filter(|(_, count)| **count > 0) {
+                self.store(position - previous)?;
+                self.store(count.into())?;
+                previous = position;
+            }
+            Ok(())
+        })?;
+        self.store(0)?;
         self.views.push(view);
         Ok(())
     }
 
-    fn store(&mut self, raster: &Raster) -> io::Result<()> {
-        let mut previous = 0;
-        for (position, &count) in (1u64..)
-            .zip(raster.counts())
-            .filter(|(_, count)| **count > 0)
-        {
-            self.spool.write_varint(position - previous)?;
-            self.spool.write_varint(count)?;
-            previous = position;
-        }
-        self.spool.write_varint(0u64).map(drop)
+    fn store(&mut self, number: u64) -> Result<()> {
+        self.spool.write_varint(number).map_err(spool_error)?;
+        Ok(())
     }
 
     /// Writes the frames, of which there must be at least one, and says what they show.
@@ -85,52 +101,49 @@ impl Animation {
 
         let mut encoder = Encoder::new(out, width, height, &paint::palette()).map_err(gif_error)?;
         encoder.set_repeat(Repeat::Infinite).map_err(gif_error)?;
-        let mut shown = Vec::new();
+        let mut shown = vec![paint::TRANSPARENT; usize::from(width) * usize::from(height)];
+        let mut changes = Vec::with_capacity(shown.len());
         for &stored in &self.views {
-            let pixels = paint::pixels(&restore(&mut spool, stored, view).map_err(spool_error)?);
+            let start = spool.stream_position().map_err(spool_error)?;
+            let count = |sink: &mut RowSink<'_>| {
+                spool.seek(SeekFrom::Start(start)).map_err(spool_error)?;
+                restore(&mut spool, stored, RowCounter::new(view, sink))
+            };
+            changes.clear();
+            paint::paint(view, count, &mut |pixels| {
+                // Pixels that are shown already are left transparent, which compresses far better.
+                let shown = &mut shown[changes.len()..][..pixels.len()];
+                let change = |(&new, &old)| if new == old { paint::TRANSPARENT } else { new };
+                changes.extend(pixels.iter().zip(&*shown).map(change));
+                shown.copy_from_slice(pixels);
+                Ok(())
+            })?;
             let frame = Frame {
                 width,
                 height,
                 delay: (LOOP_TIME / self.views.len()).clamp(SHORTEST_FRAME, LONGEST_FRAME) as u16,
                 dispose: DisposalMethod::Keep,
                 transparent: Some(paint::TRANSPARENT),
-                buffer: Cow::Owned(changes(&shown, &pixels)),
+                buffer: Cow::Borrowed(&changes),
                 ..Frame::default()
             };
             encoder.write_frame(&frame).map_err(gif_error)?;
-            shown = pixels;
         }
         encoder.into_inner().map(|_| view).map_err(gif_error)
     }
 }
 
-/// Reads a frame that was counted in the `stored` view, and counts it again in `view`.
-fn restore(spool: &mut impl Read, stored: View, view: View) -> io::Result<Raster> {
-    let (mut raster, across) = (Raster::empty(view), stored.dots().0 as u64);
+/// Reads a frame that was counted in the `stored` view, and has `counter` count it again in its own.
+fn restore(spool: &mut impl Read, stored: View, mut counter: RowCounter<'_, '_>) -> Result<()> {
+    let across = stored.dots().0 as u64;
     let mut position = 0;
-    while let step @ 1.. = spool.read_varint::<u64>()? {
+    while let step @ 1.. = spool.read_varint::<u64>().map_err(spool_error)? {
         position += step;
-        let (column, row) = ((position - 1) % across, (position - 1) / across);
-        let (x, y) = (
-            stored.area.x + column * stored.x.cells,
-            stored.area.y + row * stored.y.cells,
-        );
-        raster.add(x, y, spool.read_varint()?);
+        let x = stored.area.x + (position - 1) % across * stored.x.cells;
+        let y = stored.area.y + (position - 1) / across * stored.y.cells;
+        counter.add(x, y, spool.read_varint().map_err(spool_error)?)?;
     }
-    Ok(raster)
-}
-
-/// The pixels, but transparent where they are shown already, which compresses far better.
-fn changes(shown: &[u8], pixels: &[u8]) -> Vec<u8> {
-    let mut changes = pixels.to_vec();
-    for (pixel, shown) in changes.iter_mut().zip(shown) {
-        *pixel = if pixel == shown {
-            paint::TRANSPARENT
-        } else {
-            *pixel
-        };
-    }
-    changes
+    counter.finish()
 }
 
 fn spool_error(error: io::Error) -> Error {

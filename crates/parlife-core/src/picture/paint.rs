@@ -1,6 +1,11 @@
 //! Turning shaded dots into pixels.
 
-use super::{BRIGHTEST, Raster};
+use std::collections::VecDeque;
+
+use super::raster::RowSink;
+use super::shading::Shading;
+use super::{BRIGHTEST, View};
+use crate::Result;
 
 /// Colours evenly spaced from an empty dot to the brightest.
 const RAMP: [[u8; 3]; 6] = [
@@ -46,54 +51,114 @@ pub(super) fn palette() -> Vec<u8> {
         .collect()
 }
 
-/// The picture, row by row, as indices into the [`palette`].
-pub(super) fn pixels(raster: &Raster) -> Vec<u8> {
-    let view = raster.view();
-    let (across, _) = view.dots();
-    let mut shades = raster.shades();
-    if view.x.cells > 1 && view.y.cells > 1 {
-        shades = enlarge_lone_dots(shades, across);
+/// Takes each row of pixels from top to bottom, as indices into the [`palette`].
+pub(super) type PixelSink<'a> = dyn FnMut(&[u8]) -> Result<()> + 'a;
+
+/// Paints a picture, holding only a few rows at a time. `count` gives the rows of dots, and is
+/// called twice if the shades depend on the whole picture.
+pub(super) fn paint(
+    view: View,
+    mut count: impl FnMut(&mut RowSink<'_>) -> Result<()>,
+    sink: &mut PixelSink<'_>,
+) -> Result<()> {
+    let mut shading = Shading::new(view);
+    if shading.is_relative() {
+        count(&mut |row, counts| {
+            shading.measure(row, counts);
+            Ok(())
+        })?;
     }
-    let (dot_width, dot_height) = (view.x.pixels as usize, view.y.pixels as usize);
-    let line = usize::from(view.x.pixels.min(view.y.pixels) >= RULED_CELL);
-    let width = across * dot_width;
-    let mut pixels = vec![LINE; shades.len() * dot_width * dot_height];
-    for (shades, band) in shades
-        .chunks(across)
-        .zip(pixels.chunks_mut(width * dot_height))
-    {
-        for (&shade, dot) in shades.iter().zip(band.chunks_mut(dot_width)) {
-            dot[..dot_width - line].fill(shade);
-        }
-        for row in 1..dot_height - line {
-            band.copy_within(..width, row * width);
-        }
+    let mut discs = Discs::new(view, &shading);
+    count(
+        &mut |row, counts| match discs.push(shading.shades(row, counts)) {
+            Some(shades) => paint_row(view, &shades, sink),
+            None => Ok(()),
+        },
+    )?;
+    while let Some(shades) = discs.pop() {
+        paint_row(view, &shades, sink)?;
     }
-    pixels
+    Ok(())
 }
 
-/// Makes the dots of an almost empty picture large enough to find.
-fn enlarge_lone_dots(shades: Vec<u8>, across: usize) -> Vec<u8> {
-    let lit = || shades.iter().enumerate().filter(|(_, shade)| **shade > 0);
-    let disc_area = DISC_SHARE * shades.len() as f64 / lit().count() as f64;
-    let radius = (disc_area / std::f64::consts::PI).sqrt().min(DISC_RADIUS);
-    if radius <= 0.5 {
-        return shades;
+/// Paints one row of dots, which may be several rows of pixels.
+fn paint_row(view: View, shades: &[u8], sink: &mut PixelSink<'_>) -> Result<()> {
+    let dot_width = view.x.pixels as usize;
+    let dot_height = view.y.pixels as usize;
+    let line = usize::from(view.x.pixels.min(view.y.pixels) >= RULED_CELL);
+    if dot_width == 1 {
+        return (0..dot_height).try_for_each(|_| sink(shades));
     }
-    let reach = |centre: usize, end: usize| {
-        centre.saturating_sub(DISC_RADIUS as usize)..end.min(centre + DISC_RADIUS as usize + 1)
-    };
-    let mut enlarged = shades.clone();
-    for (dot, &shade) in lit() {
-        let (centre_x, centre_y) = (dot % across, dot / across);
-        for y in reach(centre_y, shades.len() / across) {
-            for x in reach(centre_x, across) {
-                let distance = (x.abs_diff(centre_x) as f64).hypot(y.abs_diff(centre_y) as f64);
-                let covered = (radius + 0.5 - distance).clamp(0.0, 1.0);
-                let pixel = &mut enlarged[y * across + x];
-                *pixel = (*pixel).max((covered * f64::from(shade)) as u8);
-            }
+    let mut pixels = vec![LINE; shades.len() * dot_width];
+    for (&shade, dot) in shades.iter().zip(pixels.chunks_mut(dot_width)) {
+        dot[..dot_width - line].fill(shade);
+    }
+    for row in 0..dot_height {
+        if row == dot_height - line {
+            pixels.fill(LINE);
+        }
+        sink(&pixels)?;
+    }
+    Ok(())
+}
+
+/// Makes the dots of an almost empty picture large enough to find. Rows of shades pass through it,
+/// and each comes out once those that can spread into it have gone in.
+struct Discs {
+    radius: f64,
+    /// How many dots a disc can reach beyond its centre, or 0 if dots stay as they are.
+    reach: usize,
+    /// The rows that are still to come out, and as many as `reach` before them.
+    rows: VecDeque<Vec<u8>>,
+    /// The index in `rows` of the next to come out.
+    next: usize,
+}
+
+impl Discs {
+    fn new(view: View, shading: &Shading) -> Self {
+        let area = DISC_SHARE / shading.lit_share();
+        let radius = (area / std::f64::consts::PI).sqrt().min(DISC_RADIUS);
+        let is_needed = view.x.cells > 1 && view.y.cells > 1 && radius > 0.5;
+        Self {
+            radius,
+            reach: if is_needed { DISC_RADIUS as usize } else { 0 },
+            rows: VecDeque::new(),
+            next: 0,
         }
     }
-    enlarged
+
+    /// Takes the next row, and gives the one that this completes.
+    fn push(&mut self, shades: Vec<u8>) -> Option<Vec<u8>> {
+        if self.reach == 0 {
+            return Some(shades);
+        }
+        self.rows.push_back(shades);
+        if self.rows.len() > self.next + self.reach {
+            self.pop()
+        } else {
+            None
+        }
+    }
+
+    /// The next row, with the discs of the rows that have gone in.
+    fn pop(&mut self) -> Option<Vec<u8>> {
+        let mut enlarged = self.rows.get(self.next)?.clone();
+        for (y, shades) in self.rows.iter().enumerate() {
+            for (centre, &shade) in shades.iter().enumerate().filter(|(_, shade)| **shade > 0) {
+                let start = centre.saturating_sub(self.reach);
+                let end = shades.len().min(centre + self.reach + 1);
+                for (x, pixel) in (start..).zip(&mut enlarged[start..end]) {
+                    let distance = (x.abs_diff(centre) as f64).hypot(y.abs_diff(self.next) as f64);
+                    let covered = (self.radius + 0.5 - distance).clamp(0.0, 1.0);
+                    *pixel = (*pixel).max((covered * f64::from(shade)) as u8);
+                }
+            }
+        }
+        if self.next < self.reach {
+            self.next += 1;
+        } else {
+            self.rows.pop_front();
+        }
+        Some(enlarged)
+    }
 }

@@ -1,70 +1,98 @@
-//! Counting the live cells of each dot, and shading the dots by their counts.
+//! Counting the live cells of each dot, a row of dots at a time.
 
 use super::View;
+use super::shading::Shading;
 use crate::span::low_bits;
 use crate::{Result, Simulation, Span};
 
-/// The shade of the densest dots. An empty dot has shade 0.
-pub const BRIGHTEST: u8 = 29;
-
-// Brightness runs from 0 for an empty dot to 1 for the brightest.
-const SINGLE_CELL: f64 = 0.8;
-const FAINTEST: f64 = 0.15;
-/// A dot of the usual density is bright against empty space. In a full picture it is dim, so that
-/// dense spots stand out.
-const USUAL_WHEN_EMPTY: f64 = 0.76;
-const USUAL_WHEN_FULL: f64 = 0.38;
-/// How much brighter a dot is for each standard deviation that it is denser than usual.
-const CONTRAST: f64 = 0.17;
+/// Takes each row of dots from top to bottom: its number, and its counts.
+pub(super) type RowSink<'a> = dyn FnMut(usize, &[u32]) -> Result<()> + 'a;
 
 /// The number of live cells in each dot of a [`View`].
 pub struct Raster {
     view: View,
-    /// Row by row. A count that saturates only loses contrast.
+    /// Row by row.
     counts: Vec<u32>,
 }
 
 impl Raster {
     /// Counts a simulation's cells. This takes four bytes a dot.
     pub fn of(simulation: &Simulation, view: View) -> Result<Self> {
-        let mut raster = Self::empty(view);
-        simulation.for_each_span(view.area, &mut |span| {
-            raster.add_span(span);
+        let (across, down) = view.dots();
+        let mut counts = Vec::with_capacity(across * down);
+        count_rows(simulation, view, &mut |_, row| {
+            counts.extend_from_slice(row);
             Ok(())
         })?;
-        Ok(raster)
+        Ok(Self { view, counts })
     }
 
-    pub(super) fn empty(view: View) -> Self {
-        let (across, down) = view.dots();
+    /// Each row's number and counts.
+    pub(super) fn rows(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        let (across, _) = self.view.dots();
+        self.counts.chunks(across.max(1)).enumerate()
+    }
+
+    /// The shade of each dot, row by row, up to [`BRIGHTEST`](super::BRIGHTEST). It is 0 only for
+    /// an empty dot. Shades are relative to the picture's own densities.
+    pub fn shades(&self) -> Vec<u8> {
+        let mut shading = Shading::new(self.view);
+        for (row, counts) in self.rows() {
+            shading.measure(row, counts);
+        }
+        self.rows()
+            .flat_map(|(row, counts)| shading.shades(row, counts))
+            .collect()
+    }
+}
+
+/// Gives `sink` the counts of a simulation's cells.
+pub(super) fn count_rows(
+    simulation: &Simulation,
+    view: View,
+    sink: &mut RowSink<'_>,
+) -> Result<()> {
+    let mut counter = RowCounter::new(view, sink);
+    simulation.for_each_span(view.area, &mut |span| counter.add_span(span))?;
+    counter.finish()
+}
+
+/// Counts cells that come from top to bottom, and passes each row of dots on once it is complete.
+pub(super) struct RowCounter<'a, 'b> {
+    view: View,
+    row: usize,
+    /// A count that saturates only loses contrast.
+    counts: Vec<u32>,
+    sink: &'a mut RowSink<'b>,
+}
+
+impl<'a, 'b> RowCounter<'a, 'b> {
+    pub(super) fn new(view: View, sink: &'a mut RowSink<'b>) -> Self {
+        let (across, _) = view.dots();
         Self {
             view,
-            counts: vec![0; across * down],
+            row: 0,
+            counts: vec![0; across],
+            sink,
         }
     }
 
-    pub(super) fn view(&self) -> View {
-        self.view
-    }
-
-    pub(super) fn counts(&self) -> &[u32] {
-        &self.counts
-    }
-
-    /// Adds `cells` to the dot that holds the cell `x, y`.
-    pub(super) fn add(&mut self, x: u64, y: u64, cells: u32) {
-        if let Some(dot) = self.view.dot_at(x, y) {
+    /// Adds `cells` to the dot that holds the cell `x, y`, if that is in view.
+    pub(super) fn add(&mut self, x: u64, y: u64, cells: u32) -> Result<()> {
+        if self.view.area.contains(x, y) {
+            self.move_to_cell_row(y)?;
+            let dot = ((x - self.view.area.x) / self.view.x.cells) as usize;
             self.counts[dot] = self.counts[dot].saturating_add(cells);
         }
+        Ok(())
     }
 
     /// Adds a span whose live cells are in the view, taking a word or a dot at a time.
-    fn add_span(&mut self, span: Span<'_>) {
-        let (left, dot_width) = (self.view.area.x, self.view.x.cells);
-        let Some(mut dot) = self.view.dot_at(left, span.y) else {
-            return;
-        };
-        let mut dot_end = left.saturating_add(dot_width);
+    fn add_span(&mut self, span: Span<'_>) -> Result<()> {
+        self.move_to_cell_row(span.y)?;
+        let dot_width = self.view.x.cells;
+        let mut dot = 0;
+        let mut dot_end = self.view.area.x.saturating_add(dot_width);
         for (&word, x) in span.bits.iter().zip((span.x..).step_by(64)) {
             let mut rest = word;
             while rest != 0 {
@@ -84,57 +112,26 @@ impl Raster {
                 rest ^= inside;
             }
         }
+        Ok(())
     }
 
-    /// The shade of each dot, row by row, up to [`BRIGHTEST`]. It is 0 only for an empty dot.
-    ///
-    /// Shades are relative to the picture's own densities, which may be 1 in 10^12 or vary by only
-    /// a percent. The mean and the deviation change smoothly, so an animation does not flicker.
-    pub fn shades(&self) -> Vec<u8> {
-        let shade = |brightness: f64| (brightness * f64::from(BRIGHTEST)).round() as u8;
-        if self.view.x.cells == 1 && self.view.y.cells == 1 {
-            return self
-                .counts
-                .iter()
-                .map(|&count| if count == 0 { 0 } else { shade(SINGLE_CELL) })
-                .collect();
-        }
-        let (mut dots, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for (_, weight) in self.weights() {
-            (dots, sum, squares) = (dots + 1.0, sum + weight, squares + weight * weight);
-        }
-        let mean = sum / dots;
-        // The least deviation keeps rounding errors and an even texture from filling the palette.
-        let deviation = (squares / dots - mean * mean)
-            .max((mean / 100.0).powi(2))
-            .sqrt();
-        let usual = USUAL_WHEN_EMPTY
-            + (USUAL_WHEN_FULL - USUAL_WHEN_EMPTY) * dots / self.counts.len() as f64;
-        let mut shades = vec![0; self.counts.len()];
-        for (dot, weight) in self.weights() {
-            shades[dot] =
-                shade((usual + CONTRAST * (weight - mean) / deviation).clamp(FAINTEST, 1.0));
-        }
-        shades
+    /// Passes on the rows that are left.
+    pub(super) fn finish(mut self) -> Result<()> {
+        let (_, down) = self.view.dots();
+        self.move_to(down)
     }
 
-    /// The index and the weight of each dot that is not empty. The weight is the square root of
-    /// the density, so that a few crowded dots do not drown the rest.
-    fn weights(&self) -> impl Iterator<Item = (usize, f64)> {
-        let (View { area, x, y }, (across, _)) = (self.view, self.view.dots());
-        self.counts
-            .iter()
-            .enumerate()
-            .filter(|(_, count)| **count > 0)
-            .map(move |(dot, &count)| {
-                // The last dot of a row or a column may be cut short.
-                let width = x.cells.min(area.width - (dot % across) as u64 * x.cells);
-                let height = y.cells.min(area.height - (dot / across) as u64 * y.cells);
-                (
-                    dot,
-                    (f64::from(count) / (width as f64 * height as f64)).sqrt(),
-                )
-            })
+    fn move_to_cell_row(&mut self, y: u64) -> Result<()> {
+        self.move_to(((y - self.view.area.y) / self.view.y.cells) as usize)
+    }
+
+    fn move_to(&mut self, row: usize) -> Result<()> {
+        while self.row < row {
+            (self.sink)(self.row, &self.counts)?;
+            self.counts.fill(0);
+            self.row += 1;
+        }
+        Ok(())
     }
 }
 
@@ -156,6 +153,18 @@ mod tests {
         }
     }
 
+    fn counted(view: View, add: impl FnOnce(&mut RowCounter<'_, '_>) -> Result<()>) -> Vec<u32> {
+        let mut counts = Vec::new();
+        let mut keep = |_, row: &[u32]| {
+            counts.extend_from_slice(row);
+            Ok(())
+        };
+        let mut counter = RowCounter::new(view, &mut keep);
+        add(&mut counter).unwrap();
+        counter.finish().unwrap();
+        counts
+    }
+
     proptest! {
         #[test]
         fn a_span_counts_as_its_cells_do(
@@ -165,10 +174,10 @@ mod tests {
         ) {
             let view = view(Rect { x: 100, y: 7, width: 1000, height: 5 }, cells);
             let span = Span { x, y: 10, bits: &bits };
-            let (mut by_span, mut by_cell) = (Raster::empty(view), Raster::empty(view));
-            by_span.add_span(span);
-            span.columns().for_each(|x| by_cell.add(x, span.y, 1));
-            prop_assert_eq!(by_span.counts, by_cell.counts);
+            let by_span = counted(view, |counter| counter.add_span(span));
+            let by_cell = counted(view, |counter| span.columns().try_for_each(|x| counter.add(x, span.y, 1)));
+            prop_assert_eq!(by_span.iter().map(|&count| u64::from(count)).sum::<u64>(), span.population());
+            prop_assert_eq!(by_span, by_cell);
         }
     }
 
