@@ -260,6 +260,12 @@ impl Share {
         self.engine.as_ref().map_or(0, |engine| engine.memory())
     }
 
+    fn stored_bytes(&self) -> u64 {
+        self.engine
+            .as_ref()
+            .map_or(0, |engine| engine.stored_bytes())
+    }
+
     /// The bytes of this rank's limit that are taken.
     fn used_memory(&self) -> u64 {
         let engine = if self.is_on_device() {

@@ -174,6 +174,11 @@ pub trait Engine: Send + Sync {
     /// The bytes that it holds, or needs at hand to advance and read its cells.
     fn memory(&self) -> u64;
 
+    /// The part of [`Engine::memory`] that its present cells would take in a new engine.
+    fn stored_bytes(&self) -> u64 {
+        self.memory()
+    }
+
     /// Leaves so many bytes of [`Settings::max_memory`] to others, in place of the last such amount.
     /// An engine that does not grow in the host's memory ignores it.
     fn set_aside(&mut self, _bytes: u64) {}

@@ -39,7 +39,7 @@ pub(crate) struct Stretch {
     pub(crate) settled: bool,
     work: u128,
     most_work: u128,
-    most_memory: u64,
+    most_stored: u64,
     is_short_of_memory: bool,
     /// If ranks stopped for lack of memory: the fewest bytes that one had left, and its limit.
     stop: Option<(u64, u64)>,
@@ -65,7 +65,7 @@ impl Stretch {
             settled: self.settled && other.settled,
             work: self.work + other.work,
             most_work: self.most_work.max(other.most_work),
-            most_memory: self.most_memory.max(other.most_memory),
+            most_stored: self.most_stored.max(other.most_stored),
             is_short_of_memory: self.is_short_of_memory || other.is_short_of_memory,
             stop: self.stop.into_iter().chain(other.stop).min(),
         }
@@ -108,7 +108,7 @@ impl Share {
     pub(crate) fn conclude(&mut self, stretch: &Stretch) -> Result<()> {
         self.check_sound()?;
         let excess = stretch.most_work - stretch.work / self.cluster.ranks as u128;
-        if self.imbalance.is_worth_a_move(excess, stretch.most_memory) {
+        if self.imbalance.is_worth_a_move(excess, stretch.most_stored) {
             let start = Instant::now();
             self.rebalance()?;
             self.done.exchange_time += start.elapsed();
@@ -151,7 +151,7 @@ impl Share {
             settled,
             work,
             most_work: work,
-            most_memory: self.memory(),
+            most_stored: self.stored_bytes(),
             is_short_of_memory: self.is_own_memory_short(),
             stop: tally.stopped_after.map(|_| (self.spare_memory(), limit)),
         })

@@ -24,7 +24,7 @@ impl Share {
             self.grid.area(),
             &self.layout,
             loads,
-            self.memory(),
+            self.stored_bytes(),
             self.settings.max_memory,
         )
     }

@@ -297,6 +297,10 @@ impl Engine for CpuEngine {
         self.board.memory() + self.bytes_beside_tiles()
     }
 
+    fn stored_bytes(&self) -> u64 {
+        self.board.bytes_a_tile() * self.board.slots.len() as u64 + self.fleet.bytes()
+    }
+
     fn set_aside(&mut self, bytes: u64) {
         self.board.budget.outside = bytes;
     }
