@@ -78,14 +78,15 @@ impl Picture {
         let mut rule_lines = RuleLines::default();
         let mut is_announced = false;
         let mut follows_hash = false;
+        let mut follows_title = false;
         loop {
             let is_first_row = Some(input.offset()) == first_row;
             let Some(line) = input.line()?.map(<[u8]>::trim_ascii) else {
                 break;
             };
-            // An empty line is a row, unless a title or a comment is still to come.
+            // An empty line is a row, unless it sets off a title or a comment is still to come.
             if line.is_empty() {
-                self.empty_rows += 1;
+                self.empty_rows += i64::from(!follows_title);
                 input.skip_line()?;
                 continue;
             }
@@ -99,8 +100,9 @@ impl Picture {
             }
             is_announced |= is_bang_comment(line);
             follows_hash = line.starts_with(b"#");
-            let is_prose = follows_hash || is_bang_comment(line) || !is_announced && is_title(line);
-            if !rule_lines.read(input, header)? && !is_prose {
+            let is_comment = follows_hash || is_bang_comment(line);
+            follows_title = !is_comment && !is_announced && is_title(line);
+            if !rule_lines.read(input, header)? && !is_comment && !follows_title {
                 break;
             }
             self.empty_rows = 0;

@@ -211,13 +211,17 @@ impl<'a> Input<'a> {
             .unwrap_or(before);
         self.last_text_byte = Some(last);
         if before == b'\r' || memchr(b'\r', &self.buffer[from..self.end]).is_some() {
-            let (mut read, mut written, mut after_return) = (from, from, before == b'\r');
+            let mut read = from;
+            let mut written = from;
+            let mut after_return = before == b'\r';
             while read < self.end {
                 read += usize::from(after_return && self.buffer[read] == b'\n');
                 let found = memchr(b'\r', &self.buffer[read..self.end]);
                 let length = found.map_or(self.end - read, |index| index + 1);
                 self.buffer.copy_within(read..read + length, written);
-                (read, written, after_return) = (read + length, written + length, found.is_some());
+                read += length;
+                written += length;
+                after_return = found.is_some();
                 if after_return {
                     self.buffer[written - 1] = b'\n';
                 }

@@ -77,9 +77,7 @@ pub(super) fn open(
             refuse!("the file is a timeline of several patterns: save one of them from Golly");
         } else if let [b'.' | b'*' | b'$', ..] = line {
             push_within(&mut tree.0, leaf(line)?, options.max_memory)?;
-        } else if is_blank(line)
-            || !line.first().is_some_and(u8::is_ascii_digit) && states_rule(line)
-        {
+        } else if is_blank(line) || !is_node(line) && states_rule(line) {
             rule_lines.read(input, &mut header)?;
         } else {
             let node = tree.branch(whole(line)?)?;
@@ -100,6 +98,10 @@ pub(super) fn open(
 
 pub(super) fn is_signature(line: &[u8]) -> bool {
     strip_key(line.trim_ascii_start(), "[M2]").is_some()
+}
+
+fn is_node(line: &[u8]) -> bool {
+    line.first().is_some_and(u8::is_ascii_digit)
 }
 
 fn leaf(line: &[u8]) -> Result<Node> {

@@ -59,8 +59,8 @@ impl Spelling {
     #[inline]
     fn starts(&self, bytes: [u8; LONGEST]) -> bool {
         let equal = u8x32::from_array(bytes).simd_eq(u8x32::from_array(self.bytes));
-        let common = equal.to_bitmask().trailing_ones() as usize;
-        (self.length > 0) & (common >= self.length)
+        let needed = low_bits(self.length as u64) as u32;
+        (self.length > 0) & (equal.to_bitmask() & needed == needed)
     }
 }
 
@@ -101,7 +101,11 @@ impl Spellings {
         match (self.dead.length, self.live.length) {
             (0 | 1, 0 | 1) => self.pack_single_bytes(block, most),
             (0 | 2, 0 | 2) => self.pack_byte_pairs(block, most),
-            _ => self.pack_one_by_one(bytes, most),
+            // With one length, finding a cell does not wait for the cell before it.
+            (dead, live) if dead == live => self.pack_one_by_one(bytes, most, |_| live),
+            (dead, live) => self.pack_one_by_one(bytes, most, |is_live| {
+                select_unpredictable(is_live, live, dead)
+            }),
         }
     }
 
@@ -129,7 +133,12 @@ impl Spellings {
         }
     }
 
-    fn pack_one_by_one(&self, bytes: &[u8], most: usize) -> Packed {
+    fn pack_one_by_one(
+        &self,
+        bytes: &[u8],
+        most: usize,
+        length_of: impl Fn(bool) -> usize,
+    ) -> Packed {
         let mut packed = Packed::default();
         while packed.cells < most
             && let Some(&next) = bytes[packed.bytes..].first_chunk()
@@ -141,7 +150,7 @@ impl Spellings {
             }
             packed.bits |= u64::from(is_live) << packed.cells;
             packed.cells += 1;
-            packed.bytes += select_unpredictable(is_live, self.live.length, self.dead.length);
+            packed.bytes += length_of(is_live);
         }
         packed
     }

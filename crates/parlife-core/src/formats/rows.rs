@@ -110,7 +110,7 @@ impl Size {
         let line = self.line;
         let sides: Vec<_> = self.sides.iter().map(u64::to_string).collect();
         let cause = format!(
-            "the size is given as {}, but {height} rows of {width} cells follow: \
+            "the size is given as {}, but the rows make {width} x {height}: \
              if it is no size, give --skip {line}",
             sides.join(" by ")
         );
@@ -210,6 +210,12 @@ impl Rectangle {
             }
             let cells = reader.read(input, |_, packed| bits.push(packed))?;
             let expected = *width.get_or_insert(cells);
+            if cells != expected && is_picture {
+                refuse!(
+                    "{}: if dead cells are spaces or left out, give --from cells, and --skip past any size",
+                    wrong_length(cells, expected)
+                );
+            }
             if cells != expected {
                 refuse!("{}", wrong_length(cells, expected));
             }

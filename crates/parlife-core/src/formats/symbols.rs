@@ -23,7 +23,8 @@ pub(super) fn first_symbol(bytes: &[u8]) -> Option<char> {
     }
     let start = bytes[..bytes.len().min(4)].utf8_chunks().next()?;
     let symbol = start.valid().chars().next()?;
-    (!symbol.is_whitespace() && !symbol.is_control()).then_some(symbol)
+    let is_reserved = symbol.is_whitespace() || symbol.is_control() || symbol.is_numeric();
+    (!is_reserved).then_some(symbol)
 }
 
 /// Whether a symbol is alive beside `.`. A zero may be either a dead cell or a slip for `O`.

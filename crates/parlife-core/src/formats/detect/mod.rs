@@ -98,11 +98,18 @@ fn is_binary(format: Option<Format>, start: &[u8]) -> bool {
 
 fn from_text(input: &mut Input<'_>, options: &ReadOptions) -> Result<Format> {
     let first_line = input.line_number();
-    match Sample::until(input, |sample| from_sample(sample, first_line, options))? {
-        Some(format) => Ok(format),
-        None => {
-            refuse!("unrecognised format: the input shows only comments and titles")
-        }
+    if let Some(format) = Sample::until(input, |sample| from_sample(sample, first_line, options))? {
+        return Ok(format);
+    }
+    match Sample::first(input)?
+        .trimmed_lines()
+        .find(|line| !is_blank(line))
+    {
+        Some(line) => refuse!(
+            "unrecognised format: no line is a header or cells, and the input begins {}",
+            quote(line)
+        ),
+        None => refuse!("unrecognised format: the input shows only comments and white space"),
     }
 }
 

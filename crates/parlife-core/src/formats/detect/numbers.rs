@@ -78,9 +78,11 @@ impl Start<'_> {
             return Ok(false);
         }
         let is_round = |number: &&[u8]| number[1..].iter().all(|&digit| digit == b'0');
-        match numbers[..] {
-            [_] | [_, _] => Ok(are_alike && !numbers.iter().all(is_round)),
-            [_, _, _] if are_alike && !numbers.iter().all(is_round) => self.doubt(
+        let are_round = numbers.iter().all(is_round);
+        let is_ragged = !numbers.iter().take(2).all(is_round) && numbers.iter().any(is_padded);
+        match numbers.len() {
+            1 | 2 => Ok(are_alike && !are_round),
+            3 if are_alike && !are_round || is_ragged => self.doubt(
                 "three lines of 0 and 1 could be a job with no live cells, or rows: \
                  give --from coords or --from rows"
                     .into(),
@@ -118,6 +120,17 @@ impl Start<'_> {
         match body {
             [] if has_comma => self.pairs(),
             [_, third, ..] if has_thousands && count_fields(third) == 1 => Ok(Format::Coords),
+            [second, third, ..]
+                if count_fields(second) == 1
+                    && count_cells(second) != sides[0]
+                    && two_fields(third).is_some() =>
+            {
+                self.doubt(
+                    "the number below the size could be the cycles, or a count of the cells: \
+                 give --from coords, or --skip and --size"
+                        .into(),
+                )
+            }
             [second, ..] if two_fields(second).is_some() && !is_drawn(second) => {
                 let is_square = sides[0] == Some(body.len() as u64)
                     && body.iter().all(|line| count_cells(line) == sides[0]);
@@ -129,7 +142,7 @@ impl Start<'_> {
             }
             _ => Ok(match self.rectangle_below(sides, body) {
                 Some(format) => format,
-                None if has_comma => Format::Coords,
+                None if has_thousands => Format::Coords,
                 None => Format::Matrix,
             }),
         }

@@ -35,10 +35,11 @@ impl Decoder for RunDecoder {
         let fits = |length, axis: Axis| length <= axis.size().unwrap_or(Axis::LIMIT);
         let too_large = !(fits(width, grid.x) && fits(height, grid.y));
         let centred = grid != Grid::PLANE && width > 0 && height > 0 && !too_large;
-        let (left, top) = self.position.unwrap_or(match centred {
-            true => (-(width as i64 / 2), -(height as i64 / 2)),
-            false => canvas.corner(),
-        });
+        let (left, top) = match self.position {
+            Some(position) => position,
+            None if centred => (-(width as i64 / 2), -(height as i64 / 2)),
+            None => canvas.corner(),
+        };
         let explain = |error| match error {
             Error::Invalid(cause) if too_large => Error::Invalid(format!(
                 "the {width} x {height} pattern does not fit: {cause}"
@@ -46,7 +47,8 @@ impl Decoder for RunDecoder {
             error => error,
         };
 
-        let (mut x, mut y, mut count) = (left, top, None);
+        let (mut x, mut y) = (left, top);
+        let mut count = None;
         loop {
             let bytes = input.peek(BLOCK)?;
             if count.is_none()

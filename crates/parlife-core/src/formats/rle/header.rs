@@ -30,6 +30,7 @@ pub(in crate::formats) fn open(input: &mut Input<'_>, mut header: Header) -> Res
             continue;
         } else {
             let is_above_size = runs.size.is_none();
+            // Below the size, `!` ends the pattern.
             let is_comment = is_blank(line) || is_above_size && is_bang_comment(line);
             let is_title = !is_comment && is_above_size && is_title(line);
             let looks_like_header =
