@@ -78,13 +78,7 @@ impl Drawing {
         loop {
             x = self.read_cells(x, y, input, canvas)?;
             let spaces = input.skip_while(|byte| byte == b' ')?;
-            let rest = input.line()?.unwrap_or_default();
-            let is_end = match rest {
-                // Right after a cell, `#` is more likely meant as a live cell than as a comment.
-                [b'#', ..] => spaces > 0 && self.is_comment(rest),
-                _ => is_blank(rest) || is_bang_comment(rest),
-            };
-            if is_end {
+            if self.is_at_row_end(input, spaces)? {
                 return input.skip_line();
             }
             if spaces == 0 {
@@ -96,6 +90,20 @@ impl Drawing {
             self.has_inner_spaces = true;
             x = x.saturating_add_unsigned(spaces);
         }
+    }
+
+    /// Whether no more than a comment is left of the line, after some `spaces`.
+    fn is_at_row_end(&self, input: &mut Input<'_>, spaces: u64) -> Result<bool> {
+        Ok(match input.peek(4)? {
+            [b'\n', ..] => true,
+            // Right after a cell, `#` is more likely meant as a live cell than as a comment.
+            [b'#', ..] if spaces == 0 || self.live == Some('#') => false,
+            [b'#', ..] => input.line()?.is_some_and(|rest| self.is_comment(rest)),
+            next if first_symbol(next).is_some() => false,
+            _ => input
+                .line()?
+                .is_none_or(|rest| is_blank(rest) || is_bang_comment(rest)),
+        })
     }
 
     /// Reads cells as long as they come, and gives the column after the last.

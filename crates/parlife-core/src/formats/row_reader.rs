@@ -169,7 +169,8 @@ pub(super) fn count_cells(line: &[u8]) -> Option<u64> {
             spelled_out(field).map(|_| 1)
         }
     };
-    fields(line).map(cells_in).sum()
+    let cells: Option<u64> = fields(line).map(cells_in).sum();
+    cells.filter(|&cells| cells > 0)
 }
 
 pub(super) fn wrong_length(cells: u64, expected: u64) -> String {

@@ -152,7 +152,7 @@ pub(super) fn whole_number(field: &[u8]) -> Option<i64> {
 /// Whether a line has only numbers, and at least one.
 pub(super) fn is_numeric(line: &[u8]) -> bool {
     let is_number = |field: &[u8]| field.iter().all(u8::is_ascii_digit) || number(field).is_some();
-    !is_blank(line) && fields(line).all(is_number)
+    fields(line).next().is_some() && fields(line).all(is_number)
 }
 
 /// A width or height, left for [`Grid`](crate::Grid) to hold to its limits.

@@ -264,6 +264,7 @@ fn a_long_comment_is_passed_over_and_a_long_line_is_not_cut() -> Result<()> {
         read(format!(".O{spaces}O\n")),
         "line 1: the row has a space in it",
     );
+    assert_refused(read(",".repeat(100_000)), "unrecognised format");
     assert_refused(Pattern::read(std::io::repeat(0)), "unrecognised format");
     assert_refused(
         Pattern::read("#".as_bytes().chain(std::io::repeat(b'a'))),
