@@ -61,34 +61,17 @@
 //! | Test a program of your own | [`mod@reference`] |
 //! | Write an engine for other hardware | [`engine`], [`circuit`] |
 
-mod bitmap;
-pub mod circuit;
 pub mod cluster;
-mod counts;
 pub mod engine;
 pub mod ensemble;
-mod error;
 pub mod files;
-pub mod formats;
-mod geometry;
-mod hash;
-mod kernel;
-pub mod machine;
-mod packed;
 pub mod picture;
-pub mod reference;
-mod ringless;
-mod rule;
 mod simulation;
-mod soup;
-mod span;
 
-pub use counts::{MAX_GENERATIONS, Totals};
-pub use error::{Error, Result};
-pub use geometry::{Axis, Edges, Grid, Rect};
-pub use hash::CellHash;
-pub use kernel::Isa;
-pub use rule::Rule;
-pub use simulation::{Cycle, Row, Settings, Simulation, checkpoint};
-pub use soup::Soup;
-pub use span::{Span, SpanSink};
+pub use parlife_formats as formats;
+pub use parlife_model::{
+    Axis, CellHash, CellSource, Cycle, Edges, Error, Grid, MAX_GENERATIONS, Rect, Result, Rule,
+    Settings, Soup, Span, SpanSink, Totals, circuit, machine, reference,
+};
+pub use parlife_simd::Isa;
+pub use simulation::{Row, Simulation, checkpoint};

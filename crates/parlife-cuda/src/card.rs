@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use parlife_core::{Error, Result};
+use parlife_model::{Error, Result};
 
 use crate::driver::{BLOCK, Driver, Function};
 use crate::kernels::Kernel;

@@ -3,8 +3,9 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use parlife_core::engine::{self, Engine, Tally};
-use parlife_core::{CellHash, Edges, Error, Grid, Rect, Result, Settings, Soup, Span};
+use parlife_cpu::tiles::CpuEngine;
+use parlife_model::engine::{Engine, Tally};
+use parlife_model::{CellHash, Edges, Error, Grid, Rect, Result, Settings, Soup, Span};
 
 use crate::card::Card;
 use crate::driver::WARP;
@@ -64,9 +65,9 @@ pub(crate) fn agrees(
         threads: NonZeroUsize::MIN,
         ..Settings::default()
     };
-    let mut cpu = engine::create(grid, grid.area(), job.rule, &settings)?;
+    let mut cpu = CpuEngine::new(grid, grid.area(), job.rule, &settings)?;
     let mut gpu = GpuEngine::new(card, grid, grid.area(), job, Box::new(move |_| Ok(layout)))?;
-    Ok(exercise(&mut gpu, grid, generations)? == exercise(cpu.as_mut(), grid, generations)?)
+    Ok(exercise(&mut gpu, grid, generations)? == exercise(&mut cpu, grid, generations)?)
 }
 
 #[derive(PartialEq)]

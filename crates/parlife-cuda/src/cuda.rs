@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_uint, c_void};
 use std::ptr::null_mut;
 
-use parlife_core::{Error, Result};
+use parlife_model::{Error, Result};
 
 use crate::driver::{BLOCK, Driver, ENTRY, Function};
 use crate::libcuda::{self, DEFAULT_STREAM, Handle, Libcuda, Status};

@@ -1,6 +1,6 @@
 //! The little that the engine asks of a GPU's driver.
 
-use parlife_core::Result;
+use parlife_model::Result;
 
 /// The threads in a warp, which run in lockstep.
 pub(crate) const WARP: u64 = 32;

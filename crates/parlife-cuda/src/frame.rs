@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use parlife_core::{Error, Rect, Result};
+use parlife_model::{Error, Rect, Result};
 
 use crate::card::{Buffer, Card};
 

@@ -36,8 +36,8 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use parlife_core::engine::{Device, Engine};
-use parlife_core::{Edges, Grid, Rect, Result, Rule, Settings};
+use parlife_model::engine::{Device, Engine};
+use parlife_model::{Edges, Grid, Rect, Result, Rule, Settings};
 
 use self::card::{Card, lock};
 use self::engine::GpuEngine;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use libloading::Library;
-use parlife_core::cluster::Communicator;
+use parlife_cluster::Communicator;
 
 use crate::abi::{self, Abi};
 use crate::ancestors::Ancestors;

@@ -1,11 +1,10 @@
 //! The socket of the process management interface, which the MPICH family's launchers and Slurm
 //! open for each rank.
 
-use std::fs;
 use std::os::fd::BorrowedFd;
 use std::os::unix::fs::FileTypeExt;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 

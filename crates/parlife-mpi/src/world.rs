@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ThreadId};
 
-use parlife_core::cluster::Communicator;
+use parlife_cluster::Communicator;
 
 use crate::abi::{Functions, Status, THREAD_SERIALIZED};
 

@@ -4,11 +4,10 @@
 //! for rings and overhang. So the engine adds up how much time the other would have saved, and
 //! moves the cells once that is as much as the move takes.
 
-use super::cpu::{CpuEngine, with_rings};
-use super::whole::WholeEngine;
-use super::{Engine, Exchange, HALO, Load, Parcel, Tally};
-use crate::ringless::{Layout, PATCH};
-use crate::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+use parlife_cpu::tiles::{CpuEngine, THIN, with_rings};
+use parlife_cpu::whole::{Layout, PATCH, WholeEngine};
+use parlife_model::engine::{Engine, Exchange, HALO, Load, Parcel, Tally};
+use parlife_model::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
 
 // Times are in the unit of `Layout::cost`.
 
@@ -16,8 +15,6 @@ use crate::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, Spa
 const SMALL: [u128; 2] = [1_300_000, 700_000];
 /// Up to here, even a lone glider is cheap in one piece, so that is how the grid starts.
 const TINY: u128 = 1 << 17;
-/// A grid with a side up to this long would leave tiles mostly empty.
-pub(crate) const THIN: u64 = 32;
 /// What tiles take for each patch that changes. On a grid of a few tiles they take two of these at least.
 const PATCH_IN_TILES: u128 = 5 * (PATCH * PATCH) as u128;
 /// A move takes about as long as this many generations in one piece.

@@ -12,14 +12,13 @@ mod worker;
 
 use std::ops::RangeInclusive;
 
+use parlife_cluster::Cluster;
+use parlife_model::{Cycle, Edges, Grid, MAX_GENERATIONS, Result, Rule, Settings, Soup, refuse};
 use serde::{Deserialize, Serialize};
 
 pub use self::summary::{Mean, Summary};
 pub use self::table::Table;
 use self::worker::Staffing;
-use crate::cluster::Cluster;
-use crate::error::refuse;
-use crate::{Cycle, Edges, Grid, MAX_GENERATIONS, Result, Rule, Settings, Soup};
 
 /// A run for every combination of a rule, a size, a density and a seed.
 ///

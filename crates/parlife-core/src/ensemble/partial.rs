@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use parlife_model::{Edges, Error, Result};
+
 use super::{Ensemble, Outcome, row};
-use crate::{Edges, Error, Result};
 
 const EXTENSION: &str = ".partial";
 /// The bytes in a file's name, on common file systems.

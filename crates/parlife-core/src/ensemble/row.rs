@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use parlife_model::Cycle;
+
 use super::{Conditions, Fate, Outcome};
-use crate::Cycle;
 
 pub(super) const HEADER: &str =
     "rule,width,height,density,seed,settled,transient,period,population\n";

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use parlife_cluster::Cluster;
+use parlife_model::{Result, Settings};
+
 use super::partial::PartialFile;
 use super::{Ensemble, Outcome, row};
-use crate::cluster::Cluster;
 use crate::files::Destination;
-use crate::{Result, Settings};
 
 /// An ensemble's rows, on their way to a destination.
 ///

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroUsize;
 
+use parlife_cluster::Stop;
+use parlife_cpu::whole::{Layout, Orbits, fill};
+use parlife_model::{Bitmap, Edges, Grid, Result, Rule, Settings, Soup, machine};
+
 use super::{Conditions, Ensemble, Fate};
-use crate::bitmap::Bitmap;
-use crate::cluster::Stop;
-use crate::ringless::{Layout, fill};
-use crate::simulation::orbit::Orbits;
-use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup, machine};
+use crate::Simulation;
 
 /// How a rank's threads and memory are divided among runs.
 pub(super) struct Staffing {

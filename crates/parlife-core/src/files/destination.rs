@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use parlife_cluster::Cluster;
+use parlife_formats::{Format, gzip};
+use parlife_model::{Error, Result};
+
 use super::identity::{FileId, StandardStream};
 use super::replacement::{Durability, Replacement};
-use crate::cluster::Cluster;
-use crate::formats::{Format, gzip};
-use crate::{Error, Result};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use parlife_model::{Error, Result};
+
 use super::Destination;
 use super::identity::{FileId, StandardStream};
-use crate::{Error, Result};
 
 /// What a run reads and writes.
 #[derive(Clone, Copy, Default)]

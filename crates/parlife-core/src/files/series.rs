@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 
+use parlife_model::{Error, Result, refuse};
+
 use super::Destination;
+use crate::Row;
 use crate::checkpoint::Header;
-use crate::error::refuse;
-use crate::{Error, Result, Row};
 
 /// Longer than any row.
 const LONGEST_LINE: u64 = 256;

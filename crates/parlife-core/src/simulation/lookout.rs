@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
+use parlife_model::engine::HALO;
+use parlife_model::{Error, Result};
+
 use super::Simulation;
 use super::repeat::{History, Suspect};
-use crate::engine::HALO;
-use crate::{Error, Result};
 
 /// The run takes at least this many times as long as the hashes of it.
 const THRIFT: f64 = 100.0;

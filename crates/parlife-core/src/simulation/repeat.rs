@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
+use parlife_cluster::Snapshot;
+use parlife_model::engine::HALO;
+use parlife_model::{Result, splitmix};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Simulation;
-use crate::Result;
-use crate::cluster::Snapshot;
-use crate::engine::HALO;
-use crate::hash::splitmix;
 
 /// The hashes of some generations of a run, as `(generation, hash)` in order.
 ///

@@ -3,14 +3,13 @@
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+use parlife_cluster::Stretch;
+use parlife_model::engine::{Census, HALO};
+use parlife_model::{Error, MAX_GENERATIONS, Result, Totals, refuse};
+
 use super::lookout::Lookout;
 use super::series::Series;
 use super::{Row, Simulation};
-use crate::cluster::Stretch;
-use crate::counts::{MAX_GENERATIONS, Totals};
-use crate::engine::{Census, HALO};
-use crate::error::refuse;
-use crate::{Error, Result};
 
 /// How long the run loop aims to go between calls of its observer.
 const SLICE: Duration = Duration::from_millis(50);

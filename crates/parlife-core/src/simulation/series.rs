@@ -3,10 +3,10 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
+use parlife_model::engine::{Census, HALO};
 use serde::{Deserialize, Serialize};
 
 use super::Totals;
-use crate::engine::{Census, HALO};
 
 /// Rows up to this far apart are taken many to a slice, and others get a short slice each.
 const CLOSE: u64 = 20 * HALO;

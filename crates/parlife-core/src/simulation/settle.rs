@@ -12,12 +12,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use serde::{Deserialize, Serialize};
+use parlife_model::engine::{Census, HALO};
+use parlife_model::{Cycle, Error, Result};
 
 use super::repeat::{Bookmark, History, Suspect};
 use super::{Row, Simulation};
-use crate::engine::{Census, HALO};
-use crate::{Error, Result};
 
 /// The least mean distance between hashes, one of which costs as much as a few passes.
 const SAMPLE_GAP: u64 = 20 * HALO;
@@ -25,15 +24,6 @@ const SAMPLE_GAP: u64 = 20 * HALO;
 const FIRST_COPY: u64 = 1000;
 /// Making a copy takes less time than running this many generations again.
 const WORTH_A_COPY: u64 = 20 * HALO;
-
-/// How a run ends up repeating itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cycle {
-    /// The first generation whose state recurs.
-    pub transient: u64,
-    /// The least distance at which it does.
-    pub period: u64,
-}
 
 /// What a search needs in order to go on from any generation that it has reached.
 pub(super) struct Search {

@@ -2,11 +2,10 @@
 
 use std::time::Instant;
 
-use super::orbit::Orbits;
-use super::{Cycle, Simulation};
-use crate::Result;
-use crate::bitmap::Bitmap;
-use crate::ringless::Layout;
+use parlife_cpu::whole::{Layout, Orbits};
+use parlife_model::{Bitmap, Cycle, Result};
+
+use super::Simulation;
 
 // Times are in the unit of `Layout::cost`.
 

@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use parlife_model::{Edges, Grid, Result, Rule, Settings, Soup};
+
+use crate::Simulation;
 use crate::engine::Processor;
-use crate::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
 
 thread_local! {
     /// Whether fingerprints on this thread have only two bits.

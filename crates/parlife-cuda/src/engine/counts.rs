@@ -1,7 +1,7 @@
 //! Counting on the card, with few waits for the results.
 
-use parlife_core::Result;
-use parlife_core::engine::{Census, Tally};
+use parlife_model::Result;
+use parlife_model::engine::{Census, Tally};
 
 use crate::card::{Buffer, Card};
 use crate::kernels::COUNTERS;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use parlife_core::engine::{Exchange, HALO, Patch};
-use parlife_core::{Rect, Result, Span};
+use parlife_model::engine::{Exchange, HALO, Patch};
+use parlife_model::{Rect, Result, Span};
 
 use super::site::{Line, Site, rect};
 use crate::frame::Frame;

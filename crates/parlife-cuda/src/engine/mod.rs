@@ -13,8 +13,8 @@ mod store;
 use std::ops::Range;
 use std::sync::Arc;
 
-use parlife_core::engine::{Census, Engine, Exchange, Load, Parcel, Tally};
-use parlife_core::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink};
+use parlife_model::engine::{Census, Engine, Exchange, Load, Parcel, Tally};
+use parlife_model::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink};
 
 use self::counts::Counts;
 use self::margin::Halo;

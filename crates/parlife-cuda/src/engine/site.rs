@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use parlife_core::engine::HALO;
-use parlife_core::{Axis, Edges, Grid, Rect};
+use parlife_model::engine::HALO;
+use parlife_model::{Axis, Edges, Grid, Rect};
 
 use crate::frame::{PAD, QUAD, padded};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use parlife_core::{Error, Rect, Result};
+use parlife_model::{Error, Rect, Result};
 
 use super::site::{Site, covers};
 use crate::card::Card;

@@ -5,7 +5,7 @@ mod quad;
 mod read;
 mod write;
 
-use parlife_core::engine::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
+use parlife_model::{SPLITMIX_ROUNDS, SPLITMIX_STEP};
 
 pub(crate) use self::advance::{
     COUNTERS, HEIGHTS, Job, Layout, Shape, Step, Tiling, strips, tiles,

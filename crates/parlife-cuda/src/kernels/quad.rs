@@ -2,7 +2,7 @@
 
 use std::array;
 
-use parlife_core::{Rect, Result};
+use parlife_model::{Rect, Result};
 
 use super::Kernel;
 use crate::frame::{Frame, QUAD, QUAD_BYTES};

@@ -2,8 +2,8 @@
 
 use std::array;
 
-use parlife_core::engine::Patch;
-use parlife_core::{CellHash, Grid, Rect, Result};
+use parlife_model::engine::Patch;
+use parlife_model::{CellHash, Grid, Rect, Result};
 
 use super::quad::{Source, deinterleave, for_each_quad};
 use super::{Kernel, splitmix};

@@ -2,8 +2,8 @@
 
 use std::array;
 
-use parlife_core::engine::Patch;
-use parlife_core::{Rect, Result, Soup, Span};
+use parlife_model::engine::Patch;
+use parlife_model::{Rect, Result, Soup, Span};
 
 use super::quad::{Source, for_each_quad, interleave};
 use super::{Kernel, splitmix};

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops};
 
-use parlife_core::circuit::Gates;
+use parlife_simd::Gates;
 
 use super::Code;
 

@@ -12,10 +12,9 @@ use super::harness::{
     self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells,
 };
 use super::settings;
-use crate::Gpu;
 use crate::card::lock;
-use crate::checkup;
 use crate::kernels::{Job, Layout, Tiling};
+use crate::{Gpu, checkup};
 
 /// Life soon dies out on the thinnest grids, where this rule goes on.
 const REPLICATOR: Rule = Rule::from_masks(0xAA, 0xAA);

@@ -6,9 +6,8 @@
 use std::io::{self, BufRead, Read, Write};
 
 use crc32fast::Hasher;
-
-use crate::formats::Input;
-use crate::{Error, Result};
+use parlife_formats::Input;
+use parlife_model::{Error, Result};
 
 /// The most bytes in a block.
 const BLOCK: usize = 1 << 16;

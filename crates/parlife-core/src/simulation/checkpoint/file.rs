@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 
+use parlife_formats::Input;
+use parlife_model::{Error, Grid, Result, Rule, refuse};
+
 use super::{Header, Job, Origin, OriginReader, Reader, Settling, is_checkpoint};
-use crate::error::refuse;
+use crate::Simulation;
 use crate::files::Destination;
-use crate::formats::Input;
-use crate::{Error, Grid, Result, Rule, Simulation};
 
 /// What makes two runs the same job, so that one can go on from the other's checkpoint. How far
 /// they run and what they write do not matter.

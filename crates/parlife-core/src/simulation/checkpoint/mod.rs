@@ -33,6 +33,11 @@ use std::io::{self, BufRead, Read, Write};
 use std::num::NonZeroU64;
 use std::sync::Weak;
 
+use parlife_cluster::Cluster;
+use parlife_formats as formats;
+use parlife_formats::{Format, Input, ReadOptions};
+use parlife_model::packed::{pack, unpack};
+use parlife_model::{Cycle, Grid, Result, Rule, Settings, SpanSink, refuse};
 use serde::{Deserialize, Serialize};
 
 use self::blocks::{BlockReader, BlockWriter, damaged};
@@ -41,11 +46,7 @@ pub use self::origin::{Origin, OriginReader};
 use self::record::Record;
 use super::repeat::Bookmark;
 use super::settle::Search;
-use crate::cluster::Cluster;
-use crate::error::refuse;
-use crate::formats::{self, Format, Input, ReadOptions};
-use crate::packed::{pack, unpack};
-use crate::{Cycle, Grid, Result, Row, Rule, Settings, Simulation, SpanSink};
+use crate::{Row, Simulation};
 
 /// The first line is this and the version.
 const SIGNATURE: &str = "parlife checkpoint ";

@@ -5,11 +5,10 @@ use std::io::{self, Read};
 use std::num::ParseIntError;
 use std::rc::Rc;
 
+use parlife_formats::unpack_gzip;
+use parlife_model::{Result, Soup};
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
-
-use crate::formats::unpack_gzip;
-use crate::{Result, Soup};
 
 /// Tells the starting cells of one run from those of another.
 ///

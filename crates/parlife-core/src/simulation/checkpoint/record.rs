@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use parlife_model::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Totals};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
 use super::{Header, Job, Origin, Settling};
+use crate::Simulation;
 use crate::simulation::repeat::{Bookmark, History};
 use crate::simulation::series::Series;
-use crate::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Simulation, Totals};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Record {

@@ -1,6 +1,6 @@
 //! Choosing the kernel for a frame, and the shape of each launch.
 
-use parlife_core::Rect;
+use parlife_model::Rect;
 
 use super::{Job, Tiling, strips};
 use crate::frame::Frame;

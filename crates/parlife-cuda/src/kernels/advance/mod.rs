@@ -13,8 +13,9 @@ mod tiling;
 
 use std::array;
 
-use parlife_core::circuit::{AnyRule, Circuit, Gates, Life, Sum, Window};
-use parlife_core::{Rect, Result, Rule};
+use parlife_model::circuit::{AnyRule, Circuit, Life, Sum, Window};
+use parlife_model::{Rect, Result, Rule};
+use parlife_simd::Gates;
 
 pub(crate) use self::layout::{Layout, Shape};
 pub(crate) use self::tiling::{HEIGHTS, Tiling};

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use parlife_core::Rect;
+use parlife_model::Rect;
 
 use super::lane::Lane;
 use super::tiling::Tiling;

@@ -10,8 +10,9 @@
 
 use std::array;
 
-use parlife_core::circuit::{Gates, Sum};
-use parlife_core::{Result, Rule};
+use parlife_model::circuit::Sum;
+use parlife_model::{Result, Rule};
+use parlife_simd::Gates;
 
 use super::lane::Lane;
 use super::{COUNTERS, Job, Step, Sums, clipped, horizontal_sums, next_rows, report, set};

@@ -5,8 +5,9 @@
 
 use std::array;
 
-use parlife_core::circuit::{Gates, Sum};
-use parlife_core::{Result, Rule};
+use parlife_model::circuit::Sum;
+use parlife_model::{Result, Rule};
+use parlife_simd::Gates;
 
 use super::place::{Mask, Place};
 use super::{Job, Step, Sums, Tiling, clipped, horizontal_sums, next_rows, report, set};

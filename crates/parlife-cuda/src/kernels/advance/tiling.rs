@@ -3,7 +3,7 @@
 //! Tiles overlap by a *ring*, which goes stale by a cell a generation. Above and below it is as deep
 //! as the generations in the launch. At the sides it is half a quad, so neighbours share a column of quads.
 
-use parlife_core::Rect;
+use parlife_model::Rect;
 
 use crate::driver::{BLOCK, WARP};
 use crate::frame::QUAD;

@@ -1,0 +1,195 @@
+//! The exchange of rims between neighbouring blocks.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use parlife_model::engine::{Exchange, HALO, Patch};
+use parlife_model::{Axis, Edges, Grid, Rect, Result};
+
+use crate::Cluster;
+use crate::layout::Layout;
+use crate::message::Tag;
+
+/// The most patches in a message, which keeps one to a few megabytes however long the rim is.
+const PATCHES_PER_MESSAGE: usize = 1024;
+
+/// Sends each neighbour, once a pass, the changed patches that it can see.
+///
+/// A neighbour is any block within [`HALO`] cells, so corners, the seams of a torus and blocks
+/// thinner than a halo need no cases of their own. A quiet border costs a message of two bytes.
+/// These messages are all that keeps the ranks in step: a pass has no global operation.
+///
+/// So ranks may be several passes apart, and one that runs out of memory cannot stop the others at
+/// its own generation. In lockstep they all vote on each pass. A rank that has stopped votes no.
+pub(crate) struct Halo {
+    cluster: Cluster,
+    grid: Grid,
+    neighbours: Vec<(usize, Rect)>,
+    /// Set from [`Halo::begin_lockstep`] until a vote fails.
+    in_lockstep: bool,
+    /// The time spent sending and waiting.
+    pub(crate) time: Duration,
+    /// The bytes sent.
+    pub(crate) bytes: u64,
+}
+
+impl Halo {
+    pub(crate) fn new(cluster: &Cluster, grid: Grid) -> Self {
+        Self {
+            cluster: cluster.clone(),
+            grid,
+            neighbours: Vec::new(),
+            in_lockstep: false,
+            time: Duration::ZERO,
+            bytes: 0,
+        }
+    }
+
+    pub(crate) fn find_neighbours(&mut self, layout: &Layout) {
+        let rank = self.cluster.rank;
+        let near = |block| {
+            layout
+                .block(rank)
+                .is_some_and(|own| within_halo(self.grid, own, block))
+        };
+        self.neighbours = layout
+            .blocks()
+            .filter(|&(other, block)| other != rank && near(block))
+            .collect();
+    }
+
+    /// All ranks must call it before the same advance.
+    pub(crate) fn begin_lockstep(&mut self) {
+        self.in_lockstep = true;
+    }
+
+    /// Ends the voting, if there is any, once this rank has advanced as far as it will. Collective.
+    pub(crate) fn end_lockstep(&mut self, has_block: bool) {
+        // A rank with no block has no passes of its own to count, and goes along with the others.
+        while self.in_lockstep {
+            self.vote(!has_block);
+        }
+    }
+
+    fn vote(&mut self, to_go_on: bool) -> bool {
+        let start = Instant::now();
+        self.in_lockstep = self.cluster.all_reduce(to_go_on, |a, b| a && b);
+        self.time += start.elapsed();
+        self.in_lockstep
+    }
+
+    pub(crate) fn if_needed(&mut self) -> Option<&mut dyn Exchange> {
+        if self.neighbours.is_empty() {
+            None
+        } else {
+            Some(self)
+        }
+    }
+}
+
+/// A message is some patches, and whether more follow in this pass.
+impl Exchange for Halo {
+    fn send(&mut self, rim: Vec<Patch>) -> Result<()> {
+        let start = Instant::now();
+        for &(rank, block) in &self.neighbours {
+            let visible: Vec<_> = rim
+                .iter()
+                .filter(|patch| within_halo(self.grid, patch.area, block))
+                .collect();
+            let mut rest = visible.as_slice();
+            loop {
+                let patches;
+                (patches, rest) = rest.split_at(rest.len().min(PATCHES_PER_MESSAGE));
+                self.bytes += self
+                    .cluster
+                    .send(rank, Tag::Halo, &(patches, !rest.is_empty()))
+                    as u64;
+                if rest.is_empty() {
+                    break;
+                }
+            }
+        }
+        self.time += start.elapsed();
+        Ok(())
+    }
+
+    fn receive(&mut self) -> Result<Vec<Patch>> {
+        let start = Instant::now();
+        let mut halo = Vec::new();
+        let mut awaited: Vec<_> = self.neighbours.iter().map(|&(rank, _)| rank).collect();
+        self.cluster.wait(|| {
+            awaited.retain(|&rank| {
+                match self
+                    .cluster
+                    .try_receive::<(Vec<Patch>, bool)>(Some(rank), Tag::Halo)
+                {
+                    Some((patches, more)) => {
+                        halo.extend(patches);
+                        more
+                    }
+                    None => true,
+                }
+            });
+            // A large message may move only while its sender is inside MPI, so stay for those too.
+            (awaited.is_empty() && self.cluster.in_flight() == 0).then_some(())
+        });
+        self.time += start.elapsed();
+        Ok(halo)
+    }
+
+    fn is_in_lockstep(&self) -> bool {
+        self.in_lockstep
+    }
+
+    fn may_go_on(&mut self) -> bool {
+        self.vote(true)
+    }
+}
+
+/// Whether some cell of `a` is within [`HALO`] of some cell of `b`.
+fn within_halo(grid: Grid, a: Rect, b: Rect) -> bool {
+    let near = |axis: Axis, a: Range<u64>, b: Range<u64>| {
+        let between = a.start.max(b.start).saturating_sub(a.end.min(b.end));
+        let around = |length| length - (a.end.max(b.end) - a.start.min(b.start));
+        between < HALO
+            || (axis.edges() == Some(Edges::Wrap) && axis.size().map(around) < Some(HALO))
+    };
+    near(grid.x, a.x..a.right(), b.x..b.right()) && near(grid.y, a.y..a.bottom(), b.y..b.bottom())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patches_reach_the_blocks_that_can_see_them_however_many_there_are() {
+        let grid = Grid::new(100, 400, Edges::Wrap).unwrap();
+        let row = |y| Patch {
+            area: Rect {
+                x: 0,
+                y,
+                width: 1,
+                height: 1,
+            },
+            bits: vec![1],
+        };
+        let halos = Cluster::on_threads(4, |cluster| {
+            let mut halo = Halo::new(cluster, grid);
+            halo.find_neighbours(&Layout::even(grid.area(), 4));
+            let mut rim = vec![row(88); 2 * PATCHES_PER_MESSAGE + 1];
+            rim.extend([11, 12, 87].map(row));
+            halo.send(if cluster.is_root() { rim } else { Vec::new() })?;
+            halo.receive()
+        });
+        let halos: Vec<_> = halos.into_iter().map(Result::unwrap).collect();
+        assert_eq!(
+            halos,
+            [
+                vec![],
+                vec![row(88); 2 * PATCHES_PER_MESSAGE + 1],
+                vec![],
+                vec![row(11)]
+            ]
+        );
+    }
+}

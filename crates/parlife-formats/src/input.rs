@@ -1,0 +1,263 @@
+//! A window that slides over the bytes of a file.
+
+use std::io::{self, Cursor, ErrorKind, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use memchr::{memchr, memchr_iter, memrchr};
+use parlife_model::{Error, Result, quote};
+
+/// The most of a line that [`Input::line`] shows.
+pub(crate) const LONGEST_LINE: usize = 1 << 16;
+
+/// Large enough to make system calls rare, and small enough to stay in cache.
+const WINDOW: usize = 1 << 17;
+
+/// Unpacked, decoded bytes. Parsers look at them in place and consume only what they have
+/// accepted, so an error's line and column can be counted afterwards and cost nothing before.
+pub struct Input<'a> {
+    source: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    /// The unconsumed bytes are `buffer[start..end]`.
+    start: usize,
+    end: usize,
+    exhausted: bool,
+    /// `None` for binary data, and otherwise the last byte read, before translation.
+    last_text_byte: Option<u8>,
+    /// The bytes that have left the buffer.
+    discarded: u64,
+    /// Lines have been counted up to this index in the buffer, which is at `position`.
+    counted: usize,
+    position: Position,
+}
+
+/// A line and a column, both from 0.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    line: u64,
+    column: u64,
+}
+
+impl<'a> Input<'a> {
+    /// Unpacks gzip and follows a byte-order mark, where there is one.
+    pub fn new(source: impl Read + 'a) -> Result<Self> {
+        let source = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(unpack_gzip(source)?);
+        Ok(Self {
+            source: Box::new(source),
+            buffer: vec![0; WINDOW],
+            start: 0,
+            end: 0,
+            exhausted: false,
+            last_text_byte: None,
+            discarded: 0,
+            counted: 0,
+            position: Position::default(),
+        })
+    }
+
+    /// From here on every line ends in one `\n`, whether the file has LF, CRLF, CR or nothing.
+    pub(crate) fn treat_as_text(&mut self) {
+        if self.last_text_byte.is_none() {
+            self.last_text_byte = Some(b'\n');
+            self.translate_line_ends(self.start);
+        }
+    }
+
+    /// The unconsumed bytes at hand: at least `wanted`, unless the input ends first.
+    #[inline]
+    pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+        if self.end - self.start < wanted && !self.exhausted {
+            self.refill(wanted)?;
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    /// Moves past bytes that were peeked at.
+    #[inline]
+    pub fn consume(&mut self, count: usize) {
+        self.start += count;
+    }
+
+    /// The bytes consumed so far.
+    pub(crate) fn offset(&self) -> u64 {
+        self.discarded + self.start as u64
+    }
+
+    /// The current line, counted from 1.
+    pub(crate) fn line_number(&mut self) -> u64 {
+        self.position = self.current_position();
+        self.counted = self.start;
+        self.position.line + 1
+    }
+
+    /// The rest of the line, cut to [`LONGEST_LINE`] bytes and not consumed, or `None` at the end.
+    pub(crate) fn line(&mut self) -> Result<Option<&[u8]>> {
+        let bytes = self.peek(LONGEST_LINE)?;
+        let bytes = &bytes[..bytes.len().min(LONGEST_LINE)];
+        Ok((!bytes.is_empty()).then(|| &bytes[..memchr(b'\n', bytes).unwrap_or(bytes.len())]))
+    }
+
+    /// Moves to the start of the next line, however long this one is.
+    pub(crate) fn skip_line(&mut self) -> Result<()> {
+        loop {
+            let bytes = self.peek(1)?;
+            let newline = memchr(b'\n', bytes);
+            let count = newline.map_or(bytes.len(), |index| index + 1);
+            self.consume(count);
+            if newline.is_some() || count == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Moves past the bytes that `skip` accepts, and counts them.
+    pub(crate) fn skip_while(&mut self, skip: impl Fn(u8) -> bool) -> Result<u64> {
+        let mut total = 0;
+        loop {
+            let count = self.peek(1)?.iter().take_while(|&&byte| skip(byte)).count();
+            self.consume(count);
+            total += count as u64;
+            if count == 0 || self.start < self.end {
+                return Ok(total);
+            }
+        }
+    }
+
+    /// Reads to the end, which is where gzip keeps its checksum.
+    pub(crate) fn drain(&mut self) -> Result<()> {
+        if !self.exhausted {
+            io::copy(&mut self.source, &mut io::sink())?;
+        }
+        Ok(())
+    }
+
+    /// The error for the character that comes next.
+    pub(crate) fn unexpected(&self, expected: &str) -> Error {
+        let next = String::from_utf8_lossy(&self.buffer[self.start..self.end.min(self.start + 4)]);
+        let character = quote(next.chars().take(1).collect::<String>());
+        let column = self.current_position().column + 1;
+        Error::Invalid(format!(
+            "unexpected character {character} in column {column}: expected {expected}"
+        ))
+    }
+
+    /// Adds the current line to a parser's complaint. At the end of the input that is the last line.
+    pub(crate) fn locate(&mut self, error: Error) -> Error {
+        match error {
+            Error::Invalid(cause) if self.last_text_byte.is_some() => {
+                let mut line = self.line_number();
+                let is_at_end = self.exhausted && self.start == self.end;
+                if is_at_end && line > 1 {
+                    line -= 1;
+                }
+                Error::Input { line, cause }
+            }
+            error => error,
+        }
+    }
+
+    fn current_position(&self) -> Position {
+        let uncounted = &self.buffer[self.counted..self.start];
+        match memrchr(b'\n', uncounted) {
+            Some(last) => Position {
+                line: self.position.line + memchr_iter(b'\n', uncounted).count() as u64,
+                column: (uncounted.len() - last - 1) as u64,
+            },
+            None => Position {
+                line: self.position.line,
+                column: self.position.column + uncounted.len() as u64,
+            },
+        }
+    }
+
+    #[cold]
+    fn refill(&mut self, wanted: usize) -> Result<()> {
+        if self.last_text_byte.is_some() {
+            self.position = self.current_position();
+        }
+        self.buffer.copy_within(self.start..self.end, 0);
+        self.discarded += self.start as u64;
+        self.end -= self.start;
+        self.start = 0;
+        self.counted = 0;
+        // Reading well past the request keeps a source that trickles from causing a copy a line.
+        let target = wanted + wanted / 2;
+        self.buffer.resize(self.buffer.len().max(target + 1), 0);
+        while self.end < target && !self.exhausted {
+            let count = match self.source.read(&mut self.buffer[self.end..]) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                result => result?,
+            };
+            self.exhausted = count == 0;
+            self.end += count;
+            self.translate_line_ends(self.end - count);
+        }
+        Ok(())
+    }
+
+    /// Translates the bytes from `from` on, which have just arrived.
+    fn translate_line_ends(&mut self, from: usize) {
+        let Some(before) = self.last_text_byte else {
+            return;
+        };
+        let last = self.buffer[from..self.end]
+            .last()
+            .copied()
+            .unwrap_or(before);
+        self.last_text_byte = Some(last);
+        if before == b'\r' || memchr(b'\r', &self.buffer[from..self.end]).is_some() {
+            let mut read = from;
+            let mut written = from;
+            let mut after_return = before == b'\r';
+            while read < self.end {
+                read += usize::from(after_return && self.buffer[read] == b'\n');
+                let found = memchr(b'\r', &self.buffer[read..self.end]);
+                let length = found.map_or(self.end - read, |index| index + 1);
+                self.buffer.copy_within(read..read + length, written);
+                read += length;
+                written += length;
+                after_return = found.is_some();
+                if after_return {
+                    self.buffer[written - 1] = b'\n';
+                }
+            }
+            self.end = written;
+        }
+        if self.exhausted && !matches!(last, b'\n' | b'\r') {
+            self.buffer.truncate(self.end);
+            self.buffer.push(b'\n');
+            self.end += 1;
+        }
+    }
+}
+
+/// The bytes of `source`, unpacked if they are gzipped.
+pub fn unpack_gzip<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
+    let mut magic = Vec::new();
+    source.by_ref().take(2).read_to_end(&mut magic)?;
+    let gzipped = magic == [0x1F, 0x8B];
+    let source = Cursor::new(magic).chain(source);
+    Ok(if gzipped {
+        Box::new(Gunzip(MultiGzDecoder::new(source)))
+    } else {
+        Box::new(source)
+    })
+}
+
+/// Says in plain words what the decoder's errors mean.
+struct Gunzip<R>(MultiGzDecoder<R>);
+
+impl<R: Read> Read for Gunzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => io::Error::other("the gzip data is truncated"),
+            ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+                io::Error::other(format!("the gzip data is damaged: {error}"))
+            }
+            _ => error,
+        })
+    }
+}

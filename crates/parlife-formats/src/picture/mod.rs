@@ -1,0 +1,20 @@
+//! Pictures of a grid: PNG stills and GIF animations.
+//!
+//! A [`Framing`] chooses a [`View`], which divides a rectangle of the grid into *dots* of one or
+//! many cells. A [`Raster`] counts the live cells of each dot and turns the counts into shades,
+//! and each dot is painted as one or many pixels. Files are painted a row at a time, so a PNG takes
+//! next to no memory, and a GIF only what its encoder needs for a frame.
+
+mod animation;
+mod framing;
+mod paint;
+mod raster;
+mod shading;
+mod still;
+
+pub use animation::Animation;
+pub use framing::{Crop, Framing, Scale, View};
+pub use paint::colour;
+pub use raster::Raster;
+pub use shading::BRIGHTEST;
+pub use still::write_png;

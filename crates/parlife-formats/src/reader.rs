@@ -1,0 +1,138 @@
+//! Reading any format.
+
+use std::io::Read;
+
+use parlife_model::{Error, Grid, Result, Rule, SpanSink, machine, refuse};
+
+use crate::canvas::{Canvas, transposed};
+use crate::decoder::{Decoder, Opened};
+use crate::format::Format;
+use crate::header::Header;
+use crate::input::Input;
+use crate::options::ReadOptions;
+use crate::{
+    cells, coords, dblife, detect, life105, life106, macrocell, matrix, mcell, netpbm, npy, pairs,
+    rle, rows,
+};
+
+/// A file whose header has been read and whose cells have not.
+pub struct Reader<'a> {
+    input: Input<'a>,
+    header: Header,
+    decoder: Box<dyn Decoder>,
+    transpose: bool,
+    max_memory: Option<u64>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the header. The source may be gzipped, and needs no buffering. With no `format`,
+    /// the content decides.
+    pub fn open(source: impl Read + 'a, format: Option<Format>) -> Result<Self> {
+        Self::open_with_rule(source, format, None)
+    }
+
+    /// Like [`Reader::open`], with a [`ReadOptions::rule`].
+    pub fn open_with_rule(
+        source: impl Read + 'a,
+        format: Option<Format>,
+        rule: Option<Rule>,
+    ) -> Result<Self> {
+        let options = ReadOptions {
+            format,
+            rule,
+            ..ReadOptions::default()
+        };
+        Self::open_with(source, &options)
+    }
+
+    /// Like [`Reader::open`], with all options.
+    pub fn open_with(source: impl Read + 'a, options: &ReadOptions) -> Result<Self> {
+        Self::from_input(Input::new(source)?, options)
+    }
+
+    /// Reads the header of an input whose first bytes have already been looked at.
+    pub fn from_input(mut input: Input<'a>, options: &ReadOptions) -> Result<Self> {
+        let format = detect::prepare(&mut input, options)?;
+        let has_look = matches!(
+            format,
+            Format::Rows | Format::Cells | Format::Pbm | Format::Pgm
+        );
+        if options.alive.is_some() && !has_look {
+            refuse!("--alive is for rows, cells, pbm and pgm, and the input is {format}");
+        }
+        let opened = open_format(&mut input, format, options);
+        let (mut header, decoder) = opened.map_err(|error| input.locate(error))?;
+        if options.transpose {
+            header.grid = header.grid.map(transposed);
+        }
+        Ok(Self {
+            input,
+            header,
+            decoder,
+            transpose: options.transpose,
+            max_memory: options.max_memory,
+        })
+    }
+
+    /// Sets the bytes that the cells may take, in place of [`ReadOptions::max_memory`].
+    pub fn with_max_memory(self, bytes: u64) -> Self {
+        Self {
+            max_memory: Some(bytes),
+            ..self
+        }
+    }
+
+    /// What the file says about its cells.
+    pub fn header(&self) -> Header {
+        self.header
+    }
+
+    /// Gives `sink` the live cells, in grid coordinates and in no set order. One outside `grid`
+    /// is an error. So is a pattern that is known not to fit in memory, before any cell is given:
+    /// forty lines of macrocell can describe 2^80 of them.
+    pub fn read_cells(mut self, grid: Grid, sink: &mut SpanSink<'_>) -> Result<()> {
+        if let needed @ 1.. = self.header.memory {
+            let available = self.max_memory.unwrap_or_else(machine::available_memory);
+            if needed > available.into() {
+                return Err(Error::Memory { needed, available });
+            }
+        }
+        let max_memory = self.max_memory.unwrap_or(u64::MAX);
+        let mut canvas = Canvas::new(grid, self.decoder.origin(), max_memory, sink);
+        if self.transpose {
+            canvas.transpose();
+        }
+        let was_read_whole = self.input.peek(1)?.is_empty();
+        let decoded = self
+            .decoder
+            .decode(&mut self.input, &self.header, &mut canvas);
+        match decoded.and_then(|()| canvas.finish()) {
+            Ok(()) => self.input.drain(),
+            // No line is known to be at fault.
+            Err(error) if canvas.sink_failed() || was_read_whole => Err(error),
+            Err(error) => Err(self.input.locate(error)),
+        }
+    }
+}
+
+fn open_format(input: &mut Input<'_>, format: Format, options: &ReadOptions) -> Result<Opened> {
+    let header = Header::new(format, options.rule);
+    match format {
+        Format::Coords => coords::open(input, header),
+        Format::Matrix => matrix::open(input, header),
+        Format::Rows => rows::open(input, header, options),
+        Format::Pairs => pairs::open(input, header, options),
+        Format::Rle => rle::open(input, header),
+        Format::Cells => cells::open(input, header, options),
+        Format::Life105 => life105::open(input, header),
+        Format::Life106 => life106::open(input, header),
+        Format::Macrocell => macrocell::open(input, header, options),
+        Format::Dblife => dblife::open(input, header),
+        Format::Mcell => mcell::open(input, header, options),
+        Format::Npy => npy::open(input, header),
+        Format::Pbm | Format::Pgm => netpbm::open(input, header, options),
+        Format::Listing | Format::Summary | Format::Png | Format::Gif | Format::None => {
+            refuse!("{format} can be written but not read")
+        }
+    }
+}

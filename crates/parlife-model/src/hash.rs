@@ -1,0 +1,76 @@
+//! A fingerprint of a set of live cells, and the mixer that it shares with soups.
+
+use std::fmt;
+
+use crate::{Grid, Span};
+
+/// What SplitMix64, the generator behind soups and hashes, adds to its state for each output.
+pub const SPLITMIX_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The shift and the factor of each round `z = (z ^ z >> shift) × factor` that makes an output of a state.
+pub const SPLITMIX_ROUNDS: [(u32, u64); 3] = [
+    (30, 0xBF58_476D_1CE4_E5B9),
+    (27, 0x94D0_49BB_1331_11EB),
+    (31, 1),
+];
+
+/// Output `index`, counted from 0, of the SplitMix64 generator seeded with `seed`.
+#[inline(always)]
+pub fn splitmix(seed: u64, index: u64) -> u64 {
+    let round = |z: u64, (shift, factor): (u32, u64)| (z ^ z >> shift).wrapping_mul(factor);
+    let [first, second, third] = SPLITMIX_ROUNDS;
+    let state = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(SPLITMIX_STEP));
+    round(round(round(state, first), second), third)
+}
+
+/// A fingerprint that depends on the set of live cells alone.
+///
+/// It is a sum over cells, so parts of a grid can be hashed in any order, on any thread or rank,
+/// and added. It catches accidents and is no defence against forgery.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CellHash(u128);
+
+impl CellHash {
+    /// The hash whose terms, those of [`CellHash::of`], were added up elsewhere.
+    pub fn from_sum(sum: u128) -> Self {
+        Self(sum)
+    }
+
+    /// What [`CellHash::from_sum`] takes.
+    pub fn to_sum(self) -> u128 {
+        self.0
+    }
+
+    /// The hash of the live cells of one span.
+    pub fn of(span: Span<'_>, grid: Grid) -> Self {
+        let row = splitmix(0, span.y.wrapping_sub(grid.y.zero()));
+        let (first, shift) = (span.x.wrapping_sub(grid.x.zero()) & !63, span.x % 64);
+        let (mut sum, mut carried) = (0u128, 0);
+        for (index, &word) in (0u64..).zip(span.bits.iter().chain(&[0])) {
+            let key = splitmix(row, first.wrapping_add(64 * index) / 64) | 1;
+            let shifted = u128::from(word) << shift;
+            sum = sum.wrapping_add(u128::from(shifted as u64 | carried) * u128::from(key));
+            carried = (shifted >> 64) as u64;
+        }
+        Self(sum)
+    }
+
+    /// The 64 bits that are displayed.
+    pub fn digest(self) -> u64 {
+        splitmix(splitmix(0, (self.0 >> 64) as u64), self.0 as u64)
+    }
+}
+
+/// The hash of the union of disjoint sets.
+impl std::iter::Sum for CellHash {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        Self(parts.fold(0, |sum, part| sum.wrapping_add(part.0)))
+    }
+}
+
+/// Sixteen hexadecimal digits.
+impl fmt::Display for CellHash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.digest())
+    }
+}

@@ -1,0 +1,29 @@
+//! What all parts of parlife share: grids, rules, cells, errors and the engine traits.
+//!
+//! Programs use `parlife-core`, which exports what they need of this crate.
+
+mod bitmap;
+pub mod circuit;
+mod counts;
+pub mod engine;
+mod error;
+mod geometry;
+mod hash;
+pub mod machine;
+pub mod packed;
+pub mod reference;
+mod rule;
+mod soup;
+mod source;
+mod span;
+
+pub use bitmap::Bitmap;
+pub use counts::{Cycle, MAX_GENERATIONS, Totals};
+pub use engine::Settings;
+pub use error::{Error, Result, quote};
+pub use geometry::{Axis, Edges, Grid, Rect};
+pub use hash::{CellHash, SPLITMIX_ROUNDS, SPLITMIX_STEP, splitmix};
+pub use rule::Rule;
+pub use soup::Soup;
+pub use source::CellSource;
+pub use span::{Span, SpanSink, low_bits};

@@ -1,0 +1,18 @@
+//! Cells that can be looked at, whatever holds them.
+
+use crate::{Grid, Rect, Result, SpanSink};
+
+/// One generation of a grid, as pictures and writers see it.
+pub trait CellSource {
+    /// The grid.
+    fn grid(&self) -> Grid;
+
+    /// The smallest rectangle around the live cells, if there are any.
+    fn bounds(&self) -> Option<Rect>;
+
+    /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
+    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()>;
+
+    /// Fails unless the memory limit leaves `bytes` to spare beside the cells.
+    fn check_room(&self, bytes: u64) -> Result<()>;
+}

@@ -1,0 +1,77 @@
+//! The logic that circuits are made of.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+/// Logic on many independent bits. A rule's circuit needs nothing else.
+pub trait Gates:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    /// Whether [`Gates::table`] is one instruction. The cheapest circuit depends on it.
+    const TERNARY: bool = false;
+
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+
+    /// `!self`.
+    fn not(self) -> Self;
+
+    /// The function of three inputs whose value is bit `4a + 2b + c` of `TABLE`.
+    #[inline(always)]
+    fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let (high, low) = (
+            Self::function((TABLE >> 4) as u8, b, c),
+            Self::function(TABLE as u8, b, c),
+        );
+        Self::select(a, high, low)
+    }
+
+    /// The function of two inputs whose value is bit `2a + b` of `table`.
+    #[inline(always)]
+    fn function(table: u8, a: Self, b: Self) -> Self {
+        match table & 15 {
+            0b0000 => a.and_not(a),
+            0b0001 => (a | b).not(),
+            0b0010 => b.and_not(a),
+            0b0011 => a.not(),
+            0b0100 => a.and_not(b),
+            0b0101 => b.not(),
+            0b0110 => a ^ b,
+            0b0111 => (a & b).not(),
+            0b1000 => a & b,
+            0b1001 => (a ^ b).not(),
+            0b1010 => b,
+            0b1011 => a.and_not(b).not(),
+            0b1100 => a,
+            0b1101 => b.and_not(a).not(),
+            0b1110 => a | b,
+            _ => a.and_not(a).not(),
+        }
+    }
+
+    /// `set` where `choice` is 1 and `clear` elsewhere.
+    #[inline(always)]
+    fn select(choice: Self, set: Self, clear: Self) -> Self {
+        set & choice | clear.and_not(choice)
+    }
+}
+
+/// Implements `&`, `|` and `^` for a type, given how to combine two values with an operator.
+#[macro_export]
+macro_rules! bit_operators {
+    (impl[$($generics:tt)*] $type:ty, |$a:ident, $b:ident| $and:expr, $or:expr, $xor:expr) => {
+        $crate::bit_operators!(@one [$($generics)*] $type, BitAnd::bitand, $a, $b, $and);
+        $crate::bit_operators!(@one [$($generics)*] $type, BitOr::bitor, $a, $b, $or);
+        $crate::bit_operators!(@one [$($generics)*] $type, BitXor::bitxor, $a, $b, $xor);
+    };
+    (@one [$($generics:tt)*] $type:ty, $trait:ident::$method:ident, $a:ident, $b:ident, $value:expr) => {
+        impl<$($generics)*> std::ops::$trait for $type {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, $b: Self) -> Self {
+                let $a = self;
+                $value
+            }
+        }
+    };
+}
