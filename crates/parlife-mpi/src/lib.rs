@@ -20,7 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Communicator`]: parlife_core::cluster::Communicator
+//! [`Communicator`]: parlife_cluster::Communicator
 
 mod abi;
 mod ancestors;
