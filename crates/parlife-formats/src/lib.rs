@@ -20,62 +20,22 @@
 //! ```
 
 pub mod answer;
-pub mod picture;
-
-// Each group of modules imports only from those above it, and from its own without a circle.
-
-// What callers and formats say to each other.
-mod description;
-mod format;
-mod header;
-mod options;
-
-// Bytes in and out.
-mod input;
-mod memory;
-mod output;
-mod sample;
-
-// What the formats share.
-mod canvas;
-mod comments;
-mod decoder;
-mod drawing;
-mod encoder;
-mod packing;
-mod raster;
-mod row_reader;
-mod rule_text;
-mod runs;
-mod symbols;
-mod text;
-
-// The formats.
-mod cells;
-mod coords;
-mod dblife;
-mod life105;
-mod life106;
-mod listing;
-mod macrocell;
-mod matrix;
-mod mcell;
-mod netpbm;
-mod npy;
-mod pairs;
-mod rle;
-mod rows;
-
-// The choice among them.
+mod decode;
 mod detect;
+mod encode;
+mod formats;
+mod metadata;
+pub mod picture;
 mod reader;
+mod stream;
+mod syntax;
 mod writer;
 
-pub use description::Description;
-pub use format::Format;
-pub use header::Header;
-pub use input::{Input, unpack_gzip};
-pub use options::{Alive, ReadOptions};
-pub use output::gzip;
+pub use metadata::description::Description;
+pub use metadata::format::Format;
+pub use metadata::header::Header;
+pub use metadata::options::{Alive, ReadOptions};
 pub use reader::Reader;
+pub use stream::input::{Input, unpack_gzip};
+pub use stream::output::gzip;
 pub use writer::Writer;

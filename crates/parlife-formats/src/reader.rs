@@ -4,16 +4,17 @@ use std::io::Read;
 
 use parlife_model::{Error, Grid, Result, Rule, SpanSink, machine, refuse};
 
-use crate::canvas::{Canvas, transposed};
-use crate::decoder::{Decoder, Opened};
-use crate::format::Format;
-use crate::header::Header;
-use crate::input::Input;
-use crate::options::ReadOptions;
-use crate::{
-    cells, coords, dblife, detect, life105, life106, macrocell, matrix, mcell, netpbm, npy, pairs,
-    rle, rows,
+use crate::decode::canvas::{Canvas, transposed};
+use crate::decode::decoder::{Decoder, Opened};
+use crate::detect;
+use crate::formats::{
+    cells, coords, dblife, life105, life106, macrocell, matrix, mcell, netpbm, npy, pairs, rle,
+    rows,
 };
+use crate::metadata::format::Format;
+use crate::metadata::header::Header;
+use crate::metadata::options::ReadOptions;
+use crate::stream::input::Input;
 
 /// A file whose header has been read and whose cells have not.
 pub struct Reader<'a> {

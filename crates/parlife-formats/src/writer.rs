@@ -4,11 +4,13 @@ use std::io::Write;
 
 use parlife_model::{Rect, Result, Span, refuse};
 
-use crate::description::Description;
-use crate::encoder::Encoder;
-use crate::format::Format;
-use crate::output::Output;
-use crate::{cells, coords, life105, life106, listing, matrix, netpbm, npy, pairs, rle, rows};
+use crate::encode::encoder::Encoder;
+use crate::formats::{
+    cells, coords, life105, life106, listing, matrix, netpbm, npy, pairs, rle, rows,
+};
+use crate::metadata::description::Description;
+use crate::metadata::format::Format;
+use crate::stream::output::Output;
 
 /// Writes cells as they come. The file is whole only after [`Writer::finish`].
 pub struct Writer<'a> {

@@ -23,12 +23,12 @@ use std::io::Read;
 use parlife_model::{Error, Grid, Result, quote, refuse};
 pub use statistics::Statistic;
 
-use super::canvas::Origin;
-use super::format::Format;
-use super::input::{Input, LONGEST_LINE};
-use super::pairs::plain_pair;
-use super::row_reader::{RowReader, count_cells, wrong_length};
-use super::text::{count_digits, fields, is_blank, names_columns, point, without_comment};
+use crate::decode::canvas::Origin;
+use crate::decode::row_reader::{RowReader, count_cells, wrong_length};
+use crate::formats::pairs::plain_pair;
+use crate::metadata::format::Format;
+use crate::stream::input::{Input, LONGEST_LINE};
+use crate::syntax::text::{count_digits, fields, is_blank, names_columns, point, without_comment};
 
 /// Something that a line of an answer says.
 #[derive(Clone, Debug, PartialEq, Eq)]

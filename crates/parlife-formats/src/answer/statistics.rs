@@ -2,7 +2,7 @@
 
 use parlife_model::Grid;
 
-use crate::text::{integer, whole_number, without_comment};
+use crate::syntax::text::{integer, whole_number, without_comment};
 
 /// A figure in a summary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,19 +7,19 @@ mod numbers;
 
 use parlife_model::{Error, Result, quote, refuse};
 
-use super::comments::is_preamble;
-use super::format::Format;
-use super::input::Input;
-use super::netpbm::{Kind, SIGNATURE_LENGTH};
-use super::options::{Alive, ReadOptions};
-use super::row_reader::count_cells;
-use super::sample::Sample;
-use super::symbols::{STANDARD_LIVE, Symbols, is_drawn, is_surely_live, picture_start};
-use super::text::{
+use crate::decode::row_reader::count_cells;
+use crate::formats::netpbm::{Kind, SIGNATURE_LENGTH};
+use crate::formats::{dblife, macrocell, mcell, npy, rle};
+use crate::metadata::format::Format;
+use crate::metadata::options::{Alive, ReadOptions};
+use crate::stream::input::Input;
+use crate::stream::sample::Sample;
+use crate::syntax::comments::is_preamble;
+use crate::syntax::symbols::{STANDARD_LIVE, Symbols, is_drawn, is_surely_live, picture_start};
+use crate::syntax::text::{
     directive, fields, is_bang_comment, is_blank, is_numeric, names_columns, strip_key, two_fields,
     without_comment,
 };
-use super::{dblife, macrocell, mcell, npy, rle};
 
 /// The beginnings of files that are often mistaken for patterns.
 const STRANGERS: &[(&[u8], &str)] = &[

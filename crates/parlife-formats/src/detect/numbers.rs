@@ -2,12 +2,12 @@
 
 use parlife_model::{Error, Result};
 
-use crate::format::Format;
-use crate::row_reader::count_cells;
-use crate::rows::data_lines;
-use crate::sample::Sample;
-use crate::symbols::is_drawn;
-use crate::text::{fields, two_fields, whole_number, without_comment};
+use crate::decode::row_reader::count_cells;
+use crate::formats::rows::data_lines;
+use crate::metadata::format::Format;
+use crate::stream::sample::Sample;
+use crate::syntax::symbols::is_drawn;
+use crate::syntax::text::{fields, two_fields, whole_number, without_comment};
 
 /// The lines that show a format: the longest header, and one more.
 const TELLING_LINES: usize = 4;

@@ -1,0 +1,8 @@
+//! The parts that readers are made of.
+
+pub(crate) mod canvas;
+pub(crate) mod decoder;
+pub(crate) mod drawing;
+pub(crate) mod memory;
+pub(crate) mod packing;
+pub(crate) mod row_reader;

@@ -1,0 +1,4 @@
+//! The parts that writers are made of.
+
+pub(crate) mod encoder;
+pub(crate) mod raster;

@@ -1,0 +1,106 @@
+//! Writing every cell of a rectangle, eight cells at a time.
+
+use parlife_model::{Rect, Result, Span};
+
+use crate::encode::encoder::Encoder;
+use crate::stream::output::Output;
+
+/// The lowest bit of each byte.
+pub(crate) const ONES: u64 = 0x0101_0101_0101_0101;
+
+/// Byte `i` of entry `n` is all ones if bit `i` of `n` is set.
+static SPREAD: [u64; 256] = {
+    let (mut table, mut n) = ([0; 256], 1);
+    while n < 256 {
+        table[n] = table[n / 2] << 8 | ((n as u64 % 2) * 0xFF);
+        n += 1;
+    }
+    table
+};
+
+/// How cells are spelled.
+#[derive(Clone, Copy)]
+pub(crate) enum Pixels {
+    /// A byte a cell.
+    Bytes { dead: u8, live: u8 },
+    /// A bit a cell, the leftmost highest.
+    Bits,
+}
+
+/// Fills in the dead cells between sorted spans. It holds one word, however long a row is.
+pub(crate) struct RasterEncoder {
+    area: Rect,
+    pixels: Pixels,
+    row_end: &'static str,
+    /// The first cell not yet written, and the 64 cells from there on as far as they are known.
+    x: u64,
+    y: u64,
+    word: u64,
+}
+
+impl RasterEncoder {
+    pub(crate) fn new(area: Rect, pixels: Pixels, row_end: &'static str) -> Self {
+        Self {
+            area,
+            pixels,
+            row_end,
+            x: area.x,
+            y: area.y,
+            word: 0,
+        }
+    }
+
+    #[inline]
+    fn write_word(&mut self, output: &mut Output<'_>) -> Result<()> {
+        let (word, count) = (
+            std::mem::take(&mut self.word),
+            (self.area.right() - self.x).min(64),
+        );
+        self.x += count;
+        match self.pixels {
+            Pixels::Bytes { dead, live } => {
+                let (dead, change) = (ONES * u64::from(dead), ONES * u64::from(dead ^ live));
+                let mut bytes = [0; 64];
+                for (eight, cells) in bytes.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
+                    *eight = (dead ^ change & SPREAD[usize::from(cells)]).to_le_bytes();
+                }
+                output.put_start(bytes, count as usize)
+            }
+            Pixels::Bits => output.put_start(
+                word.reverse_bits().to_be_bytes(),
+                count.div_ceil(8) as usize,
+            ),
+        }
+    }
+
+    fn write_rows_above(&mut self, y: u64, output: &mut Output<'_>) -> Result<()> {
+        while self.y < y {
+            while self.x < self.area.right() {
+                self.write_word(output)?;
+            }
+            output.put(self.row_end)?;
+            (self.x, self.y) = (self.area.x, self.y + 1);
+        }
+        Ok(())
+    }
+}
+
+impl Encoder for RasterEncoder {
+    fn put(&mut self, span: Span<'_>, output: &mut Output<'_>) -> Result<()> {
+        let Some(columns) = span.extent() else {
+            return Ok(());
+        };
+        self.write_rows_above(span.y, output)?;
+        loop {
+            self.word |= span.word_at(self.x);
+            if self.x + 64 >= columns.end {
+                return Ok(());
+            }
+            self.write_word(output)?;
+        }
+    }
+
+    fn finish(&mut self, output: &mut Output<'_>) -> Result<()> {
+        self.write_rows_above(self.area.bottom(), output)
+    }
+}

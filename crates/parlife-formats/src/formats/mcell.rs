@@ -1,0 +1,155 @@
+//! `mcell`: the files of the program MCell, with two states.
+//!
+//! ```text
+//! #MCell 4.20
+//! #RULE 23/3
+//! #BOARD 60x40
+//! #WRAP 1
+//! #L .A$..A$3A
+//! ```
+//!
+//! On a board the live cells are centred, so their runs are held until the last one is known.
+
+use parlife_model::{Edges, Grid, Rect, Result, quote, refuse};
+
+use crate::decode::canvas::{Canvas, Origin};
+use crate::decode::decoder::{Decoder, Opened};
+use crate::decode::memory::push_within;
+use crate::metadata::header::{Header, RuleSource};
+use crate::metadata::options::ReadOptions;
+use crate::stream::input::Input;
+use crate::syntax::comments::is_preamble;
+use crate::syntax::rule_text::read_rule_field;
+use crate::syntax::runs::{check_live_run, next_run};
+use crate::syntax::text::{fields, is_blank, side, strip_key};
+
+pub(crate) fn is_signature(line: &[u8]) -> bool {
+    strip_key(line.trim_ascii_start(), "#MCell").is_some()
+}
+
+pub(crate) fn open(
+    input: &mut Input<'_>,
+    mut header: Header,
+    options: &ReadOptions,
+) -> Result<Opened> {
+    while input
+        .line()?
+        .is_some_and(|line| is_preamble(line) && !is_signature(line))
+    {
+        input.skip_line()?;
+    }
+    if !input.line()?.is_some_and(is_signature) {
+        refuse!("the input does not begin with #MCell, as an MCell file does");
+    }
+    let mut pattern = Pattern::default();
+    let mut edges = Edges::Dead;
+    while let Some(line) = input.line()? {
+        let indentation = line.len() - line.trim_ascii_start().len();
+        let line = line.trim_ascii();
+        let mut words = line.splitn(2, u8::is_ascii_whitespace);
+        let key = words.next().unwrap_or_default().to_ascii_uppercase();
+        let value = words.next().unwrap_or_default().trim_ascii();
+        match &key[..] {
+            b"#L" => {
+                input.consume(indentation + key.len());
+                pattern.read_runs(input, options.max_memory)?;
+            }
+            // `#GOLLY` comes first, and names a rule that MCell spells in a way of its own.
+            b"#GOLLY" | b"#RULE" if header.rule_source != RuleSource::Field => {
+                read_rule_field(value, &mut header)?;
+            }
+            b"#BOARD" => pattern.board = Some(read_board(value)?),
+            b"#WRAP" => edges = read_wrap(value)?,
+            _ if is_blank(line) => {}
+            _ => refuse!("expected a line that starts with '#', not {}", quote(line)),
+        }
+        input.skip_line()?;
+    }
+    if let Some((width, height)) = pattern.board {
+        header.grid = Some(Grid::new(width, height, edges)?);
+    }
+    Ok((header, Box::new(pattern)))
+}
+
+fn read_board(text: &[u8]) -> Result<(u64, u64)> {
+    let sides: Vec<_> = text.split(|byte| b"xX".contains(byte)).collect();
+    let [width, height] = sides[..] else {
+        refuse!("bad board {}: expected one such as 60x40", quote(text))
+    };
+    Ok((side(width, "width")?, side(height, "height")?))
+}
+
+fn read_wrap(text: &[u8]) -> Result<Edges> {
+    match fields(text).next() {
+        Some(b"0") => Ok(Edges::Dead),
+        Some(b"1") => Ok(Edges::Wrap),
+        _ => refuse!("#WRAP needs 0 or 1, not {}", quote(text)),
+    }
+}
+
+#[derive(Default)]
+struct Pattern {
+    board: Option<(u64, u64)>,
+    /// The runs of live cells, each one row high.
+    runs: Vec<Rect>,
+    /// Where the next run starts.
+    x: u64,
+    y: u64,
+}
+
+impl Pattern {
+    fn read_runs(&mut self, input: &mut Input<'_>, max_memory: Option<u64>) -> Result<()> {
+        while let Some((length, letter)) = next_run(input)? {
+            match letter {
+                b'.' => self.x = self.x.saturating_add(length),
+                b'$' => {
+                    self.x = 0;
+                    self.y = self.y.saturating_add(length);
+                }
+                b'A' => {
+                    check_live_run(length)?;
+                    let run = Rect {
+                        x: self.x,
+                        y: self.y,
+                        width: length,
+                        height: 1,
+                    };
+                    push_within(&mut self.runs, run, max_memory)?;
+                    self.x = run.right();
+                }
+                _ => return Err(input.unexpected("'.', 'A', '$' or a count, for two states")),
+            }
+            input.consume(1);
+        }
+        Ok(())
+    }
+
+    /// Where the first row starts, counted from the middle of the grid.
+    fn corner(&self) -> (i64, i64) {
+        let bounds = self.runs.iter().copied().reduce(Rect::union);
+        let Some(((width, height), bounds)) = self.board.zip(bounds) else {
+            return (0, 0);
+        };
+        let start = |side: u64, extent: u64| {
+            let margin = (side + 1).saturating_sub(extent) / 2;
+            margin as i64 - (side / 2) as i64
+        };
+        (start(width, bounds.width), start(height, bounds.height))
+    }
+}
+
+impl Decoder for Pattern {
+    fn origin(&self) -> Origin {
+        Origin::Centre
+    }
+
+    fn decode(&mut self, _: &mut Input<'_>, _: &Header, canvas: &mut Canvas<'_, '_>) -> Result<()> {
+        let (left, top) = self.corner();
+        for run in &self.runs {
+            let x = left.saturating_add_unsigned(run.x);
+            let y = top.saturating_add_unsigned(run.y);
+            canvas.fill(x, y, run.width)?;
+        }
+        Ok(())
+    }
+}

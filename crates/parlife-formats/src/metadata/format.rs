@@ -1,0 +1,310 @@
+//! The names of the formats, and what each can hold.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use parlife_model::{Edges, Error, Grid, Rect, Result, Rule, quote, refuse};
+use serde::{Deserialize, Serialize};
+
+/// The largest file that is written cell by cell, dead ones included. A vast, nearly empty grid
+/// costs nothing to simulate, so without a limit a slip of the hand would fill the disk.
+const MAX_RASTER_BYTES: u128 = 1 << 38;
+
+/// The most cells that are spelled out unasked, where nearly all of them are dead.
+const LARGEST_SPARSE_PICTURE: u128 = 1 << 26;
+
+/// A picture is sparse if it has more than this many cells for each live one.
+const SPARSE: u128 = 100;
+
+/// A way to store cells in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Width, height, cycles, then `x, y` pairs: a torus.
+    Coords,
+    /// The live cells, then the summary.
+    Listing,
+    /// Four lines of statistics.
+    Summary,
+    /// `N M`, then N rows of N digits: a grid with a dead border, and M cycles.
+    Matrix,
+    /// A rectangle of digits or of two symbols, alone or below its size.
+    Rows,
+    /// `x, y` pairs alone.
+    Pairs,
+    /// Golly's extended run-length encoding.
+    Rle,
+    /// Plaintext: rows of `.` and `O`.
+    Cells,
+    /// Life 1.05: blocks of `.` and `*`.
+    Life105,
+    /// Life 1.06: `x y` pairs.
+    Life106,
+    /// Golly's macrocell quadtree, which is only read.
+    Macrocell,
+    /// David Bell's rows of counted `.` and `O`, which are only read.
+    Dblife,
+    /// The files of the program MCell, which are only read.
+    Mcell,
+    /// A two-dimensional NumPy array.
+    Npy,
+    /// A Netpbm bitmap.
+    Pbm,
+    /// A Netpbm grey image with only black and white pixels.
+    Pgm,
+    /// A picture, which a [`Writer`](crate::Writer) does not draw.
+    Png,
+    /// An animation, which a [`Writer`](crate::Writer) does not draw.
+    Gif,
+    /// Nothing at all.
+    None,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: [Self; 19] = [
+        Self::Coords,
+        Self::Listing,
+        Self::Summary,
+        Self::Matrix,
+        Self::Rows,
+        Self::Pairs,
+        Self::Rle,
+        Self::Cells,
+        Self::Life105,
+        Self::Life106,
+        Self::Macrocell,
+        Self::Dblife,
+        Self::Mcell,
+        Self::Npy,
+        Self::Pbm,
+        Self::Pgm,
+        Self::Png,
+        Self::Gif,
+        Self::None,
+    ];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coords => "coords",
+            Self::Listing => "listing",
+            Self::Summary => "summary",
+            Self::Matrix => "matrix",
+            Self::Rows => "rows",
+            Self::Pairs => "pairs",
+            Self::Rle => "rle",
+            Self::Cells => "cells",
+            Self::Life105 => "life105",
+            Self::Life106 => "life106",
+            Self::Macrocell => "mc",
+            Self::Dblife => "dblife",
+            Self::Mcell => "mcell",
+            Self::Npy => "npy",
+            Self::Pbm => "pbm",
+            Self::Pgm => "pgm",
+            Self::Png => "png",
+            Self::Gif => "gif",
+            Self::None => "none",
+        }
+    }
+
+    /// The format that a file's extension names, looking past `.gz`.
+    ///
+    /// ```
+    /// use parlife_formats::Format;
+    ///
+    /// assert_eq!(Format::from_path("gun.RLE.gz".as_ref()), Some(Format::Rle));
+    /// assert_eq!(Format::from_path("gun.lif".as_ref()), Some(Format::Life106));
+    /// assert_eq!(Format::from_path("gun.txt".as_ref()), None);
+    /// ```
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let path = if Self::is_gzip_path(path) {
+            Path::new(path.file_stem()?)
+        } else {
+            path
+        };
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "lif" | "life" => Some(Self::Life106),
+            "mcl" => Some(Self::Mcell),
+            "none" => None,
+            extension => extension.parse().ok(),
+        }
+    }
+
+    /// Refuses a name whose extension promises a picture or a packing that parlife does not write.
+    pub fn check_path(path: &Path) -> Result<()> {
+        let extension = path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_ascii_lowercase();
+        let instead = match extension.as_str() {
+            "bmp" | "jpeg" | "jpg" | "pdf" | "svg" | "tif" | "tiff" | "webp" => "png",
+            "avi" | "mov" | "mp4" | "webm" => "gif",
+            "bz2" | "xz" | "zip" | "zst" => "gz",
+            "npz" => "npy",
+            _ => return Ok(()),
+        };
+        refuse!("parlife writes no .{extension} files: use .{instead}")
+    }
+
+    /// Whether a file's name ends in `.gz`.
+    pub fn is_gzip_path(path: &Path) -> bool {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+    }
+
+    /// Whether a [`Reader`](crate::Reader) reads it.
+    pub fn is_readable(self) -> bool {
+        !matches!(
+            self,
+            Self::Listing | Self::Summary | Self::Png | Self::Gif | Self::None
+        )
+    }
+
+    /// Whether parlife writes it.
+    pub fn is_writable(self) -> bool {
+        !matches!(self, Self::Macrocell | Self::Dblife | Self::Mcell)
+    }
+
+    /// Whether it has a digit or a pixel for every cell of the grid.
+    pub(crate) fn spells_out_grid(self) -> bool {
+        matches!(
+            self,
+            Self::Matrix | Self::Rows | Self::Npy | Self::Pbm | Self::Pgm
+        )
+    }
+
+    /// The format of a run's result when the input had this one.
+    pub fn default_result(self, grid: Grid, rule: Rule) -> Self {
+        match self {
+            Self::Coords => Self::Listing,
+            Self::Matrix => Self::Rows,
+            Self::Cells | Self::Life105 | Self::Life106 if grid != Grid::PLANE => Self::Rle,
+            Self::Cells | Self::Life106 if rule != Rule::LIFE => Self::Rle,
+            _ => self.default_conversion(),
+        }
+    }
+
+    /// The format of a conversion's result when the input had this one.
+    pub fn default_conversion(self) -> Self {
+        if self.is_writable() { self } else { Self::Rle }
+    }
+
+    /// For a result whose format nobody chose: this one, or `rle` if this one would spell out a
+    /// huge `area` for the sake of a small `population`.
+    pub fn unless_huge(self, area: Rect, population: u64) -> Self {
+        let is_picture = self == Self::Cells || self.spells_out_grid();
+        let is_sparse = area.cells() > SPARSE * u128::from(population);
+        if is_picture && is_sparse && area.cells() > LARGEST_SPARSE_PICTURE {
+            Self::Rle
+        } else {
+            self
+        }
+    }
+
+    /// Whether it shows the totals and the population of a [`Description`](crate::Description).
+    pub fn shows_births(self) -> bool {
+        matches!(self, Self::Listing | Self::Summary)
+    }
+
+    /// Whether writing it needs the bounds of a [`Description`](crate::Description).
+    pub fn needs_bounds(self) -> bool {
+        matches!(self, Self::Rle | Self::Cells | Self::Life105)
+    }
+
+    /// Whether a [`Writer`](crate::Writer) has to be given the cells.
+    pub fn needs_cells(self) -> bool {
+        !matches!(self, Self::Summary | Self::None)
+    }
+
+    /// Refuses a grid that this format cannot be written for, so that no run is wasted.
+    pub fn check_writable(self, grid: Grid) -> Result<()> {
+        if !self.is_writable() {
+            refuse!("{self} can be read but not written: use rle");
+        }
+        if self != Self::Coords && !self.spells_out_grid() {
+            return Ok(());
+        }
+        let Some((width, height)) = grid.size() else {
+            refuse!("{self} needs a bounded grid, not {grid}: give the grid a size, or use rle")
+        };
+        if self == Self::Matrix && width != height {
+            refuse!("matrix needs a square grid, not {grid}: use rows or coords");
+        }
+        if self.spells_out_grid() {
+            self.check_raster(width, height)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses to write a job that would be another than was stated. `coords` always means Life
+    /// on a torus, and `matrix` Life inside a dead border.
+    ///
+    /// ```
+    /// use parlife_formats::Format;
+    /// use parlife_model::{Edges, Rule};
+    ///
+    /// assert!(Format::Coords.check_job(Some(Edges::Dead), Rule::LIFE).is_err());
+    /// assert!(Format::Coords.check_job(None, Rule::LIFE).is_ok());
+    /// ```
+    pub fn check_job(self, stated_edges: Option<Edges>, rule: Rule) -> Result<()> {
+        match (self, stated_edges) {
+            (Self::Coords, Some(Edges::Dead)) => refuse!(
+                "a coords job wraps around, and this grid has a dead border: \
+                 use rle to keep it, or give --edges wrap"
+            ),
+            (Self::Matrix, Some(Edges::Wrap)) => refuse!(
+                "a matrix job has a dead border, and this grid wraps around: \
+                 use rle to keep that, or give --edges dead"
+            ),
+            (Self::Coords | Self::Matrix, _) if rule != Rule::LIFE => refuse!(
+                "a {self} job is always Life, and the rule is {rule}: \
+                 use rle to keep it, or give --rule B3/S23"
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a rectangle that is too large to spell out.
+    pub(crate) fn check_raster(self, width: u64, height: u64) -> Result<()> {
+        let row = if self == Self::Pbm {
+            width.div_ceil(8)
+        } else {
+            width
+        };
+        if u128::from(row) * u128::from(height) > MAX_RASTER_BYTES {
+            refuse!(
+                "{self} spells out dead cells, so {width} x {height} cells would pass its limit of {} GiB: \
+                 use rle or listing",
+                MAX_RASTER_BYTES >> 30
+            );
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|format| format.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                let names = Self::ALL.map(Self::name).join(", ");
+                Error::Invalid(format!(
+                    "unknown format {}: the formats are {names}",
+                    quote(name)
+                ))
+            })
+    }
+}

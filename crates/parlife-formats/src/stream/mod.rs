@@ -1,0 +1,5 @@
+//! Bytes in and out: buffers, gzip, and line ends.
+
+pub(crate) mod input;
+pub(crate) mod output;
+pub(crate) mod sample;
