@@ -1,0 +1,24 @@
+//! The work that is timed. A new group is a file like `cores.rs`, and a line in each list here.
+
+mod cores;
+mod dense;
+mod files;
+mod gpu;
+mod jobs;
+mod long;
+mod memory;
+mod patterns;
+
+use crate::row::Group;
+
+/// In the order of the table.
+pub(crate) const ALL: &[Group] = &[
+    dense::GROUP,
+    cores::GROUP,
+    gpu::GROUP,
+    jobs::GROUP,
+    patterns::GROUP,
+    long::GROUP,
+    files::GROUP,
+    memory::GROUP,
+];
