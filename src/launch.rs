@@ -50,12 +50,7 @@ fn run_rank(
     match Cluster::run(communicator, job) {
         Err(_) if !is_root => Ok(()),
         // The amounts in this message are one rank's.
-        Err(error)
-            if matches!(
-                error.downcast_ref(),
-                Some(Error::Memory { .. } | Error::DeviceMemory { .. })
-            ) =>
-        {
+        Err(error) if error.downcast_ref().and_then(Error::shortfall).is_some() => {
             Err(error.context("rank 0"))
         }
         outcome => outcome,

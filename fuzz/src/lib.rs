@@ -95,7 +95,7 @@ fn sink(grid: Grid) -> impl FnMut(Span<'_>) -> Result<()> {
         needed += size_of_val(span.bits) as u128;
         if needed > MAX_MEMORY.into() {
             let available = MAX_MEMORY;
-            return Err(Error::Memory { needed, available });
+            return Err(Error::memory(needed, available));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::PathBuf;
 
-use parlife_model::{Error, Result};
+use parlife_model::{Error, ErrorKind, Result};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -47,9 +47,10 @@ impl Cluster {
             standard_output: invocation.standard_output.map(show),
         });
         match self.broadcast(descriptions.as_deref().map(first_difference)) {
-            Some(difference) => Err(Error::Invalid(format!(
-                "the ranks share one job, but {difference}"
-            ))),
+            Some(difference) => Err(Error::new(
+                ErrorKind::Invalid,
+                format!("the ranks share one job, but {difference}"),
+            )),
             None => Ok(()),
         }
     }
@@ -127,10 +128,8 @@ mod tests {
         });
         for outcome in outcomes {
             // A rank may hear of another's failure before it comes to its own.
-            let cause = match outcome.unwrap_err() {
-                parlife_model::Error::Rank { cause, .. } => cause,
-                own => own.to_string(),
-            };
+            let error = outcome.unwrap_err();
+            let cause = error.cause();
             assert_eq!(
                 cause,
                 "the ranks share one job, but rank 0 was given --seed 0, and rank 2 --seed 1"

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::PoisonError;
 
-use parlife_model::Error;
+use parlife_model::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
 use crate::collective::Silence;
@@ -24,7 +24,7 @@ impl Cluster {
     ///
     /// A job reports an error as it would on one process, by returning it. The other ranks are then
     /// told, as they are of a panic. Each unwinds from the next place where it would have waited,
-    /// so that its destructors run, and gets [`Error::Rank`] from this function. So if any rank
+    /// so that its destructors run, and gets [`ErrorKind::Rank`] from this function. So if any rank
     /// fails they all return an error, and the caller need print only rank 0's.
     ///
     /// A job must not swallow an error from a collective method, since the others may still be in
@@ -51,7 +51,9 @@ impl Cluster {
         };
         match (result, cluster.close(failure)) {
             (Some(Err(error)), _) => Err(error),
-            (_, Some(Failure { rank, cause })) => Err(Error::Rank { rank, cause }.into()),
+            (_, Some(Failure { rank, cause })) => {
+                Err(Error::new(ErrorKind::Rank, cause).on_rank(rank).into())
+            }
             (result, None) => result.expect("a job that unwound has a failure"),
         }
     }

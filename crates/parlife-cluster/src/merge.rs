@@ -64,7 +64,7 @@ impl Cluster {
                 }
                 if dismissed {
                     // Any error stops the source.
-                    return Err(Error::Invalid(String::new()));
+                    return Err(Error::stopped());
                 }
             }
             Ok(())

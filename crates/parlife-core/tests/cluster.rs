@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parlife_core::cluster::{Cluster, Workload};
 use parlife_core::engine::Processor;
 use parlife_core::{
-    CellHash, Edges, Error, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals,
+    CellHash, Edges, Error, ErrorKind, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -312,7 +312,7 @@ fn a_sink_may_stop_early() {
     compare(torus(4000, 3000), Rule::LIFE, &[2, 3], |life| {
         life.fill(Soup::new(0.001, 1)?)?;
         let _ = life.for_each_span(life.grid().area(), &mut |_| {
-            Err(Error::Invalid("enough".into()))
+            Err(Error::new(ErrorKind::Invalid, "enough"))
         });
         Ok(())
     });
@@ -353,7 +353,7 @@ fn a_soup_in_the_corner_of_a_vast_torus_is_shared() {
     // The limit is too small for a rank that ever held all the cells.
     assert!(matches!(
         job(&Cluster::solo(), 0),
-        Err(Error::Memory { .. })
+        Err(error) if error.kind() == ErrorKind::Memory
     ));
     let ranks = Cluster::on_threads(4, |cluster| job(cluster, 120));
     let ranks: Vec<_> = ranks.into_iter().map(Result::unwrap).collect();
@@ -472,7 +472,7 @@ fn an_error_on_any_rank_at_any_point_stops_them_all() {
                     let now = cluster.rank() == culprit
                         && reached.fetch_add(1, Ordering::Relaxed) == point;
                     if now {
-                        Err(Error::Invalid("trouble".into()))
+                        Err(Error::new(ErrorKind::Invalid, "trouble"))
                     } else {
                         Ok(())
                     }
@@ -501,7 +501,7 @@ fn a_panic_stops_them_all() {
 fn the_lowest_of_several_failures_is_reported() {
     let messages = failures(|cluster| match cluster.rank() {
         0 | 1 => troubled_job(cluster, || Ok(())),
-        rank => Err(Error::Invalid(format!("trouble {rank}"))),
+        rank => Err(Error::new(ErrorKind::Invalid, format!("trouble {rank}"))),
     });
     assert_eq!(
         messages,

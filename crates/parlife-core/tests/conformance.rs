@@ -12,7 +12,7 @@ use harness::{
     BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells,
 };
 use parlife_core::engine::{self, Engine, HALO, Processor};
-use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
+use parlife_core::{Edges, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -368,20 +368,20 @@ fn what_cannot_fit_is_refused() {
         .unwrap()
         .fill(soup(0.5, 0));
     assert!(
-        matches!(refusal, Err(Error::Memory { needed, available: 0x10_0000 }) if needed > 1 << 117)
+        matches!(refusal.unwrap_err().shortfall(), Some(parlife_core::Shortfall { needed, available: 0x10_0000 }) if needed > 1 << 117)
     );
     assert!(matches!(
         Simulation::new(vast, Rule::from_masks(1, 0), &small),
-        Err(Error::Memory { .. })
+        Err(error) if error.kind() == ErrorKind::Memory
     ));
 
     let mut explosion = Simulation::new(vast, Rule::from_masks(1 << 1, 0x1FF), &small).unwrap();
     explosion.set_cells([(0, 0)]).unwrap();
     assert!(matches!(
         explosion.advance(1_000_000),
-        Err(Error::Memory { .. })
+        Err(error) if error.kind() == ErrorKind::Memory
     ));
-    assert!(matches!(explosion.advance(1), Err(Error::Memory { .. })));
+    assert!(matches!(explosion.advance(1), Err(error) if error.kind() == ErrorKind::Memory));
 }
 
 #[test]

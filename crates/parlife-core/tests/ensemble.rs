@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use parlife_core::cluster::Cluster;
 use parlife_core::ensemble::{Conditions, Ensemble, Fate, Outcome};
 use parlife_core::reference::Reference;
-use parlife_core::{Cycle, Edges, Error, Grid, Isa, Result, Rule, Settings, Simulation, Soup};
+use parlife_core::{Cycle, Edges, ErrorKind, Grid, Isa, Result, Rule, Settings, Simulation, Soup};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -265,7 +265,7 @@ fn a_grid_that_cannot_fit_is_refused_before_any_run() {
     let outcome = ensemble.run(&Cluster::solo(), &settings(Isa::best(), 1), |_| {
         panic!("a run was made")
     });
-    assert!(matches!(outcome, Err(Error::Memory { .. })));
+    assert!(matches!(outcome, Err(error) if error.kind() == ErrorKind::Memory));
 }
 
 #[test]

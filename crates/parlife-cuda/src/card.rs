@@ -96,10 +96,7 @@ impl Buffer {
                 address,
                 bytes,
             }),
-            None => Err(Error::DeviceMemory {
-                needed: bytes.into(),
-                available: driver.free_memory()?,
-            }),
+            None => Err(Error::device_memory(bytes.into(), driver.free_memory()?)),
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parlife_cpu::tiles::CpuEngine;
 use parlife_model::engine::{Engine, Tally};
-use parlife_model::{CellHash, Edges, Error, Grid, Rect, Result, Settings, Soup, Span};
+use parlife_model::{CellHash, Edges, Error, ErrorKind, Grid, Rect, Result, Settings, Soup, Span};
 
 use crate::card::Card;
 use crate::driver::WARP;
@@ -44,7 +44,7 @@ pub(crate) fn check(card: &Arc<Card>, job: Job, layout: Layout) -> Result<()> {
         sound &= agrees(card, job, layout, grid, generations)?;
     }
     sound.then_some(()).ok_or_else(|| {
-        Error::Device(format!(
+        Error::new(ErrorKind::Device, format!(
             "the GPU and the CPU disagree about {grid} under {}, so the GPU cannot be trusted: run on the CPU, \
              and please report this with the output of nvidia-smi",
             job.rule

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_uint, c_void};
 use std::ptr::null_mut;
 
-use parlife_model::{Error, Result};
+use parlife_model::{Error, ErrorKind, Result};
 
 use crate::driver::{BLOCK, Driver, ENTRY, Function};
 use crate::libcuda::{self, DEFAULT_STREAM, Handle, Libcuda, Status};
@@ -23,10 +23,10 @@ pub(crate) struct Cuda {
 
 impl Cuda {
     pub(crate) fn open(local_rank: usize) -> Result<Self> {
-        let driver = Libcuda::load().ok_or_else(|| Error::Device(NO_DRIVER.into()))?;
+        let driver = Libcuda::load().ok_or_else(|| Error::new(ErrorKind::Device, NO_DRIVER))?;
         let started = |status| match status {
-            Status::STUB_LIBRARY => Err(Error::Device(NO_DRIVER.into())),
-            Status::NO_DEVICE => Err(Error::Device(NO_DEVICE.into())),
+            Status::STUB_LIBRARY => Err(Error::new(ErrorKind::Device, NO_DRIVER)),
+            Status::NO_DEVICE => Err(Error::new(ErrorKind::Device, NO_DEVICE)),
             _ => check(driver, "start", status),
         };
         let mut count = 0;
@@ -36,7 +36,7 @@ impl Cuda {
             started((driver.device_count)(&mut count))?;
         }
         if count == 0 {
-            return Err(Error::Device(NO_DEVICE.into()));
+            return Err(Error::new(ErrorKind::Device, NO_DEVICE));
         }
         let ordinal = (local_rank % count as usize) as i32;
         let mut device = 0;
@@ -50,10 +50,13 @@ impl Cuda {
         let major = attribute(libcuda::COMPUTE_CAPABILITY_MAJOR)?;
         let minor = attribute(libcuda::COMPUTE_CAPABILITY_MINOR)?;
         if major < OLDEST_ARCHITECTURE {
-            return Err(Error::Device(format!(
-                "GPU {ordinal} is too old: its compute capability is {major}.{minor}, and \
+            return Err(Error::new(
+                ErrorKind::Device,
+                format!(
+                    "GPU {ordinal} is too old: its compute capability is {major}.{minor}, and \
                  {OLDEST_ARCHITECTURE}.0 is needed"
-            )));
+                ),
+            ));
         }
         let mut context = 0;
         // SAFETY: the driver gave this device, and writes one handle.
@@ -78,11 +81,14 @@ fn check(driver: &Libcuda, task: &str, status: Status) -> Result<()> {
     if status == Status::SUCCESS {
         return Ok(());
     }
-    Err(Error::Device(format!(
-        "the GPU failed to {task}: {} (CUDA error {})",
-        driver.describe(status),
-        status.0
-    )))
+    Err(Error::new(
+        ErrorKind::Device,
+        format!(
+            "the GPU failed to {task}: {} (CUDA error {})",
+            driver.describe(status),
+            status.0
+        ),
+    ))
 }
 
 impl Driver for Cuda {

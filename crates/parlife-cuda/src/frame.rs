@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use parlife_model::{Error, Rect, Result};
+use parlife_model::{Error, ErrorKind, Rect, Result};
 
 use crate::card::{Buffer, Card};
 
@@ -63,8 +63,9 @@ impl Frame {
     pub(crate) fn new(card: &Arc<Card>, part: Rect) -> Result<Self> {
         let area = Self::around(part);
         if area.height > LONGEST || area.width / 8 > LONGEST {
-            return Err(Error::Device(
-                "the GPU engine holds at most 2^34 columns and 2^31 rows".into(),
+            return Err(Error::new(
+                ErrorKind::Device,
+                "the GPU engine holds at most 2^34 columns and 2^31 rows",
             ));
         }
         Ok(Self {

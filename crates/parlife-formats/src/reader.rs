@@ -59,7 +59,10 @@ impl<'a> Reader<'a> {
             Format::Rows | Format::Cells | Format::Pbm | Format::Pgm
         );
         if options.alive.is_some() && !has_look {
-            refuse!("--alive is for rows, cells, pbm and pgm, and the input is {format}");
+            refuse!(
+                Invalid,
+                "--alive is for rows, cells, pbm and pgm, and the input is {format}"
+            );
         }
         let opened = open_format(&mut input, format, options);
         let (mut header, decoder) = opened.map_err(|error| input.locate(error))?;
@@ -95,7 +98,7 @@ impl<'a> Reader<'a> {
         if let needed @ 1.. = self.header.memory {
             let available = self.max_memory.unwrap_or_else(machine::available_memory);
             if needed > available.into() {
-                return Err(Error::Memory { needed, available });
+                return Err(Error::memory(needed, available));
             }
         }
         let max_memory = self.max_memory.unwrap_or(u64::MAX);
@@ -133,7 +136,7 @@ fn open_format(input: &mut Input<'_>, format: Format, options: &ReadOptions) -> 
         Format::Npy => npy::open(input, header),
         Format::Pbm | Format::Pgm => netpbm::open(input, header, options),
         Format::Listing | Format::Summary | Format::Png | Format::Gif | Format::None => {
-            refuse!("{format} can be written but not read")
+            refuse!(Invalid, "{format} can be written but not read")
         }
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Writer<'a> {
             Format::Pgm => Some(Box::new(netpbm::begin_pgm(description, &mut output)?)),
             Format::None => None,
             Format::Macrocell | Format::Dblife | Format::Mcell | Format::Png | Format::Gif => {
-                refuse!("{format} is not written cell by cell")
+                refuse!(UnfitFormat, "{format} is not written cell by cell")
             }
         };
         let area = if format.needs_bounds() {
@@ -89,6 +89,7 @@ impl<'a> Writer<'a> {
         let inside = self.area.contains(columns.start, span.y) && columns.end <= self.area.right();
         if !inside || (span.y, columns.start) < self.next {
             refuse!(
+                Invalid,
                 "cell {}, {} reached the writer out of order or out of bounds",
                 columns.start,
                 span.y

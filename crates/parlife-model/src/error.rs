@@ -1,115 +1,239 @@
 //! What can go wrong.
 
+use std::fmt::{self, Display};
+use std::io;
+
 use bytesize::ByteSize;
 
-/// The result of anything in this crate that can fail.
+/// The result of anything in parlife that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an operation failed. The caller adds the name of a file that it opened itself.
-#[derive(Debug, thiserror::Error)]
+/// Why an operation failed.
+///
+/// An error has a [kind](Error::kind), for programs, and a [cause](Error::cause), for people. As it
+/// travels up, each layer adds the part of its place that only that layer knows: a reader the
+/// [line](Error::line), whoever opened the file its [name](Error::file), and a cluster the
+/// [rank](Error::rank). None of them changes the kind. The message is the place and then the
+/// cause, as in `gun.rle: line 3: a run count is zero`.
+///
+/// ```
+/// use parlife_model::{ErrorKind, Rule};
+///
+/// let error = "B2/S345/C4".parse::<Rule>().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::UnsupportedRule);
+/// assert!(error.in_file("wars.rle").to_string().starts_with("wars.rle: unsupported rule"));
+/// ```
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+/// Boxed, so that a `Result<()>` fits in a register: every span of cells returns one.
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    rank: Option<usize>,
+    file: Option<String>,
+    line: Option<u64>,
+    shortfall: Option<Shortfall>,
+    io_error: Option<io::Error>,
+}
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Error {
-    /// A fault at one place in the input.
-    #[error("line {line}: {cause}")]
-    Input {
-        /// The line, counted from 1.
-        line: u64,
-        /// What is wrong there.
-        cause: String,
-    },
-    /// A value or a request that parlife refuses.
-    #[error("{0}")]
-    Invalid(String),
-    /// The cells do not fit in the memory limit.
-    #[error("not enough memory: {}", shortfall(size(*needed), size((*available).into())))]
-    Memory {
-        /// The fewest bytes that would have let the operation go on.
-        needed: u128,
-        /// The limit, in bytes.
-        available: u64,
-    },
-    /// The cells do not fit in the memory of a GPU.
-    #[error("not enough GPU memory: at least {} needed, {} available", size(*needed), size((*available).into()))]
-    DeviceMemory {
-        /// The fewest bytes that would have let the operation go on.
-        needed: u128,
-        /// The bytes that were free.
-        available: u64,
-    },
+pub enum ErrorKind {
+    /// An argument makes no sense, alone or with the others: a density of 2, say.
+    Invalid,
+    /// The input is damaged, or breaks the rules of its format.
+    Malformed,
+    /// The input can be read in more than one way. The cause names the options that choose.
+    Ambiguous,
+    /// The rule is unknown, or of a family that parlife lacks, or cannot run on the grid.
+    UnsupportedRule,
+    /// The input is sound, but uses something else that parlife lacks, such as a twisted grid.
+    Unsupported,
+    /// A cell or a rectangle lies outside the grid.
+    OutsideGrid,
+    /// A number is past one of parlife's fixed limits, such as 2^60 for a side.
+    Limit,
+    /// The format cannot hold the cells, their grid or their rule. Another one can.
+    UnfitFormat,
+    /// The cells do not fit in the memory limit. See [`Error::shortfall`].
+    Memory,
+    /// The cells do not fit in the memory of a GPU. See [`Error::shortfall`].
+    DeviceMemory,
     /// A GPU is missing, unfit or faulty.
-    #[error("{0}")]
-    Device(String),
-    /// A rank of a cluster failed or panicked.
-    #[error("rank {rank}: {cause}")]
-    Rank {
-        /// The rank.
-        rank: usize,
-        /// Its message.
-        cause: String,
-    },
-    /// A file cannot be written, as was found before any work was done for it.
-    #[error("{name}: cannot write: {cause}")]
-    Unwritable {
-        /// The file, as the caller named it.
-        name: String,
-        /// What the system said.
-        cause: std::io::Error,
-    },
-    /// Reading or writing failed, in a file whose name is known.
-    #[error("{name}: {cause}")]
-    File {
-        /// The file, as the caller named it.
-        name: String,
-        /// What the system said.
-        cause: std::io::Error,
-    },
+    Device,
+    /// Another rank of the cluster failed or panicked.
+    Rank,
+    /// The system could not open, read or write a file. See [`Error::io_error`].
+    Io,
     /// A file holds other work, which would be lost. It is left as it was.
-    #[error("{name}: {cause}")]
-    Occupied {
-        /// The file, as the caller named it.
-        name: String,
-        /// What it holds, or lacks.
-        cause: String,
-    },
+    Occupied,
     /// One file was given for two uses, of which one would destroy the other.
-    #[error("the {first} and the {second} are the same file")]
-    SameFile {
-        /// One use, such as `input`.
-        first: &'static str,
-        /// The other.
-        second: &'static str,
-    },
-    /// Reading or writing failed.
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
+    SameFile,
+    /// The caller asked for the work to stop.
+    Stopped,
+}
+
+/// The amounts of an error about memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortfall {
+    /// The fewest bytes that would have let the operation go on.
+    pub needed: u128,
+    /// The bytes that it could have.
+    pub available: u64,
 }
 
 impl Error {
-    /// A failure to read or write the file of this name.
-    pub fn file(name: &str, cause: std::io::Error) -> Self {
-        Self::File {
-            name: name.into(),
-            cause,
-        }
+    /// An error that has no place yet.
+    #[cold]
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            cause: cause.into(),
+            rank: None,
+            file: None,
+            line: None,
+            shortfall: None,
+            io_error: None,
+        }))
     }
 
-    /// For cells that outgrow a limit. How far they would have grown is not known.
+    /// What a callback returns to stop the work that calls it.
+    pub fn stopped() -> Self {
+        Self::new(ErrorKind::Stopped, "stopped on request")
+    }
+
+    /// For cells that do not fit in the memory limit.
+    pub fn memory(needed: u128, available: u64) -> Self {
+        let (wanted, limit) = (size(needed), size(available.into()));
+        // A pattern that grows is stopped just past the limit, where both amounts round alike.
+        let bound = if wanted == limit {
+            "more than"
+        } else {
+            "at least"
+        };
+        let cause = format!("not enough memory: {bound} {wanted} needed, {limit} available");
+        let mut error = Self::new(ErrorKind::Memory, cause);
+        error.0.shortfall = Some(Shortfall { needed, available });
+        error
+    }
+
+    /// For cells that outgrow the memory limit. How far they would have grown is not known.
     pub fn past_limit(available: u64) -> Self {
-        Self::Memory {
-            needed: u128::from(available) + 1,
-            available,
-        }
+        Self::memory(u128::from(available) + 1, available)
+    }
+
+    /// For cells that do not fit in the memory of a GPU.
+    pub fn device_memory(needed: u128, available: u64) -> Self {
+        let (wanted, free) = (size(needed), size(available.into()));
+        let cause = format!("not enough GPU memory: at least {wanted} needed, {free} available");
+        let mut error = Self::new(ErrorKind::DeviceMemory, cause);
+        error.0.shortfall = Some(Shortfall { needed, available });
+        error
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The message without the rank, the file and the line.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// The rank that failed, if there are several.
+    pub fn rank(&self) -> Option<usize> {
+        self.0.rank
+    }
+
+    /// The file at fault, as the caller named it. A stream has a name such as `standard input`.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.0.line
+    }
+
+    /// The amounts, if the kind is [`ErrorKind::Memory`] or [`ErrorKind::DeviceMemory`].
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        self.0.shortfall
+    }
+
+    /// What the stream said, if the error came from reading or writing one.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io_error.as_ref()
+    }
+
+    /// Names the rank, unless one is named already.
+    pub fn on_rank(mut self, rank: usize) -> Self {
+        self.0.rank.get_or_insert(rank);
+        self
+    }
+
+    /// Names the file, unless one is named already.
+    pub fn in_file(mut self, name: impl Display) -> Self {
+        self.0.file.get_or_insert_with(|| name.to_string());
+        self
+    }
+
+    /// Names the line, unless one is named already.
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    /// Puts what was being done before the cause, as in `cannot read: permission denied`.
+    pub fn context(mut self, context: impl Display) -> Self {
+        self.0.cause = format!("{context}: {}", self.0.cause);
+        self
+    }
+
+    /// Puts what to do about it after the cause, as in `the file is in use: give another name`.
+    pub fn advise(mut self, advice: impl Display) -> Self {
+        self.0.cause = format!("{}: {advice}", self.0.cause);
+        self
     }
 }
 
-/// A pattern that grows is stopped just past the limit, where both amounts round alike.
-fn shortfall(needed: String, available: String) -> String {
-    let bound = if needed == available {
-        "more than"
-    } else {
-        "at least"
-    };
-    format!("{bound} {needed} needed, {available} available")
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(rank) = self.rank() {
+            write!(f, "rank {rank}: ")?;
+        }
+        if let Some(file) = self.file() {
+            write!(f, "{file}: ")?;
+        }
+        if let Some(line) = self.line() {
+            write!(f, "line {line}: ")?;
+        }
+        f.write_str(self.cause())
+    }
+}
+
+// It has no `source`, because the cause already quotes the system.
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    /// An error of parlife's own that has passed through `Read` or `Write` comes out as it went in.
+    #[cold]
+    fn from(error: io::Error) -> Self {
+        let io_error = match error.downcast::<Self>() {
+            Ok(own) => return own,
+            Err(io_error) => io_error,
+        };
+        let kind = match io_error.kind() {
+            io::ErrorKind::InvalidData => ErrorKind::Malformed,
+            _ => ErrorKind::Io,
+        };
+        let mut error = Self::new(kind, io_error.to_string());
+        error.0.io_error = Some(io_error);
+        error
+    }
 }
 
 fn size(bytes: u128) -> String {
@@ -119,11 +243,12 @@ fn size(bytes: u128) -> String {
     }
 }
 
-/// Returns from the function with an [`Error::Invalid`], formatted from the arguments.
+/// Returns from the function with an [`Error`]. The first argument names its [`ErrorKind`], and the
+/// others format its cause: `refuse!(Malformed, "node {number} is not defined")`.
 #[macro_export]
 macro_rules! refuse {
-    ($($message:tt)*) => {
-        return Err($crate::Error::Invalid(format!($($message)*)))
+    ($kind:ident, $($cause:tt)*) => {
+        return Err($crate::Error::new($crate::ErrorKind::$kind, format!($($cause)*)))
     };
 }
 
@@ -132,11 +257,8 @@ pub fn quote(text: impl AsRef<[u8]>) -> String {
     const SHOWN: usize = 40;
     let text = String::from_utf8_lossy(text.as_ref());
     let shown: String = text.chars().take(SHOWN).collect();
-    format!(
-        "'{}{}'",
-        shown.escape_debug(),
-        if shown.len() < text.len() { "..." } else { "" }
-    )
+    let ellipsis = if shown.len() < text.len() { "..." } else { "" };
+    format!("'{}{ellipsis}'", shown.escape_debug())
 }
 
 #[cfg(test)]
@@ -145,17 +267,27 @@ mod tests {
 
     #[test]
     fn a_small_shortfall_does_not_read_as_none() {
-        let message = |needed| {
-            Error::Memory {
-                needed,
-                available: 1 << 30,
-            }
-            .to_string()
-        };
+        let message = |needed| Error::memory(needed, 1 << 30).to_string();
         assert_eq!(
             message(2 << 30),
             "not enough memory: at least 2.0 GiB needed, 1.0 GiB available"
         );
         assert!(message((1 << 30) + 1).contains("more than 1.0 GiB needed"));
+    }
+
+    #[test]
+    fn the_first_place_that_is_named_stays() {
+        let error = Error::new(ErrorKind::Malformed, "bad")
+            .at_line(3)
+            .in_file("a");
+        let error = error.at_line(9).in_file("b").on_rank(2);
+        assert_eq!(error.to_string(), "rank 2: a: line 3: bad");
+        assert_eq!(error.kind(), ErrorKind::Malformed);
+    }
+
+    #[test]
+    fn an_error_keeps_its_kind_through_a_stream() {
+        let error = Error::from(io::Error::other(Error::stopped()));
+        assert_eq!(error.kind(), ErrorKind::Stopped);
     }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// What lies beyond the ends of a bounded axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,14 +42,18 @@ impl Axis {
     /// An axis with two ends. An error calls its length `name`.
     pub fn bounded(name: &str, length: u64, edges: Edges) -> Result<Self> {
         match length {
-            0 => Err(Error::Invalid(format!("the {name} must be at least 1"))),
+            0 => Err(Error::new(
+                ErrorKind::Invalid,
+                format!("the {name} must be at least 1"),
+            )),
             1..=Self::LIMIT => Ok(Self {
                 length,
                 edges: Some(edges),
             }),
-            _ => Err(Error::Invalid(format!(
-                "the {name} is above the limit of 2^60"
-            ))),
+            _ => Err(Error::new(
+                ErrorKind::Limit,
+                format!("the {name} is above the limit of 2^60"),
+            )),
         }
     }
 

@@ -20,7 +20,7 @@ mod span;
 pub use bitmap::Bitmap;
 pub use counts::{Cycle, MAX_GENERATIONS, Totals};
 pub use engine::Settings;
-pub use error::{Error, Result, quote};
+pub use error::{Error, ErrorKind, Result, Shortfall, quote};
 pub use geometry::{Axis, Edges, Grid, Rect};
 pub use hash::{CellHash, SPLITMIX_ROUNDS, SPLITMIX_STEP, splitmix};
 pub use rule::Rule;

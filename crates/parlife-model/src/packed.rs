@@ -98,7 +98,7 @@ pub fn unpack(mut input: impl Read, sink: &mut SpanSink<'_>) -> Result<()> {
             word: word.saturating_add(length),
         };
         if length > LONGEST_RUN as u64 || end.word > u64::MAX / 128 {
-            refuse!("a run of cells is too long, or outside any grid");
+            refuse!(Malformed, "a run of cells is too long, or outside any grid");
         }
         let bits = &mut run[..length as usize];
         input.read_exact(bytemuck::cast_slice_mut(bits))?;

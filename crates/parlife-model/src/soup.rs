@@ -1,6 +1,6 @@
 //! Random grids that any thread or rank can generate a part of.
 
-use crate::{Error, Result, splitmix};
+use crate::{Error, ErrorKind, Result, splitmix};
 
 /// A random grid: a function of the seed, the density and a cell's position that never changes.
 ///
@@ -29,9 +29,10 @@ impl Soup {
     /// A soup in which each cell is alive with probability `density`, from 0 to 1.
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
-            return Err(Error::Invalid(format!(
-                "the density must be from 0 to 1, not {density}"
-            )));
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("the density must be from 0 to 1, not {density}"),
+            ));
         }
         Ok(Self {
             key: splitmix(seed, 0),

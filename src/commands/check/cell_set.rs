@@ -62,10 +62,7 @@ impl CellSet {
         }
         self.population += u64::from(bits.count_ones() - repeated);
         if self.memory() > self.max_memory {
-            return Err(Error::Memory {
-                needed: self.memory().into(),
-                available: self.max_memory,
-            });
+            return Err(Error::memory(self.memory().into(), self.max_memory));
         }
         Ok(repeated == 0)
     }

@@ -5,7 +5,6 @@ mod means;
 use std::io;
 
 use anyhow::{Result, bail};
-use parlife_core::Error;
 use parlife_core::cluster::Cluster;
 use parlife_core::ensemble::{Ensemble, Table};
 use parlife_core::files::Destination;
@@ -33,7 +32,7 @@ pub(super) fn ensemble(flags: &EnsembleFlags, cluster: &Cluster) -> Result<()> {
 
     let mut means = Means::new(*flags.seeds.start());
     let table = match Table::open(&ensemble, destination, |outcome| means.add(outcome)) {
-        Err(error @ Error::Occupied { .. }) => {
+        Err(error) if error.kind() == parlife_core::ErrorKind::Occupied => {
             bail!("{error}: give -o another name, or delete the file to start again")
         }
         table => table?,

@@ -57,7 +57,9 @@ impl Run<'_> {
         self.progress = None;
         let error = match outcome {
             Ok(()) => return self.save(simulation),
-            Err(Interruption::Simulation(error @ Error::Memory { .. })) => {
+            Err(Interruption::Simulation(error))
+                if error.kind() == parlife_core::ErrorKind::Memory =>
+            {
                 self.save_out_of_memory(simulation);
                 error.into()
             }

@@ -10,7 +10,7 @@ use parlife_core::checkpoint::{
 use parlife_core::cluster::Cluster;
 use parlife_core::files::SeriesPlan;
 use parlife_core::formats::Alive;
-use parlife_core::{Error, Settings, Simulation, Soup};
+use parlife_core::{ErrorKind, Settings, Simulation, Soup};
 
 use crate::flags::{InputFlags, RunFlags};
 use crate::input::{Facts, Input};
@@ -182,7 +182,7 @@ fn open(
         }),
     };
     match file.open(job) {
-        Err(error @ Error::Occupied { .. }) => {
+        Err(error) if error.kind() == ErrorKind::Occupied => {
             bail!("{error}: give --checkpoint another name, or delete the file to start again")
         }
         reader => Ok(Some(reader?)),

@@ -23,7 +23,7 @@ impl Stop {
     #[inline]
     pub fn check(&self) -> Result<()> {
         if self.0.load(Ordering::Relaxed) {
-            refuse!("the task was called off")
+            refuse!(Stopped, "the task was called off")
         } else {
             Ok(())
         }
@@ -60,7 +60,7 @@ impl<T> Crew<T> {
                 }
             };
             if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
-                refuse!("cannot start {workers} threads: {error}");
+                refuse!(Limit, "cannot start {workers} threads: {error}");
             }
         }
         Ok(Self {

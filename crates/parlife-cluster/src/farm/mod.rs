@@ -143,7 +143,7 @@ mod tests {
     use std::sync::atomic::AtomicU64;
     use std::sync::atomic::Ordering::SeqCst;
 
-    use parlife_model::Error;
+    use parlife_model::{Error, ErrorKind};
 
     use super::ledger::LEAD;
     use super::*;
@@ -203,7 +203,9 @@ mod tests {
     fn an_error_from_the_sink_stops_all_ranks_and_leaves_them_fit_for_more() {
         let job = |cluster: &Cluster| {
             let hire = || |task, stop: &Stop| if task == 0 { Ok(0) } else { endless(stop) };
-            let outcome = cluster.farm(100, 2, hire, |_, _| Err(Error::Invalid("enough".into())));
+            let outcome = cluster.farm(100, 2, hire, |_, _| {
+                Err(Error::new(ErrorKind::Invalid, "enough"))
+            });
             assert_eq!(outcome.is_err(), cluster.is_root());
             squares(cluster, 3)
         };
@@ -216,7 +218,7 @@ mod tests {
             let job = |cluster: &Cluster| {
                 let worker = |_, stop: &Stop| match cluster.rank == culprit {
                     true if panics => panic!("broken"),
-                    true => Err(Error::Invalid("broken".into())),
+                    true => Err(Error::new(ErrorKind::Invalid, "broken")),
                     false => endless(stop),
                 };
                 cluster.farm(100, 2, || worker, |_, _| Ok(()))

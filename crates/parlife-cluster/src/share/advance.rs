@@ -189,7 +189,10 @@ impl Share {
     /// Fails if the cells are lost.
     pub fn check_intact(&self) -> Result<()> {
         if !self.is_intact() {
-            refuse!("the cells are lost, because an earlier step failed partway");
+            refuse!(
+                Invalid,
+                "the cells are lost, because an earlier step failed partway"
+            );
         }
         Ok(())
     }

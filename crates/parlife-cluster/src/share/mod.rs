@@ -283,10 +283,7 @@ impl Share {
         let available = self.settings.max_memory;
         let lack = (needed > available).then_some((needed, available));
         match self.cluster.all_reduce(lack, Option::max) {
-            Some((needed, available)) => Err(Error::Memory {
-                needed: needed.into(),
-                available,
-            }),
+            Some((needed, available)) => Err(Error::memory(needed.into(), available)),
             None => Ok(()),
         }
     }
@@ -367,8 +364,9 @@ fn check(grid: Grid, span: Span<'_>) -> Result<()> {
         .find(|&x| !(grid.x.admits(x) && grid.y.admits(y)))
     {
         None => Ok(()),
-        Some(x) if grid.size().is_some() => refuse!("cell {x}, {y} is outside {grid}"),
+        Some(x) if grid.size().is_some() => refuse!(OutsideGrid, "cell {x}, {y} is outside {grid}"),
         Some(x) => refuse!(
+            OutsideGrid,
             "cell {x}, {y} is outside {grid}, or too far from its origin: see `Simulation::set_centred`"
         ),
     }

@@ -47,7 +47,7 @@ impl Share {
     }
 
     /// A copy of the cells, if there is room for `copies` like it beside the engine and the earlier
-    /// ones. If not, every rank gets the same [`Error::Memory`], and the ranks may go on.
+    /// ones. If not, every rank gets the same [`ErrorKind::Memory`](parlife_model::ErrorKind::Memory), and the ranks may go on.
     pub fn snapshot(&self, copies: u64) -> Result<Snapshot> {
         let used = self.used_memory();
         let available = self.settings.max_memory;
@@ -59,10 +59,7 @@ impl Share {
         pack(|sink| self.own_spans(self.grid.area(), sink), &mut kept)?;
         let lack = (kept.offered > kept.room).then_some((used + copies * kept.offered, available));
         if let Some((needed, available)) = self.cluster.all_reduce(lack, Option::max) {
-            return Err(Error::Memory {
-                needed: needed.into(),
-                available,
-            });
+            return Err(Error::memory(needed.into(), available));
         }
         kept.bytes.shrink_to_fit();
         self.copied.0.fetch_add(kept.offered, Relaxed);

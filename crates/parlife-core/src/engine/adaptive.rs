@@ -110,10 +110,9 @@ impl Adaptive {
         new.set_aside(self.set_aside);
         self.engine()
             .for_each_span(self.grid.area(), &mut |span| match new.memory() {
-                needed if needed > room && self.is_whole() => Err(Error::Memory {
-                    needed: needed.into(),
-                    available: room,
-                }),
+                needed if needed > room && self.is_whole() => {
+                    Err(Error::memory(needed.into(), room))
+                }
                 _ => new.insert(span),
             })?;
         new.flush()?;
@@ -196,14 +195,11 @@ impl Engine for Adaptive {
         self.holder
             .engine()
             .reserve_dense()
-            .map_err(|error| match error {
-                Error::Memory { needed, available } if self.whole_bytes > available.into() => {
-                    Error::Memory {
-                        needed: needed.min(self.whole_bytes),
-                        available,
-                    }
+            .map_err(|error| match error.shortfall() {
+                Some(lack) if self.whole_bytes > lack.available.into() => {
+                    Error::memory(lack.needed.min(self.whole_bytes), lack.available)
                 }
-                error => error,
+                _ => error,
             })
     }
 

@@ -40,7 +40,10 @@ impl Device for Processor {
                     Box::new(WholeEngine::new(grid, layout, rule, settings)?)
                 }
                 (Self::Whole, None) => {
-                    refuse!("only all of a bounded grid can be held in one piece")
+                    refuse!(
+                        Invalid,
+                        "only all of a bounded grid can be held in one piece"
+                    )
                 }
             },
         )

@@ -100,7 +100,7 @@ impl Ensemble {
             Soup::new(density, 0)?;
         }
         if self.cap > MAX_GENERATIONS {
-            refuse!("the cap is above the limit of 2^63 - 1");
+            refuse!(Limit, "the cap is above the limit of 2^63 - 1");
         }
         let seeds = if self.seeds.is_empty() {
             0
@@ -112,7 +112,7 @@ impl Ensemble {
             .into_iter()
             .fold(seeds, |runs, choices| runs.saturating_mul(choices as u64));
         if runs > i64::MAX as u64 {
-            refuse!("the number of runs is above the limit of 2^63 - 1");
+            refuse!(Limit, "the number of runs is above the limit of 2^63 - 1");
         }
         Ok(runs)
     }

@@ -42,9 +42,10 @@ impl PartialFile {
             .append(true)
             .create(true)
             .open(&path);
-        let file = opened.map_err(|cause| Error::Unwritable {
-            name: path.display().to_string(),
-            cause,
+        let file = opened.map_err(|cause| {
+            Error::from(cause)
+                .context("cannot write")
+                .in_file(path.display())
         })?;
         // Any other failure is that of a file system without locks.
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
@@ -62,8 +63,7 @@ impl PartialFile {
         };
         match partial.read(ensemble, recall) {
             Ok(()) => Ok(partial),
-            Err(Error::Io(cause)) => Err(partial.failure(cause)),
-            Err(error) => Err(error),
+            Err(error) => Err(error.in_file(partial.path.display())),
         }
     }
 
@@ -141,7 +141,7 @@ impl PartialFile {
     }
 
     fn failure(&self, cause: io::Error) -> Error {
-        Error::file(&self.path.display().to_string(), cause)
+        Error::from(cause).in_file(self.path.display())
     }
 }
 
@@ -172,8 +172,5 @@ fn path_for(result: &Path) -> PathBuf {
 }
 
 fn occupied(path: &Path, cause: &str) -> Error {
-    Error::Occupied {
-        name: path.display().to_string(),
-        cause: cause.into(),
-    }
+    Error::new(parlife_model::ErrorKind::Occupied, cause).in_file(path.display())
 }

@@ -45,7 +45,7 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Gives `recall` the outcomes that an earlier table has left, in order. The error is
-    /// [`Error::Occupied`](crate::Error::Occupied) if they are not this ensemble's, or if that table
+    /// [`ErrorKind::Occupied`](parlife_model::ErrorKind::Occupied) if they are not this ensemble's, or if that table
     /// is still being written.
     pub fn open(
         ensemble: &'a Ensemble,

@@ -57,7 +57,7 @@ impl Destination {
         let name = path.display().to_string();
         match Place::open(path) {
             Ok(place) => Ok(Self { name, place }),
-            Err(cause) => Err(Error::Unwritable { name, cause }),
+            Err(cause) => Err(Error::from(cause).context("cannot write").in_file(name)),
         }
     }
 
@@ -132,7 +132,7 @@ impl Destination {
                 name: self.name.clone(),
                 replacement,
             }),
-            Err(Error::Io(cause)) => Err(Error::file(&self.name, cause)),
+            Err(error) if error.io_error().is_some() => Err(error.in_file(&self.name)),
             Err(error) => Err(error),
         }
     }
@@ -159,7 +159,9 @@ impl Destination {
             contents(&mut sink)
         };
         match outcome.and_then(|()| Ok(sink.flush()?)) {
-            Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            Err(error) if error.io_error().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
+                Ok(())
+            }
             outcome => outcome,
         }
     }
@@ -182,7 +184,7 @@ impl Written {
         };
         replacement
             .commit(durability)
-            .map_err(|cause| Error::file(&self.name, cause))
+            .map_err(|cause| Error::from(cause).in_file(&self.name))
     }
 }
 

@@ -33,7 +33,7 @@ struct Use {
 }
 
 impl RunFiles<'_> {
-    /// Fails with [`Error::SameFile`] if writing one of the files would destroy another. A result
+    /// Fails with [`ErrorKind::SameFile`](parlife_model::ErrorKind::SameFile) if writing one of the files would destroy another. A result
     /// may replace the pattern that it came from, and a checkpoint the one that it resumed.
     pub fn check_distinct(&self) -> Result<()> {
         let written = self.written();
@@ -91,5 +91,6 @@ impl RunFiles<'_> {
 }
 
 fn same_file(first: &'static str, second: &'static str) -> Error {
-    Error::SameFile { first, second }
+    let cause = format!("the {first} and the {second} are the same file");
+    Error::new(parlife_model::ErrorKind::SameFile, cause)
 }

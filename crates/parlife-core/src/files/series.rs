@@ -30,11 +30,11 @@ pub struct SeriesFile {
 
 impl SeriesPlan {
     /// `saved` is the checkpoint that the run resumes. A file that has rows must then have the
-    /// checkpoint's last, or the error is [`Error::Occupied`].
+    /// checkpoint's last, or the error is [`ErrorKind::Occupied`](parlife_model::ErrorKind::Occupied).
     pub fn new(destination: Destination, saved: Option<Header>) -> Result<Self> {
         let name = destination.name();
         if destination.compresses() {
-            refuse!("{name}: a series is not compressed: leave out .gz");
+            refuse!(Invalid, "{name}: a series is not compressed: leave out .gz");
         }
         let kept = match destination.path().zip(saved) {
             Some((path, saved)) => length_at_checkpoint(name, path, saved)?,
@@ -62,7 +62,8 @@ impl SeriesPlan {
         };
         let file = destination.path().map(open).transpose();
         let mut series = SeriesFile {
-            file: file.map_err(|cause| Error::file(destination.name(), cause))?,
+            file: file
+                .map_err(|cause: std::io::Error| Error::from(cause).in_file(destination.name()))?,
             destination,
             is_closed: false,
         };
@@ -75,11 +76,8 @@ impl SeriesPlan {
 
 /// Where a checkpoint's last row ends. A run that was killed wrote more, perhaps up to mid-line.
 fn length_at_checkpoint(name: &str, path: &Path, saved: Header) -> Result<u64> {
-    let unreadable = |cause| Error::file(name, cause);
-    let occupied = |cause| Error::Occupied {
-        name: name.into(),
-        cause,
-    };
+    let unreadable = |cause| Error::from(cause).in_file(name);
+    let occupied = |cause| Error::new(parlife_model::ErrorKind::Occupied, cause).in_file(name);
     let mut file = match File::open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(0),
         file => BufReader::new(file.map_err(unreadable)?),
@@ -146,7 +144,7 @@ impl SeriesFile {
     /// Waits until the rows so far would survive a power cut.
     pub fn sync(&self) -> Result<()> {
         let outcome = self.file.as_ref().map_or(Ok(()), File::sync_data);
-        outcome.map_err(|cause| Error::file(self.destination.name(), cause))
+        outcome.map_err(|cause| Error::from(cause).in_file(self.destination.name()))
     }
 
     fn write(&mut self, lines: &str) -> Result<()> {
@@ -160,7 +158,9 @@ impl SeriesFile {
         };
         match outcome {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => self.is_closed = true,
-            outcome => outcome.map_err(|cause| Error::file(self.destination.name(), cause))?,
+            outcome => {
+                outcome.map_err(|cause| Error::from(cause).in_file(self.destination.name()))?
+            }
         }
         Ok(())
     }

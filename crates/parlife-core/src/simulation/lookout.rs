@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use parlife_model::engine::HALO;
-use parlife_model::{Error, Result};
+use parlife_model::{ErrorKind, Result};
 
 use super::Simulation;
 use super::repeat::{History, Suspect};
@@ -93,7 +93,7 @@ impl Lookout {
         self.due = generation + self.history.next_gap(gap);
         if let Some(lag) = lag.filter(|&lag| lag < (end - generation) / 2) {
             self.suspect = match simulation.bookmark(1) {
-                Err(Error::Memory { .. }) => None,
+                Err(error) if error.kind() == ErrorKind::Memory => None,
                 state => Some(Suspect::new(state?, hash, lag, HALO)),
             };
             self.due = self

@@ -12,7 +12,8 @@ mod tests;
 
 use parlife_cluster::{Cluster, Share, Workload};
 use parlife_model::{
-    CellHash, CellSource, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, Totals,
+    CellHash, CellSource, Error, ErrorKind, Grid, Rect, Result, Rule, Settings, Soup, Span,
+    SpanSink, Totals,
 };
 
 use self::lookout::Lap;
@@ -30,7 +31,7 @@ use self::settle::Search;
 ///
 /// # Running out of memory
 ///
-/// An advance that runs out of memory returns [`Error::Memory`], as does every later one. If
+/// An advance that runs out of memory returns [`ErrorKind::Memory`](parlife_model::ErrorKind::Memory), as does every later one. If
 /// [`Simulation::is_intact`] then holds, it has stopped at an earlier generation, with the cells,
 /// totals and series of that generation. They can be read and [saved](Simulation::save).
 ///
@@ -38,7 +39,7 @@ use self::settle::Search;
 /// |---|---|
 /// | The processor, in one process | Always |
 /// | The processor, on several ranks | Unless one went from under half of its limit to all of it within 720 generations, or overflowed while cuts moved |
-/// | A GPU, whose error is [`Error::DeviceMemory`] | Never |
+/// | A GPU, whose error is [`ErrorKind::DeviceMemory`](parlife_model::ErrorKind::DeviceMemory) | Never |
 ///
 /// A search for the cycle also loses the cells if they no longer fit when it goes back to a copy.
 pub struct Simulation {
@@ -69,9 +70,10 @@ impl Simulation {
     /// An empty grid shared among the ranks of a cluster. The settings are those of this rank.
     pub fn on(cluster: &Cluster, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
         if rule.fills_empty_space() && grid.size().is_none() {
-            return Err(Error::Invalid(format!(
-                "rule {rule} has B0, which would fill {grid}: give the grid a size"
-            )));
+            return Err(Error::new(
+                ErrorKind::UnsupportedRule,
+                format!("rule {rule} has B0, which would fill {grid}: give the grid a size"),
+            ));
         }
         Ok(Self {
             grid,
@@ -127,7 +129,10 @@ impl Simulation {
                 .into_iter()
                 .try_for_each(|(x, y)| match grid.x.locate(x).zip(grid.y.locate(y)) {
                     Some((x, y)) => sink(Span::cell(x, y)),
-                    None => Err(Error::Invalid(format!("cell {x}, {y} is outside {grid}"))),
+                    None => Err(Error::new(
+                        ErrorKind::OutsideGrid,
+                        format!("cell {x}, {y} is outside {grid}"),
+                    )),
                 })
         })
     }
@@ -135,10 +140,10 @@ impl Simulation {
     /// Adds a soup's live cells to a bounded grid.
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
         if self.grid.size().is_none() {
-            return Err(Error::Invalid(format!(
-                "a soup cannot fill {}: give the grid a size",
-                self.grid
-            )));
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("a soup cannot fill {}: give the grid a size", self.grid),
+            ));
         }
         self.begin_edit();
         self.share.fill(soup)

@@ -68,7 +68,7 @@ impl Simulation {
     /// ```
     pub fn set_series(&mut self, every: Option<NonZeroU64>) -> Result<()> {
         if every.is_some() && self.births.is_none() {
-            refuse!("a series needs births to be counted");
+            refuse!(Invalid, "a series needs births to be counted");
         }
         self.series = every.map(|every| {
             let mut series = self.series.unwrap_or(Series::new(every));
@@ -100,7 +100,7 @@ impl Simulation {
     /// Prepares to advance by `generations`, and gives the generation after them.
     pub(super) fn end_of(&mut self, generations: u64) -> Result<u64> {
         if generations > MAX_GENERATIONS.saturating_sub(self.generation) {
-            refuse!("the generation count is above the limit of 2^63 - 1");
+            refuse!(Limit, "the generation count is above the limit of 2^63 - 1");
         }
         self.end_edit();
         Ok(self.generation + generations)

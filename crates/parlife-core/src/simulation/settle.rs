@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use parlife_model::engine::{Census, HALO};
-use parlife_model::{Cycle, Error, Result};
+use parlife_model::{Cycle, Error, ErrorKind, Result};
 
 use super::repeat::{Bookmark, History, Suspect};
 use super::{Row, Simulation};
@@ -98,9 +98,10 @@ impl Simulation {
             .as_ref()
             .map_or(self.generation, |search| search.start.generation);
         if cap < first {
-            return Err(Error::Invalid(format!(
-                "the run is at generation {first}, which is past the cap"
-            )));
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("the run is at generation {first}, which is past the cap"),
+            ));
         }
         self.end_of(cap.saturating_sub(self.generation))?;
         let mut search = match self.search.take() {
@@ -148,7 +149,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
         self.copies
             .drain(..(self.copies.len() + 1).saturating_sub(most));
         match self.bookmark() {
-            Err(Error::Memory { .. }) => (),
+            Err(error) if error.kind() == ErrorKind::Memory => (),
             copy => self.copies.push(copy?.into()),
         }
         Ok(())
@@ -275,7 +276,7 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
     /// A copy for which the others make way if they must.
     fn essential_bookmark(&mut self) -> Result<Bookmark> {
         match self.bookmark() {
-            Err(Error::Memory { .. }) if !self.copies.is_empty() => {
+            Err(error) if error.kind() == ErrorKind::Memory && !self.copies.is_empty() => {
                 self.copies.clear();
                 self.bookmark()
             }

@@ -22,7 +22,9 @@ fn save(life: &Simulation) -> Result<Vec<u8>> {
 fn resume(cluster: &Cluster, file: &[u8]) -> Result<Simulation> {
     let reader = match checkpoint::open(file, None, None)? {
         Opened::Checkpoint(reader) => reader,
-        Opened::Pattern(_) => return Err(Error::Invalid("a pattern".into())),
+        Opened::Pattern(_) => {
+            return Err(Error::new(parlife_core::ErrorKind::Invalid, "a pattern"));
+        }
     };
     Simulation::resume(
         cluster,

@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use parlife_core::checkpoint::{self, Job, Opened, Settling};
 use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
-use parlife_core::{Edges, Error, Grid, Result, Row, Rule, Settings, Simulation};
+use parlife_core::{Edges, ErrorKind, Grid, Result, Row, Rule, Settings, Simulation};
 
 use crate::{Cells, GLIDER, on_ranks, settings};
 
@@ -69,9 +69,12 @@ impl Growth {
             let mut life = self.start(cluster, max_memory, every)?;
             let mut rows = Vec::new();
             let outcome = advance(&mut life, JOB.generations, &mut rows);
-            assert!(matches!(outcome, Err(Error::Memory { .. })), "{context}");
+            assert!(
+                matches!(outcome, Err(error) if error.kind() == ErrorKind::Memory),
+                "{context}"
+            );
             assert!(life.is_intact(), "{context}");
-            assert!(matches!(life.advance(1), Err(Error::Memory { .. })));
+            assert!(matches!(life.advance(1), Err(error) if error.kind() == ErrorKind::Memory));
             let mut file = Vec::new();
             life.save(JOB, &mut file)?;
             Ok((life.generation(), life.hash(), file, rows))

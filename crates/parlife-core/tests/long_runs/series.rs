@@ -96,8 +96,8 @@ fn a_run_does_without_the_jump_if_the_copy_does_not_fit() -> Result<()> {
         Ok(life.workload().work)
     };
     let mut least = 0;
-    while let Err(parlife_core::Error::Memory { needed, .. }) = work(least) {
-        least = needed as u64;
+    while let Err(error) = work(least) {
+        least = error.shortfall().ok_or(error)?.needed as u64;
     }
     assert_eq!(work(least)?, 400_000 * 25 * 25);
     Ok(())

@@ -110,8 +110,11 @@ fn copies_outlast_a_move_of_the_cuts() {
             let mut life = start.simulation(cluster, &settings())?;
             // A search that was stopped goes on, here with other cuts than its first copy has.
             assert!(
-                life.find_cycle(10_000, false, |_| Err(Error::Invalid("stop".into())))
-                    .is_err()
+                life.find_cycle(10_000, false, |_| Err(Error::new(
+                    parlife_core::ErrorKind::Invalid,
+                    "stop"
+                )))
+                .is_err()
             );
             life.rebalance()?;
             Ok((
@@ -139,13 +142,10 @@ fn a_search_with_no_room_for_its_copies_is_refused_at_once() -> Result<()> {
         let mut life = Simulation::new(Grid::new(300, 300, Edges::Dead)?, Rule::LIFE, &settings)?;
         life.fill(Soup::new(0.5, 1)?).map(|()| life)
     };
-    let Err(Error::Memory { needed: plain, .. }) = soup(0) else {
-        panic!()
-    };
+    let plain = soup(0).err().unwrap().shortfall().unwrap().needed;
     let mut life = soup(plain as u64)?;
-    let Err(Error::Memory { needed, .. }) = life.advance_until_settled(100_000) else {
-        panic!()
-    };
+    let refusal = life.advance_until_settled(100_000).unwrap_err();
+    let needed = refusal.shortfall().unwrap().needed;
     assert_eq!(life.generation(), 0);
     assert!(needed <= 3 * plain, "{needed} against {plain}");
     Ok(())

@@ -10,7 +10,9 @@ use parlife_core::checkpoint::{Job, Settling};
 use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
 use parlife_core::picture::{self, Animation, Framing};
-use parlife_core::{CellHash, Edges, Error, Grid, Result, Rule, Settings, Simulation, Soup, Span};
+use parlife_core::{
+    CellHash, Edges, ErrorKind, Grid, Result, Rule, Settings, Simulation, Soup, Span,
+};
 
 use self::heap::Heap;
 
@@ -130,7 +132,7 @@ fn shuffled_cells_fit_where_sorted_ones_do_and_are_refused_within_the_limit_else
     for (limit, fits) in [(3 * MIB, false), (16 * MIB, false), (32 * MIB, true)] {
         match heap.within(limit, || loaded(&Cluster::solo(), grid, &cells, limit)) {
             Ok(life) => assert!(fits && life.hash() == hash(grid, &cells, 0)),
-            Err(error) => assert!(!fits && matches!(error, Error::Memory { .. }), "{error}"),
+            Err(error) => assert!(!fits && error.kind() == ErrorKind::Memory, "{error}"),
         }
     }
 }
@@ -174,7 +176,7 @@ fn a_search_counts_its_copies_when_the_cells_grow() -> Result<()> {
         life.advance(1700)?;
         life.advance_until_settled(1 << 20)
     });
-    assert!(matches!(outcome, Err(Error::Memory { .. })));
+    assert!(matches!(outcome, Err(error) if error.kind() == ErrorKind::Memory));
     Ok(())
 }
 
@@ -279,7 +281,7 @@ fn a_gif_is_written_within_the_limit_or_refused_at_its_first_frame() -> Result<(
         Ok((life, animation))
     };
     let refusal = heap.within(2 * MIB, || add_frames(2 * MIB));
-    assert!(matches!(refusal, Err(Error::Memory { .. })));
+    assert!(matches!(refusal, Err(error) if error.kind() == ErrorKind::Memory));
     heap.within(4 * MIB, || {
         let (_life, animation) = add_frames(4 * MIB)?;
         animation.write_gif(io::sink()).map(drop)

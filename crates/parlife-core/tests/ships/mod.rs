@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parlife_core::engine::{self, HALO, Processor};
-use parlife_core::{Edges, Error, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
+use parlife_core::{Edges, Error, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -296,7 +296,7 @@ fn a_stream_takes_no_tiles_but_counts_towards_the_memory_limit() {
     .unwrap();
     run.set_cells(gun).unwrap();
     run.advance(3000).unwrap();
-    assert!(matches!(run.advance(100_000), Err(Error::Memory { .. })));
+    assert!(matches!(run.advance(100_000), Err(error) if error.kind() == ErrorKind::Memory));
 }
 
 fn far_apart(count: u64, shift: u64) -> impl Iterator<Item = Cell> + Clone {

@@ -9,7 +9,7 @@
 //! Blocks that are short of memory therefore go in lockstep, and wait for their halos first.
 
 use parlife_model::engine::{Exchange, HALO, Tally};
-use parlife_model::{Error, Result};
+use parlife_model::{ErrorKind, Result};
 
 use super::CpuEngine;
 use crate::kernel::Errand;
@@ -35,7 +35,7 @@ impl CpuEngine {
         let mut progress = Progress::default();
         match self.try_passes(generations, at, exchange, &mut progress) {
             Ok(()) => Ok(progress.tally),
-            Err(Error::Memory { .. }) if can_stop => Ok(Tally {
+            Err(error) if error.kind() == ErrorKind::Memory && can_stop => Ok(Tally {
                 stopped_after: Some(progress.generations),
                 ..progress.tally
             }),

@@ -34,10 +34,7 @@ impl Board {
         let needed = Self::bytes(tiling, tiling.count());
         let available = u128::from(limit).min(Self::bytes(tiling, MISSING.into()));
         if needed > available {
-            return Err(Error::Memory {
-                needed,
-                available: available as u64,
-            });
+            return Err(Error::memory(needed, available as u64));
         }
         Ok(())
     }

@@ -111,7 +111,7 @@ impl WholeEngine {
         // The limit may be more than the system has, and later allocations have no way to fail.
         if needed > available.into() || Vec::<u8>::new().try_reserve_exact(needed as usize).is_err()
         {
-            return Err(Error::Memory { needed, available });
+            return Err(Error::memory(needed, available));
         }
         Ok(Self {
             grid,

@@ -108,10 +108,7 @@ impl Store {
             .into_iter()
             .find(fits)
         else {
-            return Err(Error::DeviceMemory {
-                needed: peak(needed),
-                available,
-            });
+            return Err(Error::device_memory(peak(needed), available));
         };
         let layout = (self.planner)(area)?;
         let mut old = self.frames.take().into_iter().flatten().zip(live);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parlife_core::{Edges, Error, Grid, Result, Rule, Simulation};
+use parlife_core::{Edges, ErrorKind, Grid, Result, Rule, Simulation};
 
 use super::harness::{R_PENTOMINO, placed, soup};
 use super::host::Model;
@@ -27,22 +27,22 @@ fn what_cannot_fit_is_refused() {
     };
     let fill = |side| simulation(small, torus(side, side), Rule::LIFE)?.fill(soup(0.5, 0));
     assert!(fill(500).is_ok());
-    assert!(matches!(
-        fill(700),
-        Err(Error::DeviceMemory {
-            needed: 240_640,
-            available: 180_000..200_000
-        })
-    ));
-    assert!(matches!(fill(1 << 60), Err(Error::DeviceMemory { needed, .. }) if needed > 1 << 118));
+    let shortfall = |side| {
+        let error = fill(side).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::DeviceMemory);
+        error.shortfall().unwrap()
+    };
+    assert_eq!(shortfall(700).needed, 240_640);
+    assert!((180_000..200_000).contains(&shortfall(700).available));
+    assert!(shortfall(1 << 60).needed > 1 << 118);
     let filling = simulation(small, torus(1 << 60, 1 << 60), Rule::from_masks(1, 0));
-    assert!(matches!(filling, Err(Error::DeviceMemory { .. })));
+    assert!(matches!(filling, Err(error) if error.kind() == ErrorKind::DeviceMemory));
 
     let mut explosion = simulation(small, Grid::PLANE, Rule::from_masks(1 << 1, 0x1FF)).unwrap();
     explosion.set_cells([(1 << 61, 1 << 61)]).unwrap();
     assert!(matches!(
         explosion.advance(1_000_000),
-        Err(Error::DeviceMemory { .. })
+        Err(error) if error.kind() == ErrorKind::DeviceMemory
     ));
 }
 

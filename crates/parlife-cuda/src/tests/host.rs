@@ -69,7 +69,7 @@ impl Host {
         } else {
             call(&mut state)
         }
-        .map_err(Error::Device)
+        .map_err(|cause| Error::new(parlife_model::ErrorKind::Device, cause))
     }
 
     fn store(&self, address: u64, words: impl Iterator<Item = u64>) -> Result<()> {

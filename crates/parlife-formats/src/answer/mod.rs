@@ -20,14 +20,14 @@ mod statistics;
 
 use std::io::Read;
 
-use parlife_model::{Error, Grid, Result, quote, refuse};
+use parlife_model::{Grid, Result, quote, refuse};
 pub use statistics::Statistic;
 
 use crate::decode::canvas::Origin;
 use crate::decode::row_reader::{RowReader, count_cells, wrong_length};
 use crate::formats::pairs::plain_pair;
 use crate::metadata::format::Format;
-use crate::stream::input::{Input, LONGEST_LINE};
+use crate::stream::input::{Input, LONGEST_LINE, is_complaint};
 use crate::syntax::text::{count_digits, fields, is_blank, names_columns, point, without_comment};
 
 /// Something that a line of an answer says.
@@ -114,7 +114,7 @@ impl<'a> Answer<'a> {
         match (format, self.grid.size()) {
             (Format::Listing | Format::Summary, _) => self.read_listing(sink),
             (Format::Rows, Some(size)) => self.read_rows(size, sink),
-            _ => refuse!("{format} cannot be checked on {}", self.grid),
+            _ => refuse!(UnfitFormat, "{format} cannot be checked on {}", self.grid),
         }
     }
 
@@ -197,7 +197,8 @@ impl<'a> Answer<'a> {
                 self.line,
                 Entry::Fault(Fault::RowLength, wrong_length(length, width)),
             ),
-            Err(Error::Invalid(cause)) if !sink_failed => {
+            Err(error) if is_complaint(&error) && !sink_failed => {
+                let cause = error.cause().into();
                 sink(self.line, Entry::Fault(Fault::Unreadable, cause))
             }
             Err(error) => Err(error),

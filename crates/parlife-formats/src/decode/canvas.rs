@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use parlife_model::{Axis, Bitmap, Error, Grid, Result, Span, SpanSink, low_bits};
+use parlife_model::{Axis, Bitmap, Error, ErrorKind, Grid, Result, Span, SpanSink, low_bits};
 
 /// The longest span, in words.
 const CAPACITY: usize = 1024;
@@ -52,12 +52,15 @@ impl Origin {
     fn outside(self, grid: Grid, x: i64, y: i64) -> Error {
         let (columns, rows) = (self.range(grid.x), self.range(grid.y));
         let (left, top, right, bottom) = (columns.start, rows.start, columns.end - 1, rows.end - 1);
-        Error::Invalid(match grid {
-            Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
-            _ => format!(
-                "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
-            ),
-        })
+        Error::new(
+            ErrorKind::OutsideGrid,
+            match grid {
+                Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
+                _ => format!(
+                    "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
+                ),
+            },
+        )
     }
 }
 

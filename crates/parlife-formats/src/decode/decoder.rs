@@ -1,7 +1,7 @@
 //! What each format's reader provides.
 //!
 //! A reader has two halves. Its `open` reads the header, and makes a [`Decoder`] for the cells.
-//! Both complain with `Error::Invalid`, and leave the input on the line at fault.
+//! Both leave the input on the line at fault when they complain.
 
 use parlife_model::Result;
 

@@ -72,7 +72,10 @@ impl Drawing {
         }
         let tabs = input.skip_while(|byte| byte == b'\t')?;
         if *self.indentation.get_or_insert(tabs) != tabs {
-            refuse!("the rows start with different numbers of tabs: draw dead cells as '.'");
+            refuse!(
+                Ambiguous,
+                "the rows start with different numbers of tabs: draw dead cells as '.'"
+            );
         }
         x = x.saturating_add_unsigned(input.skip_while(|byte| byte == b' ')?);
         loop {
@@ -85,7 +88,10 @@ impl Drawing {
                 return Err(input.unexpected(&self.expectation()));
             }
             if self.has_dots {
-                refuse!("the row has a space in it, where dead cells are drawn as '.'");
+                refuse!(
+                    Malformed,
+                    "the row has a space in it, where dead cells are drawn as '.'"
+                );
             }
             self.has_inner_spaces = true;
             x = x.saturating_add_unsigned(spaces);
@@ -170,12 +176,14 @@ impl Drawing {
         if let Some(other) = self.other_live {
             let other = quote(other.to_string());
             refuse!(
+                Ambiguous,
                 "which of {live} and {other} is alive? Give --from rows with --alive {live} or \
                  --alive {other}, or --from cells if both are"
             );
         }
         if self.has_inner_spaces && self.has_even_column != self.has_odd_column {
             refuse!(
+                Ambiguous,
                 "every other column is empty, so the spaces may only spread the cells out: \
                  draw dead cells as '.', or give --alive {live} if each space is one"
             );

@@ -28,7 +28,7 @@ fn grow<T>(list: &mut Vec<T>, max_memory: Option<u64>) -> Result<()> {
     let more = room.min(list.len().max(16) as u64) as usize;
     if more == 0 || list.try_reserve_exact(more).is_err() {
         let needed = (held + size_of::<T>() * more.max(1)) as u128;
-        return Err(Error::Memory { needed, available });
+        return Err(Error::memory(needed, available));
     }
     Ok(())
 }

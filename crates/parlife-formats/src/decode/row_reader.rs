@@ -139,7 +139,7 @@ fn read_number(bytes: &[u8]) -> Result<Option<Packed>> {
             return Ok(Some(Packed::one(is_live, field.len())));
         }
         if number(field).is_some() {
-            refuse!("the cell {} is neither 0 nor 1", quote(field));
+            refuse!(Malformed, "the cell {} is neither 0 nor 1", quote(field));
         }
     }
     Ok(match field {
@@ -212,14 +212,26 @@ impl Table {
     fn check(&mut self, gap: Gap, x: u64) -> Result<()> {
         if x == 0 {
             if self.before_rows.get_or_insert(gap).delimiters != gap.delimiters {
-                refuse!("the rows start in different columns: an empty field is not a cell");
+                refuse!(
+                    Malformed,
+                    "the rows start in different columns: an empty field is not a cell"
+                );
             }
         } else if gap.delimiters > 1 {
-            refuse!("the field after cell {x} is empty: write a dead cell there");
+            refuse!(
+                Malformed,
+                "the field after cell {x} is empty: write a dead cell there"
+            );
         } else if gap.closes_bracket {
-            refuse!("a bracket closes after cell {x}: put each row on a line of its own");
+            refuse!(
+                Malformed,
+                "a bracket closes after cell {x}: put each row on a line of its own"
+            );
         } else if *self.between_cells.get_or_insert(gap) != gap {
-            refuse!("the separator after cell {x} is not the one between the first cells");
+            refuse!(
+                Malformed,
+                "the separator after cell {x} is not the one between the first cells"
+            );
         }
         Ok(())
     }

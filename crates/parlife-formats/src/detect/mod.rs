@@ -5,7 +5,7 @@
 
 mod numbers;
 
-use parlife_model::{Error, Result, quote, refuse};
+use parlife_model::{Error, ErrorKind, Result, quote, refuse};
 
 use crate::decode::row_reader::count_cells;
 use crate::formats::netpbm::{Kind, SIGNATURE_LENGTH};
@@ -38,7 +38,7 @@ const STRANGERS: &[(&[u8], &str)] = &[
 /// Settles the format and sets the input up for it, past the lines that are to be skipped.
 pub(super) fn prepare(input: &mut Input<'_>, options: &ReadOptions) -> Result<Format> {
     if input.peek(1)?.is_empty() {
-        refuse!("the input is empty");
+        refuse!(Malformed, "the input is empty");
     }
     if options.skip > 0 {
         skip_lines(input, options.skip)?;
@@ -51,13 +51,16 @@ pub(super) fn prepare(input: &mut Input<'_>, options: &ReadOptions) -> Result<Fo
     if !is_binary(format, start) {
         input.treat_as_text();
     } else if options.skip > 0 {
-        refuse!("--skip is for text, and what follows the lines is not");
+        refuse!(
+            Invalid,
+            "--skip is for text, and what follows the lines is not"
+        );
     }
     match format {
         // Such files are often named `.rle`, and none is valid as that.
         Some(Format::Rle) => match from_text(input, options) {
             Ok(Format::Dblife) => Ok(Format::Dblife),
-            Err(error @ Error::Io(_)) => Err(error),
+            Err(error) if error.io_error().is_some() => Err(error),
             _ => Ok(Format::Rle),
         },
         Some(format) => Ok(format),
@@ -70,7 +73,10 @@ fn skip_lines(input: &mut Input<'_>, count: u64) -> Result<()> {
     for skipped in 1..=count {
         input.skip_line()?;
         if input.peek(1)?.is_empty() {
-            refuse!("--skip {count} leaves nothing: the input ends at line {skipped}");
+            refuse!(
+                Invalid,
+                "--skip {count} leaves nothing: the input ends at line {skipped}"
+            );
         }
     }
     Ok(())
@@ -78,7 +84,10 @@ fn skip_lines(input: &mut Input<'_>, count: u64) -> Result<()> {
 
 fn from_signature(start: &[u8]) -> Result<Option<Format>> {
     if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
-        refuse!("unrecognised format: the input seems to be {what}");
+        refuse!(
+            Unsupported,
+            "unrecognised format: the input seems to be {what}"
+        );
     }
     if start.starts_with(npy::SIGNATURE) {
         return Ok(Some(Format::Npy));
@@ -106,10 +115,14 @@ fn from_text(input: &mut Input<'_>, options: &ReadOptions) -> Result<Format> {
         .find(|line| !is_blank(line))
     {
         Some(line) => refuse!(
+            Malformed,
             "unrecognised format: no line is a header or cells, and the input begins {}",
             quote(line)
         ),
-        None => refuse!("unrecognised format: the input shows only comments and white space"),
+        None => refuse!(
+            Malformed,
+            "unrecognised format: the input shows only comments and white space"
+        ),
     }
 }
 
@@ -204,10 +217,7 @@ fn from_data(
             "unrecognised format: {} is neither a title nor cells: give --skip {number} to pass over it",
             quote(line)
         );
-        Err(Error::Input {
-            line: number,
-            cause,
-        })
+        Err(Error::new(ErrorKind::Malformed, cause).at_line(number))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Telling apart the formats that begin with numbers: `coords`, `matrix`, `rows` and `pairs`.
 
-use parlife_model::{Error, Result};
+use parlife_model::{Error, ErrorKind, Result};
 
 use crate::decode::row_reader::count_cells;
 use crate::formats::rows::data_lines;
@@ -52,7 +52,7 @@ impl Start<'_> {
 
     fn doubt<T>(&self, cause: String) -> Result<T> {
         let line = self.number;
-        Err(Error::Input { line, cause })
+        Err(Error::new(ErrorKind::Ambiguous, cause).at_line(line))
     }
 
     /// Whether the first line is a row, although numbers such as 100 can be a header too.

@@ -7,7 +7,7 @@
 //! OOO
 //! ```
 
-use parlife_model::{Error, Result, Rule, refuse};
+use parlife_model::{Error, ErrorKind, Result, Rule, refuse};
 
 use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
@@ -110,7 +110,7 @@ impl Picture {
             input.skip_line()?;
         }
         if !is_announced && input.line()?.is_none() {
-            refuse!("the input has no rows of cells");
+            refuse!(Malformed, "the input has no rows of cells");
         }
         rule_lines.finish(header)
     }
@@ -139,7 +139,7 @@ impl Decoder for Picture {
                 "the line could be a comment or a row: give --skip {line} if it is a comment, \
                  or else --alive '#' and leave out the comments below it"
             );
-            return Err(Error::Input { line, cause });
+            return Err(Error::new(ErrorKind::Ambiguous, cause).at_line(line));
         }
         if self.is_format_given {
             Ok(())

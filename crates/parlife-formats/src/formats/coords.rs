@@ -40,11 +40,13 @@ pub(crate) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
         let is_count = matches!(fields(line).collect::<Vec<_>>()[..], [[b'1'..=b'9', ..]]);
         if is_count {
             refuse!(
+                Ambiguous,
                 "{error}: if this line is part of the header, \
                  give --skip {number} --size {width}x{height} -g {cycles}"
             );
         }
         refuse!(
+            Ambiguous,
             "{error}: if rows start here, give --skip {} -g {cycles}",
             number - 1
         );
@@ -66,12 +68,13 @@ pub(crate) fn read_header<const N: usize>(
     while found <= N {
         let name = names.get(found).unwrap_or(&CYCLES);
         let Some(line) = pass_over_all(input, header, is_blank)? else {
-            refuse!("the {name} is missing")
+            refuse!(Malformed, "the {name} is missing")
         };
         let text = without_comment(whole(line)?).trim_ascii();
         let count = fields(text).count();
         if found == N && count == 2 {
             refuse!(
+                Malformed,
                 "the {name} is missing: expected one integer, not {}: {OTHER_HEADER}",
                 quote(text)
             );
@@ -79,6 +82,7 @@ pub(crate) fn read_header<const N: usize>(
         // A comma that does not part a whole header marks a cell, or thousands.
         if found + count > N + 1 || (2..=N).contains(&count) && text.contains(&b',') {
             refuse!(
+                Malformed,
                 "expected one integer, the {name}, not {}: {OTHER_HEADER}",
                 quote(text)
             );

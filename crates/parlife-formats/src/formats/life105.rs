@@ -44,7 +44,7 @@ pub(crate) fn read_header(input: &mut Input<'_>, mut header: Header) -> Result<H
         input.skip_line()?;
     }
     if !is_signed && input.line()?.is_none() {
-        refuse!("the input has no #Life line and no cells");
+        refuse!(Malformed, "the input has no #Life line and no cells");
     }
     rule_lines.finish(&mut header)?;
     Ok(header)
@@ -62,6 +62,7 @@ fn check_no_include(line: &[u8]) -> Result<()> {
         && fields(text).skip(1).all(is_numeric)
     {
         refuse!(
+            Unsupported,
             "includes are not supported: put the cells of {} into this file",
             quote(text.trim_ascii())
         );
@@ -94,6 +95,7 @@ impl Decoder for Blocks {
                 };
                 let Ok(corner) = point(text) else {
                     refuse!(
+                        Malformed,
                         "#P needs two integers up to 2^60, not {}",
                         quote(text.trim_ascii())
                     )
@@ -101,7 +103,7 @@ impl Decoder for Blocks {
                 (x, y) = corner;
                 input.skip_line()?;
             } else if directive(line, "#R").is_some() {
-                refuse!("the rule must come before the cells");
+                refuse!(Malformed, "the rule must come before the cells");
             } else if is_comment(line) {
                 check_no_include(line)?;
                 pass_over(input, header)?;

@@ -14,7 +14,10 @@ pub(crate) fn begin(description: &Description) -> Result<PairEncoder> {
         ..
     } = *description;
     let Some(totals) = totals else {
-        refuse!("a summary shows births and deaths, which were not counted")
+        refuse!(
+            UnfitFormat,
+            "a summary shows births and deaths, which were not counted"
+        )
     };
     let mut encoder = pairs::begin(description);
     encoder.closing = format!(

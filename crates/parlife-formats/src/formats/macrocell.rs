@@ -65,7 +65,10 @@ pub(crate) fn open(
         input.skip_line()?;
     }
     if !input.line()?.is_some_and(is_signature) {
-        refuse!("the input does not begin with [M2], as a macrocell file does");
+        refuse!(
+            Malformed,
+            "the input does not begin with [M2], as a macrocell file does"
+        );
     }
     input.skip_line()?;
     let mut rule_lines = RuleLines::default();
@@ -74,7 +77,10 @@ pub(crate) fn open(
             header.generation =
                 generations(fields(count).next().unwrap_or_default(), "generation")?;
         } else if strip_key(line, "#FRAMES").is_some() {
-            refuse!("the file is a timeline of several patterns: save one of them from Golly");
+            refuse!(
+                Unsupported,
+                "the file is a timeline of several patterns: save one of them from Golly"
+            );
         } else if let [b'.' | b'*' | b'$', ..] = line {
             push_within(&mut tree.0, leaf(line)?, options.max_memory)?;
         } else if is_blank(line) || !is_node(line) && states_rule(line) {
@@ -88,7 +94,10 @@ pub(crate) fn open(
     rule_lines.finish(&mut header)?;
     if let [others @ .., root] = &tree.0[..] {
         if others.iter().any(|node| node.level >= root.level) {
-            refuse!("the last node is not the largest, so the file is cut short");
+            refuse!(
+                Malformed,
+                "the last node is not the largest, so the file is cut short"
+            );
         }
         let cells = u128::from(root.blocks) * (64 * 64 / 8);
         header.memory = cells + size_of_val(&tree.0[..]) as u128;
@@ -112,11 +121,12 @@ fn leaf(line: &[u8]) -> Result<Node> {
         let is_cell = byte | (b'.' ^ b'*') == b'.';
         if !select_unpredictable(is_cell, x | y < 8, ends_row == 1) {
             match is_cell {
-                true if x == 8 => refuse!("the leaf is wider than 8 cells"),
-                true => refuse!("the leaf is taller than 8 cells"),
+                true if x == 8 => refuse!(Malformed, "the leaf is wider than 8 cells"),
+                true => refuse!(Malformed, "the leaf is taller than 8 cells"),
                 false if is_blank(&line[index..]) => break,
                 false => {
                     refuse!(
+                        Malformed,
                         "unexpected text {} in a leaf: expected '.', '*' or '$'",
                         quote(&line[index..])
                     )
@@ -136,23 +146,27 @@ fn leaf(line: &[u8]) -> Result<Node> {
 impl Tree {
     fn branch(&self, line: &[u8]) -> Result<Node> {
         let [level, quarters @ ..] = <[_; 5]>::try_from(fields(line).collect::<Vec<_>>())
-            .or_else(|_| refuse!("a node needs five integers, not {}", quote(line)))?;
+            .or_else(|_| refuse!(Malformed, "a node needs five integers, not {}", quote(line)))?;
         let level = match u8::try_from(side(level, "level")?) {
             Ok(..=LEAF) => {
-                refuse!("a node below level 4 belongs to a rule with more than two states")
+                refuse!(
+                    UnsupportedRule,
+                    "a node below level 4 belongs to a rule with more than two states"
+                )
             }
             Ok(level @ ..=DEEPEST) => level,
-            _ => refuse!("the node's level is above the limit of {DEEPEST}"),
+            _ => refuse!(Limit, "the node's level is above the limit of {DEEPEST}"),
         };
         let (mut numbers, mut blocks) = ([0; 4], 0u64);
         for (number, field) in numbers.iter_mut().zip(quarters) {
             let wanted = side(field, "node number")?;
             *number = wanted.try_into().unwrap_or(u32::MAX);
             let Some(child) = self.0.get(*number as usize) else {
-                refuse!("node {wanted} is not defined")
+                refuse!(Malformed, "node {wanted} is not defined")
             };
             if wanted != 0 && child.level + 1 != level {
                 refuse!(
+                    Malformed,
                     "node {wanted} has level {}, so it is no quarter of level {level}",
                     child.level
                 );

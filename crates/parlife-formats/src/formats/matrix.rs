@@ -44,7 +44,10 @@ impl Decoder for Square {
         let mut reader = RowReader::for_known_width();
         for y in 0..side {
             if pass_over_all(input, header, is_blank)?.is_none() {
-                refuse!("the matrix has {y} rows, expected {side}: {IF_A_SIZE}");
+                refuse!(
+                    Malformed,
+                    "the matrix has {y} rows, expected {side}: {IF_A_SIZE}"
+                );
             }
             let cells = reader.read(input, |x, packed| {
                 // A row that is too long is refused for its length, and not for one of its cells.
@@ -54,12 +57,15 @@ impl Decoder for Square {
                 Ok(())
             })?;
             if cells != side {
-                refuse!("{}", wrong_length(cells, side));
+                refuse!(Malformed, "{}", wrong_length(cells, side));
             }
             input.skip_line()?;
         }
         if pass_over_all(input, header, is_blank)?.is_some() {
-            refuse!("the matrix has more than the {side} rows expected: {IF_A_SIZE}");
+            refuse!(
+                Malformed,
+                "the matrix has more than the {side} rows expected: {IF_A_SIZE}"
+            );
         }
         Ok(())
     }

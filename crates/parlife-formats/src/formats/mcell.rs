@@ -39,7 +39,10 @@ pub(crate) fn open(
         input.skip_line()?;
     }
     if !input.line()?.is_some_and(is_signature) {
-        refuse!("the input does not begin with #MCell, as an MCell file does");
+        refuse!(
+            Malformed,
+            "the input does not begin with #MCell, as an MCell file does"
+        );
     }
     let mut pattern = Pattern::default();
     let mut edges = Edges::Dead;
@@ -61,7 +64,11 @@ pub(crate) fn open(
             b"#BOARD" => pattern.board = Some(read_board(value)?),
             b"#WRAP" => edges = read_wrap(value)?,
             _ if is_blank(line) => {}
-            _ => refuse!("expected a line that starts with '#', not {}", quote(line)),
+            _ => refuse!(
+                Malformed,
+                "expected a line that starts with '#', not {}",
+                quote(line)
+            ),
         }
         input.skip_line()?;
     }
@@ -74,7 +81,11 @@ pub(crate) fn open(
 fn read_board(text: &[u8]) -> Result<(u64, u64)> {
     let sides: Vec<_> = text.split(|byte| b"xX".contains(byte)).collect();
     let [width, height] = sides[..] else {
-        refuse!("bad board {}: expected one such as 60x40", quote(text))
+        refuse!(
+            Malformed,
+            "bad board {}: expected one such as 60x40",
+            quote(text)
+        )
     };
     Ok((side(width, "width")?, side(height, "height")?))
 }
@@ -83,7 +94,7 @@ fn read_wrap(text: &[u8]) -> Result<Edges> {
     match fields(text).next() {
         Some(b"0") => Ok(Edges::Dead),
         Some(b"1") => Ok(Edges::Wrap),
-        _ => refuse!("#WRAP needs 0 or 1, not {}", quote(text)),
+        _ => refuse!(Malformed, "#WRAP needs 0 or 1, not {}", quote(text)),
     }
 }
 

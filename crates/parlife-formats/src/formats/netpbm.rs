@@ -55,7 +55,7 @@ impl Kind {
             b'2' => Some(Self::PlainGrey),
             b'4' => Some(Self::RawBitmap),
             b'5' => Some(Self::RawGrey),
-            b'3' | b'6' => refuse!("the image is in colour: save it as pbm or pgm"),
+            b'3' | b'6' => refuse!(Unsupported, "the image is in colour: save it as pbm or pgm"),
             _ => None,
         })
     }
@@ -80,14 +80,20 @@ pub(crate) fn open(
     let format = header.format;
     let kind = match Kind::of(input.peek(SIGNATURE_LENGTH)?)? {
         Some(kind) if kind.format() == format => kind,
-        Some(kind) => refuse!("the image is {}, not {format}", kind.format()),
-        None => refuse!("the input does not begin with P, a digit and a size, as {format} does"),
+        Some(kind) => refuse!(Malformed, "the image is {}, not {format}", kind.format()),
+        None => refuse!(
+            Malformed,
+            "the input does not begin with P, a digit and a size, as {format} does"
+        ),
     };
     let is_inverted = match options.alive {
         None => false,
         Some(Alive::Black) => format == Format::Pgm,
         Some(Alive::White) => format == Format::Pbm,
-        Some(symbol) => refuse!("--alive for an image is black or white, not {symbol}"),
+        Some(symbol) => refuse!(
+            Invalid,
+            "--alive for an image is black or white, not {symbol}"
+        ),
     };
     input.consume(2);
     let width = read_number(input, "width")?;
@@ -101,7 +107,10 @@ pub(crate) fn open(
     skip_comment(input)?;
     match input.peek(1)? {
         [byte, ..] if byte.is_ascii_whitespace() => input.consume(1),
-        _ => refuse!("the header is not followed by white space and the pixels"),
+        _ => refuse!(
+            Malformed,
+            "the header is not followed by white space and the pixels"
+        ),
     }
     let image = Image {
         kind,
@@ -143,7 +152,10 @@ fn read_number(input: &mut Input<'_>, name: &str) -> Result<u64> {
 fn read_white(input: &mut Input<'_>) -> Result<u64> {
     match read_number(input, "value of white")? {
         white @ 1..=65535 => Ok(white),
-        white => refuse!("the value of white is {white}: expected 1 to 65535"),
+        white => refuse!(
+            Malformed,
+            "the value of white is {white}: expected 1 to 65535"
+        ),
     }
 }
 
@@ -170,7 +182,11 @@ impl Decoder for Image {
             let mut x = 0;
             while x < width {
                 let Some(mut packed) = self.read_pixels(x, y, input)? else {
-                    refuse!("the image is cut short in row {} of {height}", y + 1)
+                    refuse!(
+                        Malformed,
+                        "the image is cut short in row {} of {height}",
+                        y + 1
+                    )
                 };
                 if self.is_inverted {
                     packed.bits ^= low_bits(packed.cells as u64);
@@ -182,7 +198,10 @@ impl Decoder for Image {
         }
         skip_gap(input)?;
         if !input.peek(1)?.is_empty() {
-            refuse!("there is more data after the {width} x {height} image");
+            refuse!(
+                Malformed,
+                "there is more data after the {width} x {height} image"
+            );
         }
         Ok(())
     }
@@ -214,6 +233,7 @@ impl Image {
         };
         if value != 0 && value != self.highest {
             refuse!(
+                Malformed,
                 "pixel {x}, {y} is {value}, which is neither black (0) nor white ({})",
                 self.highest
             );

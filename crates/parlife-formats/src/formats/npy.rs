@@ -32,13 +32,17 @@ pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
         match value.and_then(|value| value.split_once(close)) {
             Some((value, _)) => Ok(value),
             None => {
-                refuse!("the npy header has no usable '{key}': expected a plain array of numbers")
+                refuse!(
+                    Malformed,
+                    "the npy header has no usable '{key}': expected a plain array of numbers"
+                )
             }
         }
     };
     let shape = entry("shape", "(", &[')'][..])?;
     let [height, width] = fields(shape.as_bytes()).collect::<Vec<_>>()[..] else {
         refuse!(
+            Unsupported,
             "the array's shape is {}: expected two dimensions",
             quote(shape)
         )
@@ -49,6 +53,7 @@ pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
         "True" => true,
         "False" => false,
         other => refuse!(
+            Malformed,
             "the array's fortran_order is {}: expected True or False",
             quote(other)
         ),
@@ -70,10 +75,13 @@ fn read_dictionary(input: &mut Input<'_>) -> Result<String> {
     let (length, rest) = match bytes.strip_prefix(SIGNATURE) {
         Some(&[1, _, a, b, ref rest @ ..]) => (u32::from_le_bytes([a, b, 0, 0]), rest),
         Some(&[2 | 3, _, a, b, c, d, ref rest @ ..]) => (u32::from_le_bytes([a, b, c, d]), rest),
-        _ => refuse!("the input does not begin as an npy file of version 1, 2 or 3 does"),
+        _ => refuse!(
+            Malformed,
+            "the input does not begin as an npy file of version 1, 2 or 3 does"
+        ),
     };
     let Some((header, elements)) = rest.split_at_checked(length as usize) else {
-        refuse!("the npy header is cut short or too long")
+        refuse!(Malformed, "the npy header is cut short or too long")
     };
     let dictionary = String::from_utf8_lossy(header)
         .replace(char::is_whitespace, "")
@@ -106,6 +114,7 @@ impl Element {
             "f4" => (1f32.to_bits().into(), 4),
             "f8" => (1f64.to_bits(), 8),
             _ => refuse!(
+                Unsupported,
                 "the array's type is {}: expected bool, integer or float",
                 quote(dtype)
             ),
@@ -152,10 +161,13 @@ impl Array {
             return Ok(packed);
         }
         let Some(bytes) = bytes.get(..self.element.one.len()) else {
-            refuse!("element [{y}, {x}] is missing: the file is cut short")
+            refuse!(
+                Malformed,
+                "element [{y}, {x}] is missing: the file is cut short"
+            )
         };
         let Some(is_live) = self.element.is_live(bytes) else {
-            refuse!("element [{y}, {x}] is neither 0 nor 1")
+            refuse!(Malformed, "element [{y}, {x}] is neither 0 nor 1")
         };
         self.spellings.learn(is_live, bytes);
         Ok(Packed::one(is_live, bytes.len()))
@@ -214,7 +226,10 @@ impl Decoder for Array {
             self.read_line(line, input, canvas)?;
         }
         if !input.peek(1)?.is_empty() {
-            refuse!("there is more data after the {width} x {height} array");
+            refuse!(
+                Malformed,
+                "there is more data after the {width} x {height} array"
+            );
         }
         Ok(())
     }

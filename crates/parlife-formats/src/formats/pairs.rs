@@ -5,7 +5,7 @@
 //! 3, 3
 //! ```
 
-use parlife_model::{Error, Grid, Result, Span, quote, refuse};
+use parlife_model::{Error, ErrorKind, Grid, Result, Span, quote, refuse};
 
 use crate::decode::canvas::{Canvas, Origin};
 use crate::decode::decoder::{Decoder, Opened};
@@ -43,7 +43,7 @@ pub(crate) fn open(input: &mut Input<'_>, header: Header, options: &ReadOptions)
         pass_over(input, &header)?;
     }
     let Some(line) = input.line()? else {
-        refuse!("the input has no cells")
+        refuse!(Malformed, "the input has no cells")
     };
     let mut decoder = PairDecoder::new(Origin::Corner);
     if let [count] = fields(line).take(2).collect::<Vec<_>>()[..] {
@@ -64,6 +64,7 @@ fn check_title(line: &[u8], line_number: u64, options: &ReadOptions) -> Result<(
         .any(|names| names.map(str::as_bytes) == heading);
     if is_swapped && !options.transpose {
         refuse!(
+            Ambiguous,
             "the heading {} puts the row first: give --transpose",
             quote(line)
         );
@@ -71,6 +72,7 @@ fn check_title(line: &[u8], line_number: u64, options: &ReadOptions) -> Result<(
     let mut words = text.split(|byte| b"=:".contains(byte)).flat_map(fields);
     if !is_bang_comment(line) && words.any(|word| number(word).is_some()) {
         refuse!(
+            Ambiguous,
             "{} could be a title, a header or a cell with a slip in it: \
              give --skip {line_number} to pass over it",
             quote(line)
@@ -135,7 +137,7 @@ impl Decoder for PairDecoder {
                     "{cells} could be a count, but {listed} cells follow: \
                      give --skip {line} to pass over it, or --from coords if it is a width"
                 );
-                Err(Error::Input { line, cause })
+                Err(Error::new(ErrorKind::Ambiguous, cause).at_line(line))
             }
             _ => Ok(()),
         }

@@ -9,7 +9,7 @@
 //! The height, and which symbol is alive, are known only at the end of the file. So all rows are
 //! read when it is opened, and held at a bit a cell.
 
-use parlife_model::{Edges, Error, Grid, Result, Span, low_bits, quote, refuse};
+use parlife_model::{Edges, Error, ErrorKind, Grid, Result, Span, low_bits, quote, refuse};
 
 use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
@@ -85,7 +85,7 @@ impl Title {
             "{} could be a title, or a row with a slip in it: give --skip {line} to pass over it",
             quote(&self.text)
         );
-        Err(Error::Input { line, cause })
+        Err(Error::new(ErrorKind::Ambiguous, cause).at_line(line))
     }
 }
 
@@ -113,7 +113,7 @@ impl Size {
              if it is no size, give --skip {line}",
             sides.join(" by ")
         );
-        Err(Error::Input { line, cause })
+        Err(Error::new(ErrorKind::Ambiguous, cause).at_line(line))
     }
 }
 
@@ -211,18 +211,19 @@ impl Rectangle {
             let expected = *width.get_or_insert(cells);
             if cells != expected && is_picture {
                 refuse!(
+                    Malformed,
                     "{}: if dead cells are spaces or left out, give --from cells, and --skip past any size",
                     wrong_length(cells, expected)
                 );
             }
             if cells != expected {
-                refuse!("{}", wrong_length(cells, expected));
+                refuse!(Malformed, "{}", wrong_length(cells, expected));
             }
             height += 1;
             input.skip_line()?;
         }
         let Some(width) = width else {
-            refuse!("the input has no rows of cells")
+            refuse!(Malformed, "the input has no rows of cells")
         };
         let symbols = reader.symbols();
         let given = if is_picture {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use parlife_model::{Edges, Error, Grid, Rect, Result, Rule, quote, refuse};
+use parlife_model::{Edges, Error, ErrorKind, Grid, Rect, Result, Rule, quote, refuse};
 use serde::{Deserialize, Serialize};
 
 /// The largest file that is written cell by cell, dead ones included. A vast, nearly empty grid
@@ -147,7 +147,10 @@ impl Format {
             "npz" => "npy",
             _ => return Ok(()),
         };
-        refuse!("parlife writes no .{extension} files: use .{instead}")
+        refuse!(
+            UnfitFormat,
+            "parlife writes no .{extension} files: use .{instead}"
+        )
     }
 
     /// Whether a file's name ends in `.gz`.
@@ -223,16 +226,22 @@ impl Format {
     /// Refuses a grid that this format cannot be written for, so that no run is wasted.
     pub fn check_writable(self, grid: Grid) -> Result<()> {
         if !self.is_writable() {
-            refuse!("{self} can be read but not written: use rle");
+            refuse!(UnfitFormat, "{self} can be read but not written: use rle");
         }
         if self != Self::Coords && !self.spells_out_grid() {
             return Ok(());
         }
         let Some((width, height)) = grid.size() else {
-            refuse!("{self} needs a bounded grid, not {grid}: give the grid a size, or use rle")
+            refuse!(
+                UnfitFormat,
+                "{self} needs a bounded grid, not {grid}: give the grid a size, or use rle"
+            )
         };
         if self == Self::Matrix && width != height {
-            refuse!("matrix needs a square grid, not {grid}: use rows or coords");
+            refuse!(
+                UnfitFormat,
+                "matrix needs a square grid, not {grid}: use rows or coords"
+            );
         }
         if self.spells_out_grid() {
             self.check_raster(width, height)?;
@@ -253,14 +262,17 @@ impl Format {
     pub fn check_job(self, stated_edges: Option<Edges>, rule: Rule) -> Result<()> {
         match (self, stated_edges) {
             (Self::Coords, Some(Edges::Dead)) => refuse!(
+                UnfitFormat,
                 "a coords job wraps around, and this grid has a dead border: \
                  use rle to keep it, or give --edges wrap"
             ),
             (Self::Matrix, Some(Edges::Wrap)) => refuse!(
+                UnfitFormat,
                 "a matrix job has a dead border, and this grid wraps around: \
                  use rle to keep that, or give --edges dead"
             ),
             (Self::Coords | Self::Matrix, _) if rule != Rule::LIFE => refuse!(
+                UnfitFormat,
                 "a {self} job is always Life, and the rule is {rule}: \
                  use rle to keep it, or give --rule B3/S23"
             ),
@@ -277,6 +289,7 @@ impl Format {
         };
         if u128::from(row) * u128::from(height) > MAX_RASTER_BYTES {
             refuse!(
+                UnfitFormat,
                 "{self} spells out dead cells, so {width} x {height} cells would pass its limit of {} GiB: \
                  use rle or listing",
                 MAX_RASTER_BYTES >> 30
@@ -301,10 +314,10 @@ impl FromStr for Format {
             .find(|format| format.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| {
                 let names = Self::ALL.map(Self::name).join(", ");
-                Error::Invalid(format!(
-                    "unknown format {}: the formats are {names}",
-                    quote(name)
-                ))
+                Error::new(
+                    ErrorKind::Invalid,
+                    format!("unknown format {}: the formats are {names}", quote(name)),
+                )
             })
     }
 }

@@ -56,7 +56,10 @@ impl Header {
         let stated_size = (stated.x.size().unwrap_or(0), stated.y.size().unwrap_or(0));
         let (width, height) = size.unwrap_or(stated_size);
         if edges.is_some() && (width, height) == (0, 0) {
-            refuse!("the unbounded plane has no edges: give the grid a size");
+            refuse!(
+                Invalid,
+                "the unbounded plane has no edges: give the grid a size"
+            );
         }
         let edges = edges.or(stated.edges()).unwrap_or(Edges::Wrap);
         Grid::open_where_zero(width, height, edges)

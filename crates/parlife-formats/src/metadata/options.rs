@@ -42,7 +42,10 @@ impl ReadOptions {
         match self.alive {
             None => Ok(None),
             Some(Alive::Symbol(symbol)) => Ok(Some(symbol)),
-            Some(colour) => refuse!("--alive {colour} is for an image: give one of the symbols"),
+            Some(colour) => refuse!(
+                Invalid,
+                "--alive {colour} is for an image: give one of the symbols"
+            ),
         }
     }
 }
@@ -67,7 +70,11 @@ impl FromStr for Alive {
             (Some(symbol), None) if !symbol.is_whitespace() => Ok(Self::Symbol(symbol)),
             _ if text.eq_ignore_ascii_case("black") => Ok(Self::Black),
             _ if text.eq_ignore_ascii_case("white") => Ok(Self::White),
-            _ => refuse!("expected one symbol, black or white, not {}", quote(text)),
+            _ => refuse!(
+                Invalid,
+                "expected one symbol, black or white, not {}",
+                quote(text)
+            ),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use integer_encoding::{VarIntReader, VarIntWriter};
-use parlife_model::{CellSource, Error, Rect, Result};
+use parlife_model::{CellSource, Error, ErrorKind, Rect, Result};
 use tempfile::SpooledTempFile;
 
 use super::raster::{RowCounter, RowSink, count_rows};
@@ -94,7 +94,7 @@ impl Animation {
         let &view = self
             .views
             .last()
-            .ok_or_else(|| Error::Invalid("an animation needs a frame".into()))?;
+            .ok_or_else(|| Error::new(ErrorKind::Invalid, "an animation needs a frame"))?;
         let (width, height) = view.pixels();
         self.spool.rewind().map_err(spool_error)?;
         let mut spool = BufReader::new(self.spool.get_mut());

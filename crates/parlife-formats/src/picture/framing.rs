@@ -5,7 +5,7 @@ use std::num::{NonZeroU16, NonZeroU64};
 use std::ops::Range;
 use std::str::FromStr;
 
-use parlife_model::{Axis, Error, Grid, Rect, Result};
+use parlife_model::{Axis, Error, ErrorKind, Grid, Rect, Result};
 
 /// The most pixels in a picture, which bounds its memory.
 const MAX_PIXELS: u128 = 1 << 26;
@@ -83,7 +83,12 @@ impl FromStr for Scale {
             Some(cells) => cells.parse().map(Self::reduced),
             None => text.parse().map(Self::magnified),
         }
-        .map_err(|_| Error::Invalid("expected pixels a cell, such as 4 or 1/16".into()))
+        .map_err(|_| {
+            Error::new(
+                ErrorKind::Invalid,
+                "expected pixels a cell, such as 4 or 1/16",
+            )
+        })
     }
 }
 
@@ -167,10 +172,13 @@ impl View {
             side(self.area.height, self.y),
         );
         if width.max(height) > u16::MAX.into() || width * height > MAX_PIXELS {
-            return Err(Error::Invalid(format!(
-                "a picture of {width} x {height} pixels is above the limit of 65535 a side and 2^26 in all: \
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!(
+                    "a picture of {width} x {height} pixels is above the limit of 65535 a side and 2^26 in all: \
                  crop it or lower its scale"
-            )));
+                ),
+            ));
         }
         Ok(self)
     }
@@ -216,8 +224,12 @@ impl Framing {
                 .area()
                 .intersection(area)
                 .filter(|&inside| inside == area);
-            return inside
-                .ok_or_else(|| Error::Invalid(format!("the crop reaches outside {grid}")));
+            return inside.ok_or_else(|| {
+                Error::new(
+                    ErrorKind::OutsideGrid,
+                    format!("the crop reaches outside {grid}"),
+                )
+            });
         }
         let live = bounds.unwrap_or(Rect {
             x: grid.x.origin(),

@@ -1,11 +1,11 @@
 //! A window that slides over the bytes of a file.
 
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter, memrchr};
-use parlife_model::{Error, Result, quote};
+use parlife_model::{Error, ErrorKind, Result, quote};
 
 /// The most of a line that [`Input::line`] shows.
 pub(crate) const LONGEST_LINE: usize = 1 << 16;
@@ -139,24 +139,23 @@ impl<'a> Input<'a> {
         let next = String::from_utf8_lossy(&self.buffer[self.start..self.end.min(self.start + 4)]);
         let character = quote(next.chars().take(1).collect::<String>());
         let column = self.current_position().column + 1;
-        Error::Invalid(format!(
-            "unexpected character {character} in column {column}: expected {expected}"
-        ))
+        Error::new(
+            ErrorKind::Malformed,
+            format!("unexpected character {character} in column {column}: expected {expected}"),
+        )
     }
 
     /// Adds the current line to a parser's complaint. At the end of the input that is the last line.
     pub(crate) fn locate(&mut self, error: Error) -> Error {
-        match error {
-            Error::Invalid(cause) if self.last_text_byte.is_some() => {
-                let mut line = self.line_number();
-                let is_at_end = self.exhausted && self.start == self.end;
-                if is_at_end && line > 1 {
-                    line -= 1;
-                }
-                Error::Input { line, cause }
-            }
-            error => error,
+        if self.last_text_byte.is_none() || !is_complaint(&error) {
+            return error;
         }
+        let mut line = self.line_number();
+        let is_at_end = self.exhausted && self.start == self.end;
+        if is_at_end && line > 1 {
+            line -= 1;
+        }
+        error.at_line(line)
     }
 
     fn current_position(&self) -> Position {
@@ -188,7 +187,7 @@ impl<'a> Input<'a> {
         self.buffer.resize(self.buffer.len().max(target + 1), 0);
         while self.end < target && !self.exhausted {
             let count = match self.source.read(&mut self.buffer[self.end..]) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 result => result?,
             };
             self.exhausted = count == 0;
@@ -234,6 +233,11 @@ impl<'a> Input<'a> {
     }
 }
 
+/// Whether a parser objects to the text. Otherwise the stream or the memory failed.
+pub(crate) fn is_complaint(error: &Error) -> bool {
+    error.io_error().is_none() && error.shortfall().is_none()
+}
+
 /// The bytes of `source`, unpacked if they are gzipped.
 pub fn unpack_gzip<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
     let mut magic = Vec::new();
@@ -252,10 +256,11 @@ struct Gunzip<R>(MultiGzDecoder<R>);
 
 impl<R: Read> Read for Gunzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let invalid_data = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
         self.0.read(buffer).map_err(|error| match error.kind() {
-            ErrorKind::UnexpectedEof => io::Error::other("the gzip data is truncated"),
-            ErrorKind::InvalidInput | ErrorKind::InvalidData => {
-                io::Error::other(format!("the gzip data is damaged: {error}"))
+            io::ErrorKind::UnexpectedEof => invalid_data("the gzip data is truncated".into()),
+            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+                invalid_data(format!("the gzip data is damaged: {error}"))
             }
             _ => error,
         })

@@ -34,6 +34,7 @@ pub(crate) fn pass_over(input: &mut Input<'_>, header: &Header) -> Result<()> {
     let first_word = words.find(|word| !word.is_empty()).unwrap_or_default();
     if SPREADSHEET_ERRORS.contains(&first_word) {
         refuse!(
+            Malformed,
             "{} is a spreadsheet's error, where a number should be",
             quote(first_word)
         );

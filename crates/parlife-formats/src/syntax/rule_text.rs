@@ -1,6 +1,6 @@
 //! How files state a rule, which may be followed by Golly's grid suffix, as in `B3/S23:T30,20`.
 
-use parlife_model::{Edges, Error, Grid, Result, Rule, quote, refuse};
+use parlife_model::{Edges, Grid, Result, Rule, quote, refuse};
 
 use crate::metadata::header::{Header, RuleSource};
 use crate::stream::input::Input;
@@ -47,10 +47,7 @@ impl RuleLines {
             Mention::Stated(text) => state_rule(&text, RuleSource::Comment, header),
             Mention::InTitle(_) => mention.check_harmless(header),
         };
-        outcome.map_err(|error| Error::Input {
-            line,
-            cause: error.to_string(),
-        })
+        outcome.map_err(|error| error.at_line(line))
     }
 }
 
@@ -75,6 +72,7 @@ impl Mention {
         let rule = mentioned.rule.unwrap_or(Rule::LIFE);
         if rule != in_force {
             refuse!(
+                Ambiguous,
                 "{} is a rule, where none is read: give --rule {rule} to use it, \
                  or --rule {in_force} to pass over it",
                 quote(text)
@@ -192,6 +190,7 @@ fn split_suffix(text: &str) -> Result<(&str, &str)> {
     match (rule.parse::<Rule>(), note.parse::<Rule>()) {
         (Ok(first), Ok(second)) if first != second => {
             refuse!(
+                Ambiguous,
                 "{} gives two rules, {first} and {second}",
                 quote(trim(text))
             )
@@ -230,11 +229,13 @@ fn parse_grid(suffix: &str) -> Result<Grid> {
         (Some('C'), ..) => "cross-surface",
         (Some('S'), ..) => "sphere",
         _ => refuse!(
+            Malformed,
             "bad grid suffix {}: expected one such as T30,20 or P30,20",
             quote(suffix)
         ),
     };
     refuse!(
+        Unsupported,
         "unsupported grid {}: parlife has no {topology}",
         quote(suffix)
     )

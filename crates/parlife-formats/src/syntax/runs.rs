@@ -12,7 +12,7 @@ pub(crate) fn append_digit(count: u64, digit: u8) -> Result<u64> {
         .saturating_mul(10)
         .saturating_add(u64::from(digit - b'0'));
     if count > 4 * Axis::LIMIT {
-        refuse!("a run is too long: coordinates are limited to 2^60");
+        refuse!(Limit, "a run is too long: coordinates are limited to 2^60");
     }
     Ok(count)
 }
@@ -20,14 +20,17 @@ pub(crate) fn append_digit(count: u64, digit: u8) -> Result<u64> {
 /// The length of a run that may have no count.
 pub(crate) fn run_length(count: Option<u64>) -> Result<u64> {
     match count {
-        Some(0) => refuse!("a run count is zero"),
+        Some(0) => refuse!(Malformed, "a run count is zero"),
         count => Ok(count.unwrap_or(1)),
     }
 }
 
 pub(crate) fn check_live_run(length: u64) -> Result<()> {
     if length > LONGEST_LIVE_RUN {
-        refuse!("a run of {length} live cells is too long: the limit is 2^31 - 1");
+        refuse!(
+            Limit,
+            "a run of {length} live cells is too long: the limit is 2^31 - 1"
+        );
     }
     Ok(())
 }
@@ -40,7 +43,9 @@ pub(crate) fn next_run(input: &mut Input<'_>) -> Result<Option<(u64, u8)>> {
         match *input.peek(1)? {
             [digit @ b'0'..=b'9', ..] => count = Some(append_digit(count.unwrap_or(0), digit)?),
             [b' ' | b'\t', ..] => {}
-            [] | [b'\n', ..] if count.is_some() => refuse!("the line ends after a count"),
+            [] | [b'\n', ..] if count.is_some() => {
+                refuse!(Malformed, "the line ends after a count")
+            }
             [] | [b'\n', ..] => return Ok(None),
             [letter, ..] => return Ok(Some((run_length(count)?, letter))),
         }

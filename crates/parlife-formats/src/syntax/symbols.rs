@@ -79,6 +79,7 @@ impl Symbols {
         };
         match (self.second, given) {
             (Some(second), Some(given)) if !self.contains(given) => refuse!(
+                Invalid,
                 "the cells are {} and {}, so --alive cannot be {}",
                 name(first),
                 name(second),
@@ -87,10 +88,15 @@ impl Symbols {
             (_, Some(given)) => Ok(given == first),
             (None, None) if DEAD.contains(&first) => Ok(false),
             (None, None) if is_surely_live(first) => Ok(true),
-            (None, None) => refuse!("{} could be alive or dead: give --alive", name(first)),
+            (None, None) => refuse!(
+                Ambiguous,
+                "{} could be alive or dead: give --alive",
+                name(first)
+            ),
             (Some(second), None) if is_dead_beside(first, second) => Ok(false),
             (Some(second), None) if is_dead_beside(second, first) => Ok(true),
             (Some(second), None) => refuse!(
+                Ambiguous,
                 "which of {0} and {1} is alive? Give --alive {0} or --alive {1}",
                 name(first),
                 name(second)

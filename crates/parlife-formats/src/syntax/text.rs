@@ -117,7 +117,7 @@ pub(crate) fn split_at_key<'a>(text: &'a [u8], key: &str) -> (&'a [u8], &'a [u8]
 /// The line, unless it is so long that something other than a comment may have been cut off.
 pub(crate) fn whole(line: &[u8]) -> Result<&[u8]> {
     if without_comment(line).len() >= LONGEST_LINE {
-        refuse!("the line is longer than {LONGEST_LINE} characters");
+        refuse!(Limit, "the line is longer than {LONGEST_LINE} characters");
     }
     Ok(line)
 }
@@ -132,7 +132,7 @@ pub(crate) fn integer(field: &[u8], name: &str) -> Result<i128> {
         Ok(value) => Ok(value),
         Err(IntErrorKind::PosOverflow) => Ok(i128::MAX),
         Err(IntErrorKind::NegOverflow) => Ok(-i128::MAX),
-        Err(_) => refuse!("the {name} {} is not an integer", quote(field)),
+        Err(_) => refuse!(Malformed, "the {name} {} is not an integer", quote(field)),
     }
 }
 
@@ -158,7 +158,7 @@ pub(crate) fn is_numeric(line: &[u8]) -> bool {
 /// A width or height, left for [`Grid`](parlife_model::Grid) to hold to its limits.
 pub(crate) fn side(field: &[u8], name: &str) -> Result<u64> {
     match integer(field, name)? {
-        ..0 => refuse!("the {name} is negative"),
+        ..0 => refuse!(Malformed, "the {name} is negative"),
         value => Ok(value.try_into().unwrap_or(u64::MAX)),
     }
 }
@@ -167,7 +167,7 @@ pub(crate) fn side(field: &[u8], name: &str) -> Result<u64> {
 pub(crate) fn generations(field: &[u8], name: &str) -> Result<u64> {
     match side(field, name)? {
         value @ ..=MAX_GENERATIONS => Ok(value),
-        _ => refuse!("the {name} is above the limit of 2^63 - 1"),
+        _ => refuse!(Limit, "the {name} is above the limit of 2^63 - 1"),
     }
 }
 
@@ -176,6 +176,7 @@ pub(crate) fn point(text: &[u8]) -> Result<(i64, i64)> {
     let coordinate = |field| match i64::try_from(integer(field, "coordinate")?) {
         Ok(value) => Ok(value),
         Err(_) => refuse!(
+            Limit,
             "the coordinate {} is out of range: the limit is 2^60",
             quote(field)
         ),
@@ -187,8 +188,12 @@ pub(crate) fn point(text: &[u8]) -> Result<(i64, i64)> {
         values.next(),
     ) {
         (Some(x), Some(y), None) => Ok((x, y)),
-        (Some(_), None, _) => refuse!("expected two integers, x and y, but y is missing"),
+        (Some(_), None, _) => refuse!(
+            Malformed,
+            "expected two integers, x and y, but y is missing"
+        ),
         _ => refuse!(
+            Malformed,
             "expected two integers, x and y, not {}",
             quote(text.trim_ascii())
         ),

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use parlife_formats::{Description, Format, ReadOptions, Reader, Writer};
-use parlife_model::{Error, Grid, Rect, Result, Rule, Span};
+use parlife_model::{Error, ErrorKind, Grid, Rect, Result, Rule, Span};
 use proptest::test_runner::{Config, RngSeed};
 
 /// Everything that a file says.
@@ -77,7 +77,7 @@ impl Pattern {
             );
             cells.extend(span.columns().map(|x| (span.y, x)));
             if cells.len() > MOST_CELLS {
-                Err(Error::Invalid("too many cells for a test".into()))
+                Err(Error::new(ErrorKind::Invalid, "too many cells for a test"))
             } else {
                 Ok(())
             }

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use parlife_formats::{Format, Reader};
-use parlife_model::{Edges, Error, Grid, Result, Rule};
+use parlife_model::{Edges, Error, ErrorKind, Grid, Result, Rule};
 
 use crate::{Pattern, Trickle, assert_refused};
 
@@ -326,7 +326,9 @@ fn overriding_the_grid() -> Result<()> {
 #[test]
 fn a_sink_s_error_is_not_blamed_on_the_file() -> Result<()> {
     let reader = Reader::open("o$o!".as_bytes(), None)?;
-    let result = reader.read_cells(Grid::PLANE, &mut |_| Err(Error::Invalid("full".into())));
+    let result = reader.read_cells(Grid::PLANE, &mut |_| {
+        Err(Error::new(ErrorKind::Invalid, "full"))
+    });
     assert_eq!(result.unwrap_err().to_string(), "full");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::Rule;
-use crate::{Error, Result, quote};
+use crate::{Error, ErrorKind, Result, quote};
 
 /// Names, in lower case and with nothing but letters and digits.
 const NAMES: &[(&[&str], &str)] = &[
@@ -93,13 +93,16 @@ fn refusal(text: &str, compact: &str) -> Error {
     let is_name = compact.contains(|c: char| c.is_alphabetic() && !"bs".contains(c))
         && !compact.contains('/');
     let text = quote(text);
-    Error::Invalid(match objection(compact) {
-        Some(objection) => format!("unsupported rule {text}: {objection}"),
-        None if is_name => {
-            format!("unknown rule {text}: parlife knows no such name, and reads no rule tables")
-        }
-        None => format!("unsupported rule {text}: {EXPECTED}"),
-    })
+    Error::new(
+        ErrorKind::UnsupportedRule,
+        match objection(compact) {
+            Some(objection) => format!("unsupported rule {text}: {objection}"),
+            None if is_name => {
+                format!("unknown rule {text}: parlife knows no such name, and reads no rule tables")
+            }
+            None => format!("unsupported rule {text}: {EXPECTED}"),
+        },
+    )
 }
 
 /// Why a rule is not one of ours, if it is of a kind that is known.

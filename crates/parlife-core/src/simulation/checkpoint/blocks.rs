@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use crc32fast::Hasher;
 use parlife_formats::Input;
-use parlife_model::{Error, Result};
+use parlife_model::{Error, ErrorKind, Result};
 
 /// The most bytes in a block.
 const BLOCK: usize = 1 << 16;
@@ -144,5 +144,8 @@ impl Read for BlockReader<'_> {
 }
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::Invalid(format!("the checkpoint is damaged: {cause}"))
+    Error::new(
+        ErrorKind::Malformed,
+        format!("the checkpoint is damaged: {cause}"),
+    )
 }

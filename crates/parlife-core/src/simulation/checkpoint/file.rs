@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 
 use parlife_formats::Input;
-use parlife_model::{Error, Grid, Result, Rule, refuse};
+use parlife_model::{Error, Grid, Result, Rule};
 
 use super::{Header, Job, Origin, OriginReader, Reader, Settling, is_checkpoint};
 use crate::Simulation;
@@ -59,7 +59,8 @@ impl CheckpointFile {
     pub fn new(destination: Destination) -> Result<Self> {
         if !destination.is_nowhere() && destination.path().is_none() {
             let name = destination.name();
-            refuse!("{name}: a checkpoint must be a regular file, which each new one replaces");
+            let cause = "a checkpoint must be a regular file, which each new one replaces";
+            return Err(Error::new(parlife_model::ErrorKind::Invalid, cause).in_file(name));
         }
         Ok(Self(destination))
     }
@@ -76,13 +77,13 @@ impl CheckpointFile {
     }
 
     /// Opens the checkpoint in a file that [is occupied](CheckpointFile::is_occupied). Fails with
-    /// [`Error::Occupied`] if the file holds anything but a run of `job`.
+    /// [`ErrorKind::Occupied`](parlife_model::ErrorKind::Occupied) if the file holds anything but a run of `job`.
     pub fn open(&self, job: JobIdentity) -> Result<Box<Reader<'static>>> {
-        self.open_checked(job).map_err(|error| match error {
-            Error::Io(cause) => Error::file(self.name(), cause),
-            Error::Invalid(cause) => self.occupied(cause),
-            error => error,
-        })
+        self.open_checked(job)
+            .map_err(|error| match error.io_error() {
+                Some(_) => error.in_file(self.name()),
+                None => self.occupied(error.cause().into()),
+            })
     }
 
     fn open_checked(&self, job: JobIdentity) -> Result<Box<Reader<'static>>> {
@@ -104,15 +105,15 @@ impl CheckpointFile {
     }
 
     fn bytes(&self) -> Result<impl Read + 'static> {
-        let path = self.0.path().ok_or(Error::Io(ErrorKind::NotFound.into()))?;
+        let path = self
+            .0
+            .path()
+            .ok_or(std::io::Error::from(ErrorKind::NotFound))?;
         Ok(File::open(path)?)
     }
 
     fn occupied(&self, cause: String) -> Error {
-        Error::Occupied {
-            name: self.name().into(),
-            cause,
-        }
+        Error::new(parlife_model::ErrorKind::Occupied, cause).in_file(self.name())
     }
 
     /// Replaces the file in a way that survives a power cut, or else leaves it as it was. Collective.

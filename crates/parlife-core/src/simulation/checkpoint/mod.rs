@@ -146,7 +146,10 @@ pub fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Op
     let mut input = Input::new(source)?;
     if options.format.is_none() && is_checkpoint(&mut input)? {
         if options.skip > 0 || options.alive.is_some() || options.transpose {
-            refuse!("--skip, --alive and --transpose are for patterns, not checkpoints");
+            refuse!(
+                Invalid,
+                "--skip, --alive and --transpose are for patterns, not checkpoints"
+            );
         }
         return Ok(Opened::Checkpoint(Reader::open(input)?.into()));
     }
@@ -177,6 +180,7 @@ impl<'a> Reader<'a> {
             Ok(VERSION) => (),
             Ok(version) if version > VERSION => {
                 refuse!(
+                    Unsupported,
                     "the checkpoint is version {version}, and this parlife reads up to {VERSION}: use a newer one"
                 )
             }

@@ -2,12 +2,12 @@
 
 use std::hint::select_unpredictable;
 
-use parlife_model::{Axis, Error, Grid, Result, refuse};
+use parlife_model::{Axis, Error, ErrorKind, Grid, Result, refuse};
 
 use crate::decode::canvas::{Canvas, Origin};
 use crate::decode::decoder::Decoder;
 use crate::metadata::header::Header;
-use crate::stream::input::Input;
+use crate::stream::input::{Input, is_complaint};
 use crate::syntax::comments::pass_over;
 use crate::syntax::runs::{append_digit, check_live_run, run_length};
 use crate::syntax::text::is_separator;
@@ -40,11 +40,12 @@ impl Decoder for RunDecoder {
             None if centred => (-(width as i64 / 2), -(height as i64 / 2)),
             None => canvas.corner(),
         };
-        let explain = |error| match error {
-            Error::Invalid(cause) if too_large => Error::Invalid(format!(
-                "the {width} x {height} pattern does not fit: {cause}"
-            )),
-            error => error,
+        let explain = |error: Error| {
+            if too_large && is_complaint(&error) {
+                error.context(format!("the {width} x {height} pattern does not fit"))
+            } else {
+                error
+            }
         };
 
         let (mut x, mut y) = (left, top);
@@ -83,11 +84,15 @@ impl Decoder for RunDecoder {
                 [byte, ..] if byte == b'\n' || is_separator(byte) => {}
                 [_, ..] => return Err(input.unexpected("b, o, $, ! or a count")),
                 [] if count.is_some() => {
-                    refuse!("the pattern ends after a count, without its closing '!'")
+                    refuse!(
+                        Malformed,
+                        "the pattern ends after a count, without its closing '!'"
+                    )
                 }
                 [] => match y.abs_diff(top).saturating_add(u64::from(x != left)) {
                     rows if rows >= height => return Ok(()),
                     rows => refuse!(
+                        Malformed,
                         "the pattern ends at row {rows} of {height}, without its closing '!'"
                     ),
                 },
@@ -124,8 +129,11 @@ fn short_runs(bytes: &[u8]) -> Option<(u64, u64, usize)> {
 
 fn too_many_states(page: u8, letter: u8) -> Error {
     let state = 24 * u32::from(page) + u32::from(letter - b'A') + 1;
-    Error::Invalid(format!(
-        "'{}' means state {state}, but the rule has two states: dead cells are 'b' and live ones 'o'",
-        char::from(letter)
-    ))
+    Error::new(
+        ErrorKind::UnsupportedRule,
+        format!(
+            "'{}' means state {state}, but the rule has two states: dead cells are 'b' and live ones 'o'",
+            char::from(letter)
+        ),
+    )
 }

@@ -1,6 +1,6 @@
 //! The lines above the runs.
 
-use parlife_model::{Error, Result, quote, refuse};
+use parlife_model::{Error, ErrorKind, Result, quote, refuse};
 
 use super::decode::RunDecoder;
 use crate::decode::decoder::Opened;
@@ -49,7 +49,9 @@ pub(crate) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
     }
     match (runs.size, doubt) {
         (None, Some(error)) => Err(error),
-        (None, None) if input.line()?.is_none() => refuse!("the input has no header and no runs"),
+        (None, None) if input.line()?.is_none() => {
+            refuse!(Malformed, "the input has no header and no runs")
+        }
         _ => {
             rule_lines.finish(&mut header)?;
             Ok((header, Box::new(runs)))
@@ -65,10 +67,13 @@ fn before_runs(line: &[u8]) -> &[u8] {
 }
 
 fn bad_header(text: &[u8]) -> Error {
-    Error::Invalid(format!(
-        "bad header {}: expected x = WIDTH, y = HEIGHT, rule = RULE",
-        quote(text)
-    ))
+    Error::new(
+        ErrorKind::Malformed,
+        format!(
+            "bad header {}: expected x = WIDTH, y = HEIGHT, rule = RULE",
+            quote(text)
+        ),
+    )
 }
 
 /// Whether a line starts as `x = 3, y = 3` does.
@@ -115,6 +120,7 @@ fn read_extension(keys: &[u8], header: &mut Header, runs: &mut RunDecoder) -> Re
     if let Some(text) = find("Pos") {
         let Ok(position) = point(text) else {
             refuse!(
+                Malformed,
                 "bad Pos value {}: expected two integers up to 2^60",
                 quote(text.trim_ascii())
             )
