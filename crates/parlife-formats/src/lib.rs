@@ -19,6 +19,18 @@
 //! # Ok::<(), parlife_model::Error>(())
 //! ```
 
+// The folders, each of which imports only from those above it:
+//
+// stream/     bytes in and out
+// metadata/   what is known about a file apart from its cells
+// syntax/     what the text formats spell alike
+// decode/     the parts that readers are made of
+// encode/     the parts that writers are made of
+// formats/    a module for each format: start at its `mod.rs` to add one
+// detect/     telling a format from its content
+// answer/     reading another program's output leniently, to judge it
+// picture/    PNG and GIF
+
 pub mod answer;
 mod decode;
 mod detect;
@@ -36,6 +48,6 @@ pub use metadata::format::Format;
 pub use metadata::header::Header;
 pub use metadata::options::{Alive, ReadOptions};
 pub use reader::Reader;
-pub use stream::input::{Input, unpack_gzip};
-pub use stream::output::gzip;
+pub use stream::gzip::{gzip, unpack_gzip};
+pub use stream::input::Input;
 pub use writer::Writer;

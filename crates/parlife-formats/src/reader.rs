@@ -5,16 +5,12 @@ use std::io::Read;
 use parlife_model::{Error, Grid, Result, Rule, SpanSink, machine, refuse};
 
 use crate::decode::canvas::{Canvas, transposed};
-use crate::decode::decoder::{Decoder, Opened};
-use crate::detect;
-use crate::formats::{
-    cells, coords, dblife, life105, life106, macrocell, matrix, mcell, netpbm, npy, pairs, rle,
-    rows,
-};
+use crate::decode::decoder::Decoder;
 use crate::metadata::format::Format;
 use crate::metadata::header::Header;
 use crate::metadata::options::ReadOptions;
 use crate::stream::input::Input;
+use crate::{detect, formats};
 
 /// A file whose header has been read and whose cells have not.
 pub struct Reader<'a> {
@@ -54,17 +50,17 @@ impl<'a> Reader<'a> {
     /// Reads the header of an input whose first bytes have already been looked at.
     pub fn from_input(mut input: Input<'a>, options: &ReadOptions) -> Result<Self> {
         let format = detect::prepare(&mut input, options)?;
-        let has_look = matches!(
+        let has_two_symbols = matches!(
             format,
             Format::Rows | Format::Cells | Format::Pbm | Format::Pgm
         );
-        if options.alive.is_some() && !has_look {
+        if options.alive.is_some() && !has_two_symbols {
             refuse!(
                 Invalid,
                 "--alive is for rows, cells, pbm and pgm, and the input is {format}"
             );
         }
-        let opened = open_format(&mut input, format, options);
+        let opened = formats::open(&mut input, format, options);
         let (mut header, decoder) = opened.map_err(|error| input.locate(error))?;
         if options.transpose {
             header.grid = header.grid.map(transposed);
@@ -95,7 +91,8 @@ impl<'a> Reader<'a> {
     /// is an error. So is a pattern that is known not to fit in memory, before any cell is given:
     /// forty lines of macrocell can describe 2^80 of them.
     pub fn read_cells(mut self, grid: Grid, sink: &mut SpanSink<'_>) -> Result<()> {
-        if let needed @ 1.. = self.header.memory {
+        let needed = self.header.least_memory;
+        if needed > 0 {
             let available = self.max_memory.unwrap_or_else(machine::available_memory);
             if needed > available.into() {
                 return Err(Error::memory(needed, available));
@@ -115,28 +112,6 @@ impl<'a> Reader<'a> {
             // No line is known to be at fault.
             Err(error) if canvas.sink_failed() || was_read_whole => Err(error),
             Err(error) => Err(self.input.locate(error)),
-        }
-    }
-}
-
-fn open_format(input: &mut Input<'_>, format: Format, options: &ReadOptions) -> Result<Opened> {
-    let header = Header::new(format, options.rule);
-    match format {
-        Format::Coords => coords::open(input, header),
-        Format::Matrix => matrix::open(input, header),
-        Format::Rows => rows::open(input, header, options),
-        Format::Pairs => pairs::open(input, header, options),
-        Format::Rle => rle::open(input, header),
-        Format::Cells => cells::open(input, header, options),
-        Format::Life105 => life105::open(input, header),
-        Format::Life106 => life106::open(input, header),
-        Format::Macrocell => macrocell::open(input, header, options),
-        Format::Dblife => dblife::open(input, header),
-        Format::Mcell => mcell::open(input, header, options),
-        Format::Npy => npy::open(input, header),
-        Format::Pbm | Format::Pgm => netpbm::open(input, header, options),
-        Format::Listing | Format::Summary | Format::Png | Format::Gif | Format::None => {
-            refuse!(Invalid, "{format} can be written but not read")
         }
     }
 }

@@ -5,18 +5,17 @@ use std::io::Write;
 use parlife_model::{Rect, Result, Span, refuse};
 
 use crate::encode::encoder::Encoder;
-use crate::formats::{
-    cells, coords, life105, life106, listing, matrix, netpbm, npy, pairs, rle, rows,
-};
+use crate::formats;
 use crate::metadata::description::Description;
 use crate::metadata::format::Format;
 use crate::stream::output::Output;
 
 /// Writes cells as they come. The file is whole only after [`Writer::finish`].
 pub struct Writer<'a> {
-    format: Format,
     output: Output<'a>,
+    /// `None` for the format `none`.
     encoder: Option<Box<dyn Encoder>>,
+    needs_cells: bool,
     /// Where cells may be.
     area: Rect,
     /// The row and column after the last cell so far.
@@ -30,7 +29,7 @@ impl<'a> Writer<'a> {
         destination: impl Write + 'a,
         description: &Description,
     ) -> Result<Self> {
-        Self::begin(format, description, || Output::new(destination, false))
+        Self::begin(format, description, || Output::plain(destination))
     }
 
     /// Starts a file that is compressed with gzip.
@@ -39,7 +38,7 @@ impl<'a> Writer<'a> {
         destination: impl Write + 'a,
         description: &Description,
     ) -> Result<Self> {
-        Self::begin(format, description, || Output::new(destination, true))
+        Self::begin(format, description, || Output::gzipped(destination))
     }
 
     fn begin(
@@ -49,23 +48,9 @@ impl<'a> Writer<'a> {
     ) -> Result<Self> {
         format.check_writable(description.grid)?;
         let mut output = open();
-        let encoder: Option<Box<dyn Encoder>> = match format {
-            Format::Coords => Some(Box::new(coords::begin(description, &mut output)?)),
-            Format::Listing | Format::Summary => Some(Box::new(listing::begin(description)?)),
-            Format::Matrix => Some(Box::new(matrix::begin(description, &mut output)?)),
-            Format::Rows => Some(Box::new(rows::begin(description))),
-            Format::Pairs => Some(Box::new(pairs::begin(description))),
-            Format::Rle => Some(Box::new(rle::begin(description, &mut output)?)),
-            Format::Cells => Some(Box::new(cells::begin(description, &mut output)?)),
-            Format::Life105 => Some(Box::new(life105::begin(description, &mut output)?)),
-            Format::Life106 => Some(Box::new(life106::begin(description, &mut output)?)),
-            Format::Npy => Some(Box::new(npy::begin(description, &mut output)?)),
-            Format::Pbm => Some(Box::new(netpbm::begin_pbm(description, &mut output)?)),
-            Format::Pgm => Some(Box::new(netpbm::begin_pgm(description, &mut output)?)),
+        let encoder = match format {
             Format::None => None,
-            Format::Macrocell | Format::Dblife | Format::Mcell | Format::Png | Format::Gif => {
-                refuse!(UnfitFormat, "{format} is not written cell by cell")
-            }
+            _ => Some(formats::begin(format, description, &mut output)?),
         };
         let area = if format.needs_bounds() {
             description.bounds_or_origin()
@@ -73,9 +58,9 @@ impl<'a> Writer<'a> {
             description.grid.area()
         };
         Ok(Self {
-            format,
             output,
             encoder,
+            needs_cells: format.needs_cells(),
             area,
             next: (0, 0),
         })
@@ -86,8 +71,9 @@ impl<'a> Writer<'a> {
         let (Some(encoder), Some(columns)) = (&mut self.encoder, span.extent()) else {
             return Ok(());
         };
-        let inside = self.area.contains(columns.start, span.y) && columns.end <= self.area.right();
-        if !inside || (span.y, columns.start) < self.next {
+        let is_inside =
+            self.area.contains(columns.start, span.y) && columns.end <= self.area.right();
+        if !is_inside || (span.y, columns.start) < self.next {
             refuse!(
                 Invalid,
                 "cell {}, {} reached the writer out of order or out of bounds",
@@ -96,7 +82,7 @@ impl<'a> Writer<'a> {
             );
         }
         self.next = (span.y, columns.end);
-        if self.format.needs_cells() {
+        if self.needs_cells {
             encoder.put(span, &mut self.output)
         } else {
             Ok(())

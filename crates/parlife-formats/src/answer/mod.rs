@@ -18,17 +18,19 @@
 
 mod statistics;
 
+use std::cmp::Ordering;
 use std::io::Read;
 
 use parlife_model::{Grid, Result, quote, refuse};
-pub use statistics::Statistic;
 
-use crate::decode::canvas::Origin;
 use crate::decode::row_reader::{RowReader, count_cells, wrong_length};
-use crate::formats::pairs::plain_pair;
 use crate::metadata::format::Format;
+use crate::metadata::origin::Origin;
 use crate::stream::input::{Input, LONGEST_LINE, is_complaint};
-use crate::syntax::text::{count_digits, fields, is_blank, names_columns, point, without_comment};
+use crate::syntax::fields::{fields, is_blank, names_columns, without_comment};
+use crate::syntax::numbers::point;
+use crate::syntax::plain_pair::plain_pair;
+pub use statistics::Statistic;
 
 /// Something that a line of an answer says.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,7 +74,7 @@ pub struct Answer<'a> {
     grid: Grid,
     /// The lines begun so far.
     line: u64,
-    rows: RowReader,
+    row_reader: RowReader,
 }
 
 impl<'a> Answer<'a> {
@@ -84,7 +86,7 @@ impl<'a> Answer<'a> {
             input,
             grid,
             line: 0,
-            rows: RowReader::for_known_width(),
+            row_reader: RowReader::for_known_width(),
         })
     }
 
@@ -97,16 +99,18 @@ impl<'a> Answer<'a> {
         let (mut pairs, mut rows) = (0, 0);
         for line in bytes[..bytes.len().min(LONGEST_LINE)].split(|&byte| byte == b'\n') {
             let is_pair = point(line).is_ok();
-            pairs += u32::from(is_pair || statistics::read(line, self.grid).is_some());
-            rows += u32::from(
-                !is_blank(line) && count_cells(line).is_some() && (!is_pair || width == 2),
-            );
+            if is_pair || statistics::read(line, self.grid).is_some() {
+                pairs += 1;
+            }
+            if !is_blank(line) && count_cells(line).is_some() && (!is_pair || width == 2) {
+                rows += 1;
+            }
         }
-        Ok((pairs != rows).then_some(if pairs > rows {
-            Format::Listing
-        } else {
-            Format::Rows
-        }))
+        Ok(match u32::cmp(&pairs, &rows) {
+            Ordering::Greater => Some(Format::Listing),
+            Ordering::Less => Some(Format::Rows),
+            Ordering::Equal => None,
+        })
     }
 
     /// Gives `sink` everything in the answer, in the order of its lines.
@@ -123,18 +127,20 @@ impl<'a> Answer<'a> {
             self.line += 1;
             if let Some((x, y, length)) = plain_pair(self.input.peek(64)?) {
                 self.input.consume(length);
-                self.list(x, y, sink)?;
+                self.give_cell(x, y, sink)?;
                 continue;
             }
             let Some(line) = self.input.line()? else {
                 return Ok(());
             };
             match point(line) {
-                Ok((x, y)) => self.list(x, y, sink)?,
+                Ok((x, y)) => self.give_cell(x, y, sink)?,
                 Err(_) if is_blank(line) || names_columns(line) => {}
-                Err(_) if let Some(figures) = statistics::read(line, self.grid) => figures
-                    .into_iter()
-                    .try_for_each(|(name, value)| sink(self.line, Entry::Statistic(name, value)))?,
+                Err(_) if let Some(figures) = statistics::read(line, self.grid) => {
+                    for (name, value) in figures {
+                        sink(self.line, Entry::Statistic(name, value))?;
+                    }
+                }
                 Err(_) if is_prose(line) => {
                     sink(self.line, Entry::Remark(quote(line.trim_ascii())))?
                 }
@@ -147,7 +153,7 @@ impl<'a> Answer<'a> {
         }
     }
 
-    fn list(&self, x: i64, y: i64, sink: &mut EntrySink<'_>) -> Result<()> {
+    fn give_cell(&self, x: i64, y: i64, sink: &mut EntrySink<'_>) -> Result<()> {
         if let Err(error) = Origin::Corner.check(self.grid, x, y) {
             sink(self.line, Entry::Fault(Fault::Outside, error.to_string()))?;
         }
@@ -155,14 +161,20 @@ impl<'a> Answer<'a> {
     }
 
     fn read_rows(&mut self, (width, height): (u64, u64), sink: &mut EntrySink<'_>) -> Result<()> {
-        let (mut rows, mut last_row) = (0, 1);
+        let mut rows = 0;
+        let mut line_of_last_row = 1;
         while let Some(line) = self.input.line()? {
             self.line += 1;
             if is_blank(line) {
-            } else if count_cells(line).is_some() || count_digits(line) == width && !is_prose(line)
-            {
+                self.input.skip_line()?;
+                continue;
+            }
+            let is_row =
+                count_cells(line).is_some() || count_digits(line) == width && !is_prose(line);
+            if is_row {
                 self.read_row(rows, width, sink)?;
-                (rows, last_row) = (rows + 1, self.line);
+                rows += 1;
+                line_of_last_row = self.line;
             } else if is_prose(line) {
                 sink(self.line, Entry::Remark(quote(line.trim_ascii())))?;
             } else {
@@ -176,14 +188,14 @@ impl<'a> Answer<'a> {
         }
         if rows != height {
             let cause = format!("the rows end here after {rows}, expected {height}");
-            sink(last_row, Entry::Fault(Fault::RowCount, cause))?;
+            sink(line_of_last_row, Entry::Fault(Fault::RowCount, cause))?;
         }
         Ok(())
     }
 
     fn read_row(&mut self, y: u64, width: u64, sink: &mut EntrySink<'_>) -> Result<()> {
         let mut sink_failed = false;
-        let length = self.rows.read(&mut self.input, |x, packed| {
+        let length = self.row_reader.read(&mut self.input, |x, packed| {
             let cells = Entry::Cells {
                 x: x as i64,
                 y: y as i64,
@@ -213,4 +225,9 @@ fn is_prose(line: &[u8]) -> bool {
     text.windows(2)
         .any(|pair| pair.iter().all(is_letter) && pair[0] != pair[1])
         || fields(text).flatten().all(|byte| b"-=_~".contains(byte))
+}
+
+/// The cells on a line, if it is a row of digits.
+fn count_digits(line: &[u8]) -> u64 {
+    fields(line).map(|field| field.len() as u64).sum()
 }

@@ -2,7 +2,8 @@
 
 use parlife_model::Grid;
 
-use crate::syntax::text::{integer, whole_number, without_comment};
+use crate::syntax::fields::without_comment;
+use crate::syntax::numbers::{integer, whole_number};
 
 /// A figure in a summary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,49 +40,56 @@ const FILLERS: &str = "a an and are at by cell count end final for i number of o
 /// The figures on a line, if it has as many numbers as it has names for them.
 pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
     let line = without_comment(line).to_ascii_lowercase();
-    let (mut names, mut values) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut values = Vec::new();
     let mut rest = &line[..];
     let mut follows_number = false;
-    while let [first, after @ ..] = rest {
+    while !rest.is_empty() {
         if let Some((text, after)) = split_number(rest) {
             values.push(value_of(text)?);
             follows_number = true;
             rest = after;
             continue;
         }
-        rest = if first.is_ascii_alphabetic() {
-            let (word, after) = rest.split_at(
-                rest.iter()
-                    .take_while(|byte| byte.is_ascii_alphabetic())
-                    .count(),
-            );
-            let word = word.strip_suffix(b"s").unwrap_or(word);
-            let is_in = |words: &str| words.split(' ').any(|known| known.as_bytes() == word);
-            let named: Vec<_> = NAMES
-                .iter()
-                .filter(|(_, words)| is_in(words))
-                .map(|&(name, _)| name)
-                .collect();
-            if named.is_empty() && !is_in(FILLERS) {
+        if let Some((word, after)) = split_word(rest) {
+            match named_by(word) {
+                Some(named) => {
+                    for name in named {
+                        if has_value(name, grid) && !names.contains(&name) {
+                            names.push(name);
+                        }
+                    }
+                }
                 // In `200k` or `0x2f`, the letters are part of a figure that cannot be read.
-                if follows_number {
-                    return None;
-                }
-                break;
+                None if follows_number => return None,
+                None => break,
             }
-            for name in named {
-                if has_value(name, grid) && !names.contains(&name) {
-                    names.push(name);
-                }
-            }
-            after
+            rest = after;
         } else {
-            after
-        };
+            rest = &rest[1..];
+        }
         follows_number = false;
     }
-    (!names.is_empty() && names.len() == values.len())
-        .then(|| names.into_iter().zip(values).collect())
+    if names.is_empty() || names.len() != values.len() {
+        return None;
+    }
+    Some(names.into_iter().zip(values).collect())
+}
+
+/// A leading word and what follows it.
+fn split_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let letters = text.iter().take_while(|byte| byte.is_ascii_alphabetic());
+    let length = letters.count();
+    (length > 0).then(|| text.split_at(length))
+}
+
+/// The figures that a word names, which a filler has none of. `None` if it is no word of a summary.
+fn named_by(word: &[u8]) -> Option<Vec<Statistic>> {
+    let word = word.strip_suffix(b"s").unwrap_or(word);
+    let is_in = |words: &str| words.split(' ').any(|known| known.as_bytes() == word);
+    let named = NAMES.iter().filter(|(_, words)| is_in(words));
+    let named: Vec<_> = named.map(|&(name, _)| name).collect();
+    (!named.is_empty() || is_in(FILLERS)).then_some(named)
 }
 
 fn has_value(name: Statistic, grid: Grid) -> bool {
@@ -102,7 +110,10 @@ fn split_number(text: &[u8]) -> Option<(&[u8], &[u8])> {
             .count()
     };
     let sign = usize::from(text.starts_with(b"-"));
-    let mut end = sign + Some(digits_from(sign)).filter(|&count| count > 0)?;
+    let mut end = sign + digits_from(sign);
+    if end == sign {
+        return None;
+    }
     while text.get(end) == Some(&b',') && digits_from(end + 1) == 3 {
         end += 4;
     }

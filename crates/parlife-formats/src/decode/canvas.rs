@@ -2,67 +2,17 @@
 
 use std::ops::Range;
 
-use parlife_model::{Axis, Bitmap, Error, ErrorKind, Grid, Result, Span, SpanSink, low_bits};
+use parlife_model::{Axis, Bitmap, Grid, Result, Span, SpanSink, low_bits};
+
+use crate::metadata::origin::Origin;
 
 /// The longest span, in words.
-const CAPACITY: usize = 1024;
+const LONGEST_SPAN: usize = 1024;
 
 /// The most bytes for a bitmap of scattered cells.
 const LARGEST_BITMAP: u64 = 64 << 20;
 /// A bitmap is made once there is a scattered cell for so many of the grid's, which bounds its waste.
-const CELLS_A_JUMP: u128 = 512;
-
-/// What a file counts its coordinates from.
-#[derive(Clone, Copy)]
-pub(crate) enum Origin {
-    /// The top-left corner of a bounded grid.
-    Corner,
-    /// The middle, as in Golly.
-    Centre,
-}
-
-impl Origin {
-    /// The grid coordinate that the file calls 0.
-    pub(crate) fn on(self, axis: Axis) -> u64 {
-        match self {
-            Self::Corner => axis.zero(),
-            Self::Centre => axis.origin(),
-        }
-    }
-
-    /// The file's coordinates for the places where a cell may be put.
-    fn range(self, axis: Axis) -> Range<i64> {
-        let (zero, limit) = (self.on(axis) as i64, Axis::LIMIT as i64);
-        axis.size()
-            .map_or(-limit..limit + 1, |size| -zero..size as i64 - zero)
-    }
-
-    /// Refuses a cell that is not on the grid.
-    #[inline]
-    pub(crate) fn check(self, grid: Grid, x: i64, y: i64) -> Result<()> {
-        let is_inside = self.range(grid.x).contains(&x) && self.range(grid.y).contains(&y);
-        if is_inside {
-            Ok(())
-        } else {
-            Err(self.outside(grid, x, y))
-        }
-    }
-
-    #[cold]
-    fn outside(self, grid: Grid, x: i64, y: i64) -> Error {
-        let (columns, rows) = (self.range(grid.x), self.range(grid.y));
-        let (left, top, right, bottom) = (columns.start, rows.start, columns.end - 1, rows.end - 1);
-        Error::new(
-            ErrorKind::OutsideGrid,
-            match grid {
-                Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
-                _ => format!(
-                    "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
-                ),
-            },
-        )
-    }
-}
+const CELLS_PER_JUMP: u128 = 512;
 
 /// The grid with its axes swapped.
 pub(crate) fn transposed(grid: Grid) -> Grid {
@@ -72,8 +22,15 @@ pub(crate) fn transposed(grid: Grid) -> Grid {
     }
 }
 
-/// Takes cells in a file's coordinates, refuses those outside the grid, and gathers neighbours in
-/// a row into one span, so that the sink is called far less often than once a cell.
+/// What stands between a reader and the sink that takes its cells.
+///
+/// A reader paints cells as it meets them, in the file's own coordinates. The canvas turns those
+/// into the grid's, refuses cells outside the grid, and gathers neighbours in a row into one span,
+/// so that the sink is called far less often than once a cell.
+///
+/// A list in no order would still make a span of each cell. So the canvas counts the *jumps* from
+/// one row to another. When there have been many, and the grid is small enough, further cells go
+/// into a bitmap, which is passed on in order at the end.
 pub(crate) struct Canvas<'a, 'b> {
     sink: &'a mut SpanSink<'b>,
     sink_failed: bool,
@@ -87,11 +44,11 @@ pub(crate) struct Canvas<'a, 'b> {
     x: i64,
     y: i64,
     /// The span is the first `used` words. The rest are zero.
-    words: Box<[u64; CAPACITY + 1]>,
+    words: Box<[u64; LONGEST_SPAN + 1]>,
     used: usize,
     /// Where single cells are sorted, once many have come in no order.
     scattered: Option<Bitmap>,
-    /// The changes of row that will show them to be many.
+    /// The jumps after which they count as many.
     jumps_left: u64,
 }
 
@@ -103,12 +60,15 @@ impl<'a, 'b> Canvas<'a, 'b> {
         max_memory: u64,
         sink: &'a mut SpanSink<'b>,
     ) -> Self {
-        let (columns, rows, cells) = (
-            origin.range(grid.x),
-            origin.range(grid.y),
-            grid.area().cells(),
-        );
-        let has_room = cells / 8 <= LARGEST_BITMAP.min(max_memory / 8).into();
+        let columns = origin.range(grid.x);
+        let rows = origin.range(grid.y);
+        let area = grid.area();
+        let bitmap_fits = area.cells() / 8 <= LARGEST_BITMAP.min(max_memory / 8).into();
+        let jumps_left = if bitmap_fits {
+            area.height + (area.cells() / CELLS_PER_JUMP) as u64
+        } else {
+            u64::MAX
+        };
         Self {
             sink,
             sink_failed: false,
@@ -119,14 +79,10 @@ impl<'a, 'b> Canvas<'a, 'b> {
             y: rows.start,
             columns,
             rows,
-            words: Box::new([0; CAPACITY + 1]),
+            words: Box::new([0; LONGEST_SPAN + 1]),
             used: 0,
             scattered: None,
-            jumps_left: if has_room {
-                grid.area().height + (cells / CELLS_A_JUMP) as u64
-            } else {
-                u64::MAX
-            },
+            jumps_left,
         }
     }
 
@@ -157,20 +113,17 @@ impl<'a, 'b> Canvas<'a, 'b> {
     }
 
     /// Brings to life `length` cells, from `(x, y)` rightwards.
-    pub(crate) fn fill(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
-        let mut offsets = (0..length).step_by(64);
-        offsets.try_for_each(|offset| {
-            self.paint(
-                x.saturating_add_unsigned(offset),
-                y,
-                low_bits(length - offset),
-            )
-        })
+    pub(crate) fn paint_run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+        for offset in (0..length).step_by(64) {
+            let bits = low_bits(length - offset);
+            self.paint(x.saturating_add_unsigned(offset), y, bits)?;
+        }
+        Ok(())
     }
 
     /// Brings to life one cell of a list that may be in any order.
     #[inline(always)]
-    pub(crate) fn dot(&mut self, x: i64, y: i64) -> Result<()> {
+    pub(crate) fn paint_cell(&mut self, x: i64, y: i64) -> Result<()> {
         let (x, y) = if self.transposed { (y, x) } else { (x, y) };
         if self.jumps_left > 0 {
             self.jumps_left -= u64::from(y != self.y);
@@ -210,7 +163,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
     #[inline(never)]
     fn paint_singly(&mut self, x: i64, y: i64, mut bits: u64) -> Result<()> {
         while bits != 0 {
-            self.dot(x.saturating_add(bits.trailing_zeros().into()), y)?;
+            self.paint_cell(x.saturating_add(bits.trailing_zeros().into()), y)?;
             bits &= bits - 1;
         }
         Ok(())
@@ -222,18 +175,21 @@ impl<'a, 'b> Canvas<'a, 'b> {
             return Ok(());
         };
         let offset = x.wrapping_sub(self.x) as u64;
-        let near = y == self.y && offset / 64 < CAPACITY.min(self.used + 2) as u64;
-        if near && x < self.columns.end - i64::from(last) {
+        let is_near = y == self.y && offset / 64 < LONGEST_SPAN.min(self.used + 2) as u64;
+        if is_near && x < self.columns.end - i64::from(last) {
             self.merge(offset, bits);
             return Ok(());
         }
         self.start_span(x, y, bits)
     }
 
+    /// Adds cells to the span, `offset` columns from its start.
     #[inline]
     fn merge(&mut self, offset: u64, bits: u64) {
-        let (index, shifted) = ((offset / 64) as usize, u128::from(bits) << (offset % 64));
-        let (low, high) = (shifted as u64, (shifted >> 64) as u64);
+        let index = (offset / 64) as usize;
+        let shifted = u128::from(bits) << (offset % 64);
+        let low = shifted as u64;
+        let high = (shifted >> 64) as u64;
         self.words[index] |= low;
         self.used = self.used.max(index + 1);
         // Not unconditionally: a wide load of words that were just stored singly would stall.
@@ -245,19 +201,20 @@ impl<'a, 'b> Canvas<'a, 'b> {
 
     fn start_span(&mut self, x: i64, y: i64, bits: u64) -> Result<()> {
         let first = x.saturating_add(bits.trailing_zeros().into());
-        for x in [first, x.saturating_add(bits.ilog2().into())] {
-            self.check(x, y)?;
-        }
-        self.flush()?;
+        let last = x.saturating_add(bits.ilog2().into());
+        self.check(first, y)?;
+        self.check(last, y)?;
+        self.pass_on_span()?;
         let offset = (first - self.columns.start) & 63;
-        (self.x, self.y) = (first - offset, y);
+        self.x = first - offset;
+        self.y = y;
         self.merge(offset as u64, bits >> bits.trailing_zeros());
         Ok(())
     }
 
     /// Passes on all that is still held.
     pub(crate) fn finish(&mut self) -> Result<()> {
-        self.flush()?;
+        self.pass_on_span()?;
         let Some(bitmap) = self.scattered.take() else {
             return Ok(());
         };
@@ -268,7 +225,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
 
     /// Passes on the span gathered so far.
     #[inline]
-    fn flush(&mut self) -> Result<()> {
+    fn pass_on_span(&mut self) -> Result<()> {
         let bits = &mut self.words[..std::mem::take(&mut self.used)];
         if !bits.is_empty() {
             let x = self.origin.on(self.grid.x).wrapping_add_signed(self.x);

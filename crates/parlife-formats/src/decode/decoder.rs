@@ -5,16 +5,19 @@
 
 use parlife_model::Result;
 
-use crate::decode::canvas::{Canvas, Origin};
+use crate::decode::canvas::Canvas;
 use crate::metadata::header::Header;
+use crate::metadata::origin::Origin;
 use crate::stream::input::Input;
 
 /// Reads the cells that follow a header.
 pub(crate) trait Decoder {
+    /// What the file counts its coordinates from.
     fn origin(&self) -> Origin {
         Origin::Corner
     }
 
+    /// Paints every live cell.
     fn decode(
         &mut self,
         input: &mut Input<'_>,

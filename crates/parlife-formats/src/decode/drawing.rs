@@ -3,10 +3,11 @@
 use parlife_model::{Result, quote, refuse};
 
 use crate::decode::canvas::Canvas;
-use crate::decode::packing::{LOOKAHEAD, Packed, Spellings};
+use crate::decode::packing::{EVEN_BITS, LOOKAHEAD, Packed, Spellings};
 use crate::stream::input::Input;
+use crate::syntax::comments::is_bang_comment;
+use crate::syntax::fields::is_blank;
 use crate::syntax::symbols::{STANDARD_LIVE, first_symbol, may_be_live};
-use crate::syntax::text::{is_bang_comment, is_blank};
 
 /// Reads rows, and keeps what they have shown of the way in which they are drawn.
 ///
@@ -120,7 +121,6 @@ impl Drawing {
         input: &mut Input<'_>,
         canvas: &mut Canvas<'_, '_>,
     ) -> Result<i64> {
-        const EVEN: u64 = u64::MAX / 3;
         loop {
             let bytes = input.peek(LOOKAHEAD)?;
             let mut packed = self.spellings.pack(bytes, 64);
@@ -132,8 +132,8 @@ impl Drawing {
             }
             canvas.paint(x, y, packed.bits)?;
             let in_columns = packed.bits.rotate_left((x & 1) as u32);
-            self.has_even_column |= in_columns & EVEN != 0;
-            self.has_odd_column |= in_columns & !EVEN != 0;
+            self.has_even_column |= in_columns & EVEN_BITS != 0;
+            self.has_odd_column |= in_columns & !EVEN_BITS != 0;
             input.consume(packed.bytes);
             x = x.saturating_add(packed.cells as i64);
         }

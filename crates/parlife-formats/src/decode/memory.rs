@@ -25,6 +25,7 @@ fn grow<T>(list: &mut Vec<T>, max_memory: Option<u64>) -> Result<()> {
         None => machine::available_memory(),
     };
     let room = available.saturating_sub(held as u64) / size_of::<T>() as u64;
+    // It doubles, as far as there is room.
     let more = room.min(list.len().max(16) as u64) as usize;
     if more == 0 || list.try_reserve_exact(more).is_err() {
         let needed = (held + size_of::<T>() * more.max(1)) as u128;

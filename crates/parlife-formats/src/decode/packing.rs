@@ -17,7 +17,7 @@ pub(crate) const LOOKAHEAD: usize = 128;
 const LONGEST: usize = 32;
 
 /// Bits 0, 2, 4 and so on.
-const EVEN: u64 = 0x5555_5555_5555_5555;
+pub(crate) const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
 
 /// Up to 64 cells, and the bytes that they took.
 #[derive(Clone, Copy, Default)]
@@ -28,6 +28,7 @@ pub(crate) struct Packed {
 }
 
 impl Packed {
+    /// A single cell.
     pub(crate) fn one(is_live: bool, bytes: usize) -> Self {
         Self {
             bits: is_live.into(),
@@ -55,6 +56,7 @@ impl Spelling {
         }
     }
 
+    /// Whether `bytes` start with this spelling.
     #[inline]
     fn starts(&self, bytes: [u8; LONGEST]) -> bool {
         let equal = u8x32::from_array(bytes).simd_eq(u8x32::from_array(self.bytes));
@@ -124,7 +126,7 @@ impl Spellings {
     fn pack_byte_pairs(&self, block: &[u8; 64], most: usize) -> Packed {
         let live = self.live.places(block);
         let known = live | self.dead.places(block);
-        let cells = most.min((known | !EVEN).trailing_ones() as usize / 2);
+        let cells = most.min((known | !EVEN_BITS).trailing_ones() as usize / 2);
         Packed {
             bits: even_bits(live) & low_bits(cells as u64),
             cells,
@@ -169,7 +171,7 @@ fn places_of(byte: u8, block: &[u8; 64]) -> u64 {
 /// Moves bit `2i` to place `i`.
 #[inline]
 fn even_bits(word: u64) -> u64 {
-    let mut word = word & EVEN;
+    let mut word = word & EVEN_BITS;
     word = (word | word >> 1) & 0x3333_3333_3333_3333;
     word = (word | word >> 2) & 0x0F0F_0F0F_0F0F_0F0F;
     word = (word | word >> 4) & 0x00FF_00FF_00FF_00FF;

@@ -4,8 +4,9 @@ use parlife_model::{Result, quote, refuse};
 
 use crate::decode::packing::{LOOKAHEAD, Packed, Spellings};
 use crate::stream::input::Input;
+use crate::syntax::fields::{fields, is_separator, without_comment};
+use crate::syntax::numbers::number;
 use crate::syntax::symbols::{Symbols, first_symbol};
-use crate::syntax::text::{fields, is_binary, is_separator, number};
 
 /// Reads rows of digits or of two symbols. A set bit is a 1, or the second symbol to appear.
 pub(crate) struct RowReader {
@@ -171,6 +172,17 @@ pub(crate) fn count_cells(line: &[u8]) -> Option<u64> {
     };
     let cells: Option<u64> = fields(line).map(cells_in).sum();
     cells.filter(|&cells| cells > 0)
+}
+
+/// Whether a line holds no digit but 0 and 1, and nothing else but separators and a comment.
+fn is_binary(line: &[u8]) -> bool {
+    let text = without_comment(line);
+    let is_digit = |byte: u8| byte | 1 == b'1';
+    // The first test has no branch for each byte, and is enough for rows as programs write them.
+    text.iter().fold(true, |all, &byte| all & is_digit(byte))
+        || text
+            .iter()
+            .all(|&byte| is_digit(byte) || is_separator(byte))
 }
 
 pub(crate) fn wrong_length(cells: u64, expected: u64) -> String {

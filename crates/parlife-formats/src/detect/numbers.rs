@@ -3,11 +3,11 @@
 use parlife_model::{Error, ErrorKind, Result};
 
 use crate::decode::row_reader::count_cells;
-use crate::formats::rows::data_lines;
 use crate::metadata::format::Format;
-use crate::stream::sample::Sample;
-use crate::syntax::symbols::is_drawn;
-use crate::syntax::text::{fields, two_fields, whole_number, without_comment};
+use crate::stream::preview::Preview;
+use crate::syntax::fields::{fields, two_fields, without_comment};
+use crate::syntax::numbers::whole_number;
+use crate::syntax::symbols::{data_lines, is_drawn};
 
 /// The lines that show a format: the longest header, and one more.
 const TELLING_LINES: usize = 4;
@@ -15,22 +15,22 @@ const TELLING_LINES: usize = 4;
 /// The most lines that are looked at.
 const MOST_LINES: usize = 1 << 12;
 
-/// The format of a sample that starts on the line `number`, or `None` if it is too short to tell.
-pub(super) fn format_of(sample: Sample<'_>, number: u64) -> Result<Option<Format>> {
-    let lines: Vec<_> = data_lines(sample).take(MOST_LINES).collect();
-    if lines.is_empty() || lines.len() < TELLING_LINES && sample.can_grow {
+/// The format of a preview that starts on the line `number`, or `None` if it is too short to tell.
+pub(super) fn format_of(preview: Preview<'_>, number: u64) -> Result<Option<Format>> {
+    let lines: Vec<_> = data_lines(preview).take(MOST_LINES).collect();
+    if lines.is_empty() || lines.len() < TELLING_LINES && preview.can_grow {
         return Ok(None);
     }
-    let start = Start {
-        is_whole: sample.is_whole && lines.len() < MOST_LINES,
+    let first_lines = FirstLines {
+        is_whole: preview.is_whole && lines.len() < MOST_LINES,
         lines,
         number,
     };
-    start.format().map(Some)
+    first_lines.format().map(Some)
 }
 
 /// The first lines of data.
-struct Start<'a> {
+struct FirstLines<'a> {
     lines: Vec<&'a [u8]>,
     /// Whether there are no others.
     is_whole: bool,
@@ -38,7 +38,7 @@ struct Start<'a> {
     number: u64,
 }
 
-impl Start<'_> {
+impl FirstLines<'_> {
     fn format(&self) -> Result<Format> {
         if self.is_bare_rows()? {
             return Ok(Format::Rows);
@@ -50,7 +50,7 @@ impl Start<'_> {
         }
     }
 
-    fn doubt<T>(&self, cause: String) -> Result<T> {
+    fn refuse_ambiguous<T>(&self, cause: String) -> Result<T> {
         let line = self.number;
         Err(Error::new(ErrorKind::Ambiguous, cause).at_line(line))
     }
@@ -83,7 +83,7 @@ impl Start<'_> {
         let is_ragged = !numbers.iter().take(2).all(is_round) && numbers.iter().any(is_padded);
         match numbers.len() {
             1 | 2 => Ok(are_alike && !are_round),
-            3 if are_alike && !are_round || is_ragged => self.doubt(
+            3 if are_alike && !are_round || is_ragged => self.refuse_ambiguous(
                 "three lines of 0 and 1 could be a job with no live cells, or rows: \
                  give --from coords or --from rows"
                     .into(),
@@ -92,6 +92,7 @@ impl Start<'_> {
         }
     }
 
+    /// The format if the first line has one number.
     fn below_one_number(&self) -> Format {
         match self.lines[..] {
             [_, second, ..] if is_drawn(second) => Format::Rows,
@@ -112,6 +113,7 @@ impl Start<'_> {
         }
     }
 
+    /// The format if the first line has two numbers.
     fn below_two_numbers(&self) -> Result<Format> {
         let (first, body) = (self.lines[0], &self.lines[1..]);
         let sides = two_fields(first).unwrap_or_default().map(size);
@@ -126,9 +128,9 @@ impl Start<'_> {
                     && count_cells(second) != sides[0]
                     && two_fields(third).is_some() =>
             {
-                self.doubt(
+                self.refuse_ambiguous(
                     "the number below the size could be the cycles, or a count of the cells: \
-                 give --from coords, or --skip and --size"
+                     give --from coords, or --skip and --size"
                         .into(),
                 )
             }
@@ -172,7 +174,7 @@ impl Start<'_> {
     /// `pairs`, unless lines of two numbers could be something else.
     fn pairs(&self) -> Result<Format> {
         if self.lines.len() > 1 && self.lines.iter().all(|line| count_cells(line) == Some(2)) {
-            return self.doubt(
+            return self.refuse_ambiguous(
                 "lines of two digits could be cells as x, y, or rows two cells wide: \
                  give --from pairs or --from rows"
                     .into(),
@@ -193,7 +195,7 @@ impl Start<'_> {
             } else {
                 return Ok(Format::Pairs);
             };
-            return self.doubt(format!(
+            return self.refuse_ambiguous(format!(
                 "the first pair could be a cell, or the size of the grid: \
                  give --from pairs, or --skip {} --size {size}",
                 self.number
@@ -208,6 +210,7 @@ fn count_fields(line: &[u8]) -> usize {
     fields(line).take(4).count()
 }
 
+/// The number in a field, if it could be a side.
 fn size(field: &[u8]) -> Option<u64> {
     whole_number(field)?.try_into().ok()
 }

@@ -9,5 +9,6 @@ pub(crate) trait Encoder {
     /// The spans are in order, and inside the grid and any bounds that the format needs.
     fn put(&mut self, span: Span<'_>, output: &mut Output<'_>) -> Result<()>;
 
+    /// Writes whatever follows the last cell.
     fn finish(&mut self, output: &mut Output<'_>) -> Result<()>;
 }

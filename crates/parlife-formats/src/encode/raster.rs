@@ -6,11 +6,12 @@ use crate::encode::encoder::Encoder;
 use crate::stream::output::Output;
 
 /// The lowest bit of each byte.
-pub(crate) const ONES: u64 = 0x0101_0101_0101_0101;
+const ONES: u64 = 0x0101_0101_0101_0101;
 
 /// Byte `i` of entry `n` is all ones if bit `i` of `n` is set.
 static SPREAD: [u64; 256] = {
-    let (mut table, mut n) = ([0; 256], 1);
+    let mut table = [0; 256];
+    let mut n = 1;
     while n < 256 {
         table[n] = table[n / 2] << 8 | ((n as u64 % 2) * 0xFF);
         n += 1;
@@ -25,6 +26,13 @@ pub(crate) enum Pixels {
     Bytes { dead: u8, live: u8 },
     /// A bit a cell, the leftmost highest.
     Bits,
+}
+
+impl Pixels {
+    pub(crate) const DIGITS: Self = Self::Bytes {
+        dead: b'0',
+        live: b'1',
+    };
 }
 
 /// Fills in the dead cells between sorted spans. It holds one word, however long a row is.
@@ -52,24 +60,24 @@ impl RasterEncoder {
 
     #[inline]
     fn write_word(&mut self, output: &mut Output<'_>) -> Result<()> {
-        let (word, count) = (
-            std::mem::take(&mut self.word),
-            (self.area.right() - self.x).min(64),
-        );
+        let word = std::mem::take(&mut self.word);
+        let count = (self.area.right() - self.x).min(64);
         self.x += count;
         match self.pixels {
             Pixels::Bytes { dead, live } => {
-                let (dead, change) = (ONES * u64::from(dead), ONES * u64::from(dead ^ live));
+                let all_dead = ONES * u64::from(dead);
+                let difference = ONES * u64::from(dead ^ live);
                 let mut bytes = [0; 64];
                 for (eight, cells) in bytes.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
-                    *eight = (dead ^ change & SPREAD[usize::from(cells)]).to_le_bytes();
+                    let live_bytes = SPREAD[usize::from(cells)];
+                    *eight = (all_dead ^ (difference & live_bytes)).to_le_bytes();
                 }
                 output.put_start(bytes, count as usize)
             }
-            Pixels::Bits => output.put_start(
-                word.reverse_bits().to_be_bytes(),
-                count.div_ceil(8) as usize,
-            ),
+            Pixels::Bits => {
+                let bytes = word.reverse_bits().to_be_bytes();
+                output.put_start(bytes, count.div_ceil(8) as usize)
+            }
         }
     }
 
@@ -79,7 +87,8 @@ impl RasterEncoder {
                 self.write_word(output)?;
             }
             output.put(self.row_end)?;
-            (self.x, self.y) = (self.area.x, self.y + 1);
+            self.x = self.area.x;
+            self.y += 1;
         }
         Ok(())
     }

@@ -12,42 +12,42 @@ use parlife_model::{Error, ErrorKind, Result, Rule, refuse};
 use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
 use crate::decode::drawing::{Drawing, is_drawn_with_hashes};
+use crate::decode::rectangle::Rectangle;
 use crate::encode::raster::{Pixels, RasterEncoder};
-use crate::formats::rows::Rectangle;
 use crate::metadata::description::Description;
 use crate::metadata::format::Format;
 use crate::metadata::header::Header;
 use crate::metadata::options::ReadOptions;
 use crate::stream::input::Input;
 use crate::stream::output::Output;
-use crate::stream::sample::Sample;
-use crate::syntax::comments::pass_over;
-use crate::syntax::rule_text::RuleLines;
+use crate::stream::preview::Preview;
+use crate::syntax::comments::{is_bang_comment, is_title, pass_over};
+use crate::syntax::fields::is_separator;
+use crate::syntax::rule::RuleLines;
 use crate::syntax::symbols::{is_drawn, picture_start};
-use crate::syntax::text::{is_bang_comment, is_separator, is_title};
 
 pub(crate) fn open(
     input: &mut Input<'_>,
     mut header: Header,
     options: &ReadOptions,
 ) -> Result<Opened> {
-    let mut picture = Picture {
+    let mut decoder = DrawingDecoder {
         drawing: Drawing::new(options.live_symbol()?),
         is_format_given: options.format == Some(Format::Cells),
         empty_rows: 0,
         doubtful_line: None,
     };
-    picture.read_preamble(input, &mut header, options)?;
-    if is_spread_out(Sample::first(input)?) {
+    decoder.read_preamble(input, &mut header, options)?;
+    if is_spread_out(Preview::first(input)?) {
         let rectangle = Rectangle::read(input, &header, options)?;
         return Ok((header, Box::new(rectangle)));
     }
-    Ok((header, Box::new(picture)))
+    Ok((header, Box::new(decoder)))
 }
 
 /// Whether the cells have separators between them, as in `. O .`.
-fn is_spread_out(sample: Sample<'_>) -> bool {
-    let mut lines = sample.trimmed_lines();
+fn is_spread_out(preview: Preview<'_>) -> bool {
+    let mut lines = preview.trimmed_lines();
     let Some(row) = lines.find(|line| line.contains(&b'.') && is_drawn(line)) else {
         return false;
     };
@@ -57,7 +57,7 @@ fn is_spread_out(sample: Sample<'_>) -> bool {
         && cells.all(|cell| String::from_utf8_lossy(cell).chars().count() == 1)
 }
 
-struct Picture {
+struct DrawingDecoder {
     drawing: Drawing,
     is_format_given: bool,
     /// The empty lines above the first row that has cells.
@@ -66,7 +66,7 @@ struct Picture {
     doubtful_line: Option<u64>,
 }
 
-impl Picture {
+impl DrawingDecoder {
     fn read_preamble(
         &mut self,
         input: &mut Input<'_>,
@@ -74,7 +74,7 @@ impl Picture {
         options: &ReadOptions,
     ) -> Result<()> {
         let offset = input.offset();
-        let first_row = picture_start(Sample::first(input)?).map(|start| offset + start as u64);
+        let first_row = picture_start(Preview::first(input)?).map(|start| offset + start as u64);
         let mut rule_lines = RuleLines::default();
         let mut is_announced = false;
         let mut follows_hash = false;
@@ -116,7 +116,7 @@ impl Picture {
     }
 }
 
-impl Decoder for Picture {
+impl Decoder for DrawingDecoder {
     fn decode(
         &mut self,
         input: &mut Input<'_>,

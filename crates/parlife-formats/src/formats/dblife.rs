@@ -13,10 +13,9 @@ use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
 use crate::metadata::header::Header;
 use crate::stream::input::Input;
-use crate::syntax::comments::pass_over_all;
-use crate::syntax::rule_text::RuleLines;
+use crate::syntax::comments::{is_bang_comment, pass_over_all};
+use crate::syntax::rule::RuleLines;
 use crate::syntax::runs::{check_live_run, next_run};
-use crate::syntax::text::is_bang_comment;
 
 /// The editor's commands that move its cursor, as in `5k10h@`. Golly passes over them.
 const COMMANDS: &[u8] = b"hjkl@";
@@ -45,14 +44,14 @@ pub(crate) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
         input.skip_line()?;
     }
     rule_lines.finish(&mut header)?;
-    Ok((header, Box::new(CountedRows { empty_rows })))
+    Ok((header, Box::new(CountedRowDecoder { empty_rows })))
 }
 
-struct CountedRows {
+struct CountedRowDecoder {
     empty_rows: i64,
 }
 
-impl Decoder for CountedRows {
+impl Decoder for CountedRowDecoder {
     fn decode(
         &mut self,
         input: &mut Input<'_>,
@@ -76,7 +75,7 @@ fn read_row(y: i64, input: &mut Input<'_>, canvas: &mut Canvas<'_, '_>) -> Resul
             b'.' => x = x.saturating_add_unsigned(length),
             b'O' => {
                 check_live_run(length)?;
-                canvas.fill(x, y, length)?;
+                canvas.paint_run(x, y, length)?;
                 x = x.saturating_add_unsigned(length);
             }
             b'!' => break,

@@ -11,39 +11,41 @@
 
 use parlife_model::{Grid, Result, Rule, Span, quote, refuse};
 
-use crate::decode::canvas::{Canvas, Origin};
+use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
 use crate::decode::drawing::{Drawing, is_drawn_with_hashes};
 use crate::encode::encoder::Encoder;
 use crate::metadata::description::Description;
 use crate::metadata::header::Header;
+use crate::metadata::origin::Origin;
 use crate::stream::input::Input;
 use crate::stream::output::Output;
-use crate::syntax::comments::pass_over;
-use crate::syntax::rule_text::RuleLines;
-use crate::syntax::text::{directive, fields, is_blank, is_numeric, is_title, point, strip_key};
+use crate::syntax::comments::{is_title, pass_over};
+use crate::syntax::fields::{directive, fields, is_blank, strip_key};
+use crate::syntax::numbers::{is_numeric, point};
+use crate::syntax::rule::RuleLines;
 
 /// The format's limit on the length of a line.
-const LINE: u64 = 80;
+const LINE_LENGTH: u64 = 80;
 
 pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
-    Ok((read_header(input, header)?, Box::new(Blocks)))
+    Ok((read_header(input, header)?, Box::new(BlockDecoder)))
 }
 
 /// Reads the comments and the rule at the top of either Life 1.0x format.
-pub(crate) fn read_header(input: &mut Input<'_>, mut header: Header) -> Result<Header> {
+pub(super) fn read_header(input: &mut Input<'_>, mut header: Header) -> Result<Header> {
     let mut rule_lines = RuleLines::default();
-    let mut is_signed = false;
+    let mut has_signature = false;
     while let Some(line) = input.line()?.filter(|line| directive(line, "#P").is_none()) {
         check_no_include(line)?;
-        is_signed |= strip_key(line.trim_ascii_start(), "#Life").is_some();
-        let is_comment = is_comment(line) || !is_signed && is_title(line);
+        has_signature |= strip_key(line.trim_ascii_start(), "#Life").is_some();
+        let is_comment = is_comment(line) || !has_signature && is_title(line);
         if !rule_lines.read(input, &mut header)? && !is_comment {
             break;
         }
         input.skip_line()?;
     }
-    if !is_signed && input.line()?.is_none() {
+    if !has_signature && input.line()?.is_none() {
         refuse!(Malformed, "the input has no #Life line and no cells");
     }
     rule_lines.finish(&mut header)?;
@@ -70,9 +72,9 @@ fn check_no_include(line: &[u8]) -> Result<()> {
     Ok(())
 }
 
-struct Blocks;
+struct BlockDecoder;
 
-impl Decoder for Blocks {
+impl Decoder for BlockDecoder {
     fn origin(&self) -> Origin {
         Origin::Centre
     }
@@ -125,7 +127,7 @@ pub(crate) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
     })
 }
 
-pub(crate) fn rule_line(rule: Rule) -> String {
+pub(super) fn rule_line(rule: Rule) -> String {
     if rule == Rule::LIFE {
         "#N".into()
     } else {
@@ -139,37 +141,40 @@ pub(crate) struct BlockEncoder {
     grid: Grid,
     /// Where the first strip starts.
     left: u64,
-    /// The start of the last cell's strip, and that cell.
-    last: Option<(u64, u64, u64)>,
+    last: Option<Written>,
+}
+
+/// A cell that has been written, and the first column of its strip.
+#[derive(Clone, Copy)]
+struct Written {
+    strip: u64,
+    x: u64,
+    y: u64,
 }
 
 impl Encoder for BlockEncoder {
     fn put(&mut self, span: Span<'_>, output: &mut Output<'_>) -> Result<()> {
         /// Up to this many empty rows are shorter than a new block.
-        const GAP: u64 = 4;
+        const LONGEST_GAP: u64 = 4;
         let y = span.y;
         for x in span.columns() {
-            let strip = x - (x - self.left) % LINE;
-            let dead = match self
-                .last
-                .replace((strip, x, y))
-                .filter(|last| last.0 == strip)
-            {
-                Some((_, last_x, last_y)) if last_y == y => x - last_x - 1,
-                Some((_, _, last_y)) if y - last_y <= GAP + 1 => {
-                    output.put("\n.".repeat((y - last_y - 1) as usize) + "\n")?;
+            let strip = x - (x - self.left) % LINE_LENGTH;
+            let last = self.last.replace(Written { strip, x, y });
+            let dead = match last.filter(|last| last.strip == strip) {
+                Some(last) if last.y == y => x - last.x - 1,
+                Some(last) if y - last.y <= LONGEST_GAP + 1 => {
+                    let empty_rows = (y - last.y - 1) as usize;
+                    output.put("\n.".repeat(empty_rows) + "\n")?;
                     x - strip
                 }
                 _ => {
-                    output.put(format!(
-                        "\n#P {} {}\n",
-                        self.grid.x.centred(strip),
-                        self.grid.y.centred(y)
-                    ))?;
+                    let left = self.grid.x.centred(strip);
+                    let top = self.grid.y.centred(y);
+                    output.put(format!("\n#P {left} {top}\n"))?;
                     x - strip
                 }
             };
-            output.put_start([b'.'; LINE as usize], dead as usize)?;
+            output.put_start([b'.'; LINE_LENGTH as usize], dead as usize)?;
             output.put("*")?;
         }
         Ok(())

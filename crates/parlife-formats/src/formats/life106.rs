@@ -9,12 +9,13 @@
 
 use parlife_model::{Result, Rule};
 
-use crate::decode::canvas::Origin;
+use super::life105::{read_header, rule_line};
 use crate::decode::decoder::Opened;
-use crate::formats::life105::{read_header, rule_line};
-use crate::formats::pairs::{PairDecoder, PairEncoder};
+use crate::decode::pairs::PairDecoder;
+use crate::encode::pairs::PairEncoder;
 use crate::metadata::description::Description;
 use crate::metadata::header::Header;
+use crate::metadata::origin::Origin;
 use crate::stream::input::Input;
 use crate::stream::output::Output;
 

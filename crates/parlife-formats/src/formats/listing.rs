@@ -2,7 +2,7 @@
 
 use parlife_model::{Result, refuse};
 
-use crate::formats::pairs::{self, PairEncoder};
+use crate::encode::pairs::PairEncoder;
 use crate::metadata::description::Description;
 
 pub(crate) fn begin(description: &Description) -> Result<PairEncoder> {
@@ -19,13 +19,12 @@ pub(crate) fn begin(description: &Description) -> Result<PairEncoder> {
             "a summary shows births and deaths, which were not counted"
         )
     };
-    let mut encoder = pairs::begin(description);
-    encoder.closing = format!(
+    let summary = format!(
         "Simulated {cycles} cycles on {grid}\n\
          {population} cells alive at end\n\
          Total cell deaths: {}\n\
          Total cell births: {}\n",
         totals.deaths, totals.births
     );
-    Ok(encoder)
+    Ok(PairEncoder::with_commas(grid).followed_by(summary))
 }

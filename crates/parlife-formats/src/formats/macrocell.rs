@@ -12,22 +12,24 @@ use std::hint::select_unpredictable;
 
 use parlife_model::{Result, quote, refuse};
 
-use crate::decode::canvas::{Canvas, Origin};
+use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
 use crate::decode::memory::push_within;
 use crate::metadata::header::Header;
 use crate::metadata::options::ReadOptions;
+use crate::metadata::origin::Origin;
 use crate::stream::input::Input;
-use crate::syntax::comments::is_preamble;
-use crate::syntax::rule_text::{RuleLines, states_rule};
-use crate::syntax::text::{directive, fields, generations, is_blank, side, strip_key, whole};
+use crate::syntax::comments::skip_to_signature;
+use crate::syntax::fields::{directive, fields, is_blank, strip_key, uncut};
+use crate::syntax::numbers::{generations, side};
+use crate::syntax::rule::{RuleLines, states_rule};
 
 /// A node of level k is a square of side 2^k. These are 8 by 8.
-const LEAF: u8 = 3;
-/// A square whose rows are words.
-const BLOCK: u8 = 6;
+const LEAF_LEVEL: u8 = 3;
+/// A *block* is a square whose rows are words.
+const BLOCK_LEVEL: u8 = 6;
 /// The deepest tree whose corners fit in an `i128`.
-const DEEPEST: u8 = 126;
+const HIGHEST_LEVEL: u8 = 126;
 
 #[derive(Clone, Copy)]
 enum Content {
@@ -45,26 +47,23 @@ struct Node {
     blocks: u64,
 }
 
-/// The nodes by number. Node 0 is empty, at any level, and the last is the root.
-struct Tree(Vec<Node>);
+struct Tree {
+    /// By number. Node 0 is empty, at any level, and the last is the root.
+    nodes: Vec<Node>,
+}
 
 pub(crate) fn open(
     input: &mut Input<'_>,
     mut header: Header,
     options: &ReadOptions,
 ) -> Result<Opened> {
-    let mut tree = Tree(vec![Node {
+    let empty = Node {
         level: 0,
         content: Content::Leaf([0; 8]),
         blocks: 0,
-    }]);
-    while input
-        .line()?
-        .is_some_and(|line| is_preamble(line) && !is_signature(line))
-    {
-        input.skip_line()?;
-    }
-    if !input.line()?.is_some_and(is_signature) {
+    };
+    let mut tree = Tree { nodes: vec![empty] };
+    if !skip_to_signature(input, is_signature)? {
         refuse!(
             Malformed,
             "the input does not begin with [M2], as a macrocell file does"
@@ -82,17 +81,17 @@ pub(crate) fn open(
                 "the file is a timeline of several patterns: save one of them from Golly"
             );
         } else if let [b'.' | b'*' | b'$', ..] = line {
-            push_within(&mut tree.0, leaf(line)?, options.max_memory)?;
+            push_within(&mut tree.nodes, leaf(line)?, options.max_memory)?;
         } else if is_blank(line) || !is_node(line) && states_rule(line) {
             rule_lines.read(input, &mut header)?;
         } else {
-            let node = tree.branch(whole(line)?)?;
-            push_within(&mut tree.0, node, options.max_memory)?;
+            let node = tree.branch(uncut(line)?)?;
+            push_within(&mut tree.nodes, node, options.max_memory)?;
         }
         input.skip_line()?;
     }
     rule_lines.finish(&mut header)?;
-    if let [others @ .., root] = &tree.0[..] {
+    if let [others @ .., root] = &tree.nodes[..] {
         if others.iter().any(|node| node.level >= root.level) {
             refuse!(
                 Malformed,
@@ -100,7 +99,7 @@ pub(crate) fn open(
             );
         }
         let cells = u128::from(root.blocks) * (64 * 64 / 8);
-        header.memory = cells + size_of_val(&tree.0[..]) as u128;
+        header.least_memory = cells + size_of_val(&tree.nodes[..]) as u128;
     }
     Ok((header, Box::new(tree)))
 }
@@ -113,55 +112,68 @@ fn is_node(line: &[u8]) -> bool {
     line.first().is_some_and(u8::is_ascii_digit)
 }
 
+/// Reads a line such as `.*$..*$***$`.
 fn leaf(line: &[u8]) -> Result<Node> {
-    let (mut cells, mut x, mut y) = (0u64, 0, 0);
+    let mut cells = 0u64;
+    let (mut x, mut y) = (0, 0);
     for (index, &byte) in line.iter().enumerate() {
         // Which of the three comes next is a coin toss, so no branch depends on it.
-        let (is_live, ends_row) = (u64::from(byte == b'*'), u64::from(byte == b'$'));
+        let is_live = u64::from(byte == b'*');
+        let ends_row = u64::from(byte == b'$');
+        // `.` and `*` differ in one bit.
         let is_cell = byte | (b'.' ^ b'*') == b'.';
-        if !select_unpredictable(is_cell, x | y < 8, ends_row == 1) {
-            match is_cell {
-                true if x == 8 => refuse!(Malformed, "the leaf is wider than 8 cells"),
-                true => refuse!(Malformed, "the leaf is taller than 8 cells"),
-                false if is_blank(&line[index..]) => break,
-                false => {
-                    refuse!(
-                        Malformed,
-                        "unexpected text {} in a leaf: expected '.', '*' or '$'",
-                        quote(&line[index..])
-                    )
-                }
+        let is_valid = select_unpredictable(is_cell, (x | y) < 8, ends_row == 1);
+        if !is_valid {
+            let rest = &line[index..];
+            if is_cell && x == 8 {
+                refuse!(Malformed, "the leaf is wider than 8 cells");
+            } else if is_cell {
+                refuse!(Malformed, "the leaf is taller than 8 cells");
+            } else if is_blank(rest) {
+                break;
             }
+            refuse!(
+                Malformed,
+                "unexpected text {} in a leaf: expected '.', '*' or '$'",
+                quote(rest)
+            );
         }
         cells |= is_live << ((8 * y + x) % 64);
-        (x, y) = ((x + 1) * (1 - ends_row), y + ends_row);
+        x = (x + 1) * (1 - ends_row);
+        y += ends_row;
     }
     Ok(Node {
-        level: LEAF,
+        level: LEAF_LEVEL,
         content: Content::Leaf(cells.to_le_bytes()),
         blocks: u64::from(cells != 0),
     })
 }
 
 impl Tree {
+    /// Reads a line such as `4 0 0 0 1`: a level, and the numbers of four earlier nodes.
     fn branch(&self, line: &[u8]) -> Result<Node> {
-        let [level, quarters @ ..] = <[_; 5]>::try_from(fields(line).collect::<Vec<_>>())
-            .or_else(|_| refuse!(Malformed, "a node needs five integers, not {}", quote(line)))?;
+        let Ok([level, quarters @ ..]) = <[_; 5]>::try_from(Vec::from_iter(fields(line))) else {
+            refuse!(Malformed, "a node needs five integers, not {}", quote(line))
+        };
         let level = match u8::try_from(side(level, "level")?) {
-            Ok(..=LEAF) => {
+            Ok(..=LEAF_LEVEL) => {
                 refuse!(
                     UnsupportedRule,
                     "a node below level 4 belongs to a rule with more than two states"
                 )
             }
-            Ok(level @ ..=DEEPEST) => level,
-            _ => refuse!(Limit, "the node's level is above the limit of {DEEPEST}"),
+            Ok(level @ ..=HIGHEST_LEVEL) => level,
+            _ => refuse!(
+                Limit,
+                "the node's level is above the limit of {HIGHEST_LEVEL}"
+            ),
         };
-        let (mut numbers, mut blocks) = ([0; 4], 0u64);
+        let mut numbers = [0; 4];
+        let mut blocks = 0u64;
         for (number, field) in numbers.iter_mut().zip(quarters) {
             let wanted = side(field, "node number")?;
             *number = wanted.try_into().unwrap_or(u32::MAX);
-            let Some(child) = self.0.get(*number as usize) else {
+            let Some(child) = self.nodes.get(*number as usize) else {
                 refuse!(Malformed, "node {wanted} is not defined")
             };
             if wanted != 0 && child.level + 1 != level {
@@ -173,7 +185,7 @@ impl Tree {
             }
             blocks = blocks.saturating_add(child.blocks);
         }
-        let blocks = if level <= BLOCK {
+        let blocks = if level <= BLOCK_LEVEL {
             blocks.min(1)
         } else {
             blocks
@@ -196,21 +208,21 @@ impl Tree {
     ) -> Result<()> {
         match node.content {
             _ if node.blocks == 0 => Ok(()),
-            Content::Quarters(numbers) if node.level > level => numbers
-                .into_iter()
-                .zip(0..)
-                .try_for_each(|(number, quarter)| {
-                    let half = 1 << (node.level - 1);
-                    let corner = (x + quarter % 2 * half, y + quarter / 2 * half);
-                    self.descend(self.0[number as usize], corner, level, visit)
-                }),
+            Content::Quarters(numbers) if node.level > level => {
+                let half = 1 << (node.level - 1);
+                let corners = [(x, y), (x + half, y), (x, y + half), (x + half, y + half)];
+                for (number, corner) in numbers.into_iter().zip(corners) {
+                    self.descend(self.nodes[number as usize], corner, level, visit)?;
+                }
+                Ok(())
+            }
             _ => visit(node, (x, y)),
         }
     }
 
     fn block_rows(&self, block: Node) -> Result<[u64; 64]> {
         let mut words = [0; 64];
-        self.descend(block, (0, 0), LEAF, &mut |leaf, (x, y)| {
+        self.descend(block, (0, 0), LEAF_LEVEL, &mut |leaf, (x, y)| {
             if let Content::Leaf(rows) = leaf.content {
                 for (word, row) in words[y as usize..].iter_mut().zip(rows) {
                     *word |= u64::from(row) << x;
@@ -228,12 +240,19 @@ impl Decoder for Tree {
     }
 
     fn decode(&mut self, _: &mut Input<'_>, _: &Header, canvas: &mut Canvas<'_, '_>) -> Result<()> {
-        let root = self.0[self.0.len() - 1];
+        let root = self.nodes[self.nodes.len() - 1];
         let half = (1 << root.level) / 2;
         let narrow = |coordinate: i128| coordinate.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
-        self.descend(root, (-half, 1 - half), BLOCK, &mut |block, (x, top)| {
-            let mut rows = self.block_rows(block)?.into_iter().zip(top..);
-            rows.try_for_each(|(word, y)| canvas.paint(narrow(x), narrow(y), word))
-        })
+        self.descend(
+            root,
+            (-half, 1 - half),
+            BLOCK_LEVEL,
+            &mut |block, (x, top)| {
+                for (word, y) in self.block_rows(block)?.into_iter().zip(top..) {
+                    canvas.paint(narrow(x), narrow(y), word)?;
+                }
+                Ok(())
+            },
+        )
     }
 }

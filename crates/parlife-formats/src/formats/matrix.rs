@@ -12,27 +12,27 @@ use parlife_model::{Edges, Grid, Result, refuse};
 use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
 use crate::decode::row_reader::{RowReader, wrong_length};
-use crate::encode::raster::RasterEncoder;
-use crate::formats::{coords, rows};
+use crate::encode::raster::{Pixels, RasterEncoder};
 use crate::metadata::description::Description;
 use crate::metadata::header::Header;
 use crate::stream::input::Input;
 use crate::stream::output::Output;
 use crate::syntax::comments::pass_over_all;
-use crate::syntax::text::is_blank;
+use crate::syntax::fields::is_blank;
+use crate::syntax::job_header::read_job_header;
 
 pub(crate) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
-    let ([side], cycles) = coords::read_header(input, &header, ["side"])?;
+    let ([side], cycles) = read_job_header(input, &header, ["side"])?;
     header.grid = Some(Grid::new(side, side, Edges::Dead)?);
     header.cycles = Some(cycles);
-    Ok((header, Box::new(Square { side })))
+    Ok((header, Box::new(MatrixDecoder { side })))
 }
 
-struct Square {
+struct MatrixDecoder {
     side: u64,
 }
 
-impl Decoder for Square {
+impl Decoder for MatrixDecoder {
     fn decode(
         &mut self,
         input: &mut Input<'_>,
@@ -72,7 +72,7 @@ impl Decoder for Square {
 }
 
 pub(crate) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RasterEncoder> {
-    let side = description.grid.area().width;
-    output.put(format!("{side} {}\n", description.cycles))?;
-    Ok(rows::begin(description))
+    let area = description.grid.area();
+    output.put(format!("{} {}\n", area.width, description.cycles))?;
+    Ok(RasterEncoder::new(area, Pixels::DIGITS, "\n"))
 }

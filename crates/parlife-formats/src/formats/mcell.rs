@@ -12,16 +12,18 @@
 
 use parlife_model::{Edges, Grid, Rect, Result, quote, refuse};
 
-use crate::decode::canvas::{Canvas, Origin};
+use crate::decode::canvas::Canvas;
 use crate::decode::decoder::{Decoder, Opened};
 use crate::decode::memory::push_within;
 use crate::metadata::header::{Header, RuleSource};
 use crate::metadata::options::ReadOptions;
+use crate::metadata::origin::Origin;
 use crate::stream::input::Input;
-use crate::syntax::comments::is_preamble;
-use crate::syntax::rule_text::read_rule_field;
+use crate::syntax::comments::skip_to_signature;
+use crate::syntax::fields::{fields, is_blank, strip_key};
+use crate::syntax::numbers::side;
+use crate::syntax::rule::read_rule_field;
 use crate::syntax::runs::{check_live_run, next_run};
-use crate::syntax::text::{fields, is_blank, side, strip_key};
 
 pub(crate) fn is_signature(line: &[u8]) -> bool {
     strip_key(line.trim_ascii_start(), "#MCell").is_some()
@@ -32,19 +34,13 @@ pub(crate) fn open(
     mut header: Header,
     options: &ReadOptions,
 ) -> Result<Opened> {
-    while input
-        .line()?
-        .is_some_and(|line| is_preamble(line) && !is_signature(line))
-    {
-        input.skip_line()?;
-    }
-    if !input.line()?.is_some_and(is_signature) {
+    if !skip_to_signature(input, is_signature)? {
         refuse!(
             Malformed,
             "the input does not begin with #MCell, as an MCell file does"
         );
     }
-    let mut pattern = Pattern::default();
+    let mut pattern = RunList::default();
     let mut edges = Edges::Dead;
     while let Some(line) = input.line()? {
         let indentation = line.len() - line.trim_ascii_start().len();
@@ -99,7 +95,7 @@ fn read_wrap(text: &[u8]) -> Result<Edges> {
 }
 
 #[derive(Default)]
-struct Pattern {
+struct RunList {
     board: Option<(u64, u64)>,
     /// The runs of live cells, each one row high.
     runs: Vec<Rect>,
@@ -108,7 +104,7 @@ struct Pattern {
     y: u64,
 }
 
-impl Pattern {
+impl RunList {
     fn read_runs(&mut self, input: &mut Input<'_>, max_memory: Option<u64>) -> Result<()> {
         while let Some((length, letter)) = next_run(input)? {
             match letter {
@@ -149,7 +145,7 @@ impl Pattern {
     }
 }
 
-impl Decoder for Pattern {
+impl Decoder for RunList {
     fn origin(&self) -> Origin {
         Origin::Centre
     }
@@ -159,7 +155,7 @@ impl Decoder for Pattern {
         for run in &self.runs {
             let x = left.saturating_add_unsigned(run.x);
             let y = top.saturating_add_unsigned(run.y);
-            canvas.fill(x, y, run.width)?;
+            canvas.paint_run(x, y, run.width)?;
         }
         Ok(())
     }

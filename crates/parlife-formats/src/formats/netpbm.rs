@@ -20,7 +20,7 @@ use crate::metadata::header::Header;
 use crate::metadata::options::{Alive, ReadOptions};
 use crate::stream::input::Input;
 use crate::stream::output::Output;
-use crate::syntax::text::side;
+use crate::syntax::numbers::side;
 
 /// The bytes that [`Kind::of`] needs.
 pub(crate) const SIGNATURE_LENGTH: usize = 256;

@@ -19,27 +19,15 @@ use crate::metadata::description::Description;
 use crate::metadata::header::Header;
 use crate::stream::input::{Input, LONGEST_LINE};
 use crate::stream::output::Output;
-use crate::syntax::text::{fields, side};
+use crate::syntax::fields::fields;
+use crate::syntax::numbers::side;
 
 pub(crate) const SIGNATURE: &[u8] = b"\x93NUMPY";
 
 pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     let dictionary = read_dictionary(input)?;
-    let entry = |key: &str, open: &str, close| {
-        let value = dictionary
-            .split_once(&format!("'{key}':"))
-            .and_then(|(_, rest)| rest.strip_prefix(open));
-        match value.and_then(|value| value.split_once(close)) {
-            Some((value, _)) => Ok(value),
-            None => {
-                refuse!(
-                    Malformed,
-                    "the npy header has no usable '{key}': expected a plain array of numbers"
-                )
-            }
-        }
-    };
-    let shape = entry("shape", "(", &[')'][..])?;
+
+    let shape = entry(&dictionary, "shape", "(", &[')'])?;
     let [height, width] = fields(shape.as_bytes()).collect::<Vec<_>>()[..] else {
         refuse!(
             Unsupported,
@@ -49,7 +37,7 @@ pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
     };
     let (width, height) = (side(width, "width")?, side(height, "height")?);
     let grid = Some(Grid::new(width, height, Edges::Wrap)?);
-    let by_columns = match entry("fortran_order", "", &[',', '}'])? {
+    let by_columns = match entry(&dictionary, "fortran_order", "", &[',', '}'])? {
         "True" => true,
         "False" => false,
         other => refuse!(
@@ -58,7 +46,7 @@ pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
             quote(other)
         ),
     };
-    let element = Element::of(entry("descr", "'", &['\''])?)?;
+    let element = Element::of(entry(&dictionary, "descr", "'", &['\''])?)?;
     let array = Array {
         width,
         height,
@@ -67,6 +55,20 @@ pub(crate) fn open(input: &mut Input<'_>, header: Header) -> Result<Opened> {
         element,
     };
     Ok((Header { grid, ..header }, Box::new(array)))
+}
+
+/// The value of `key`, between `open` and any of the characters that may `close` it.
+fn entry<'a>(dictionary: &'a str, key: &str, open: &str, close: &[char]) -> Result<&'a str> {
+    if let Some((_, rest)) = dictionary.split_once(&format!("'{key}':"))
+        && let Some(rest) = rest.strip_prefix(open)
+        && let Some((value, _)) = rest.split_once(close)
+    {
+        return Ok(value);
+    }
+    refuse!(
+        Malformed,
+        "the npy header has no usable '{key}': expected a plain array of numbers"
+    )
 }
 
 /// The header, without white space and with one kind of quotation mark.
@@ -201,7 +203,7 @@ impl Array {
                     bits: &[packed.bits],
                 };
                 for y in column.columns() {
-                    canvas.dot(x as i64, y as i64)?;
+                    canvas.paint_cell(x as i64, y as i64)?;
                 }
             } else {
                 canvas.paint(x as i64, y as i64, packed.bits)?;

@@ -61,6 +61,36 @@ pub enum Format {
     None,
 }
 
+/// What the rest of the crate needs to know about a format: a row of [`Format::properties`].
+struct Properties {
+    name: &'static str,
+    access: Access,
+    body: Body,
+}
+
+#[derive(PartialEq, Eq)]
+enum Access {
+    ReadWrite,
+    ReadOnly,
+    WriteOnly,
+}
+
+/// Which cells a file has something for.
+#[derive(PartialEq, Eq)]
+enum Body {
+    NoCells,
+    /// The live ones.
+    LiveCells,
+    /// The live ones, counted from the smallest rectangle around them.
+    LiveCellsInBounds,
+    /// All cells of that rectangle.
+    WholeBounds,
+    /// All cells of the grid.
+    WholeGrid,
+    /// Those that a [`Framing`](crate::picture::Framing) chooses.
+    Picture,
+}
+
 impl Format {
     /// Every format.
     pub const ALL: [Self; 19] = [
@@ -85,29 +115,37 @@ impl Format {
         Self::None,
     ];
 
+    fn properties(self) -> Properties {
+        use Access::*;
+        use Body::*;
+
+        let (name, access, body) = match self {
+            Self::Coords => ("coords", ReadWrite, LiveCells),
+            Self::Listing => ("listing", WriteOnly, LiveCells),
+            Self::Summary => ("summary", WriteOnly, NoCells),
+            Self::Matrix => ("matrix", ReadWrite, WholeGrid),
+            Self::Rows => ("rows", ReadWrite, WholeGrid),
+            Self::Pairs => ("pairs", ReadWrite, LiveCells),
+            Self::Rle => ("rle", ReadWrite, LiveCellsInBounds),
+            Self::Cells => ("cells", ReadWrite, WholeBounds),
+            Self::Life105 => ("life105", ReadWrite, LiveCellsInBounds),
+            Self::Life106 => ("life106", ReadWrite, LiveCells),
+            Self::Macrocell => ("mc", ReadOnly, LiveCells),
+            Self::Dblife => ("dblife", ReadOnly, LiveCells),
+            Self::Mcell => ("mcell", ReadOnly, LiveCells),
+            Self::Npy => ("npy", ReadWrite, WholeGrid),
+            Self::Pbm => ("pbm", ReadWrite, WholeGrid),
+            Self::Pgm => ("pgm", ReadWrite, WholeGrid),
+            Self::Png => ("png", WriteOnly, Picture),
+            Self::Gif => ("gif", WriteOnly, Picture),
+            Self::None => ("none", WriteOnly, NoCells),
+        };
+        Properties { name, access, body }
+    }
+
     /// The name on the command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Coords => "coords",
-            Self::Listing => "listing",
-            Self::Summary => "summary",
-            Self::Matrix => "matrix",
-            Self::Rows => "rows",
-            Self::Pairs => "pairs",
-            Self::Rle => "rle",
-            Self::Cells => "cells",
-            Self::Life105 => "life105",
-            Self::Life106 => "life106",
-            Self::Macrocell => "mc",
-            Self::Dblife => "dblife",
-            Self::Mcell => "mcell",
-            Self::Npy => "npy",
-            Self::Pbm => "pbm",
-            Self::Pgm => "pgm",
-            Self::Png => "png",
-            Self::Gif => "gif",
-            Self::None => "none",
-        }
+        self.properties().name
     }
 
     /// The format that a file's extension names, looking past `.gz`.
@@ -161,23 +199,17 @@ impl Format {
 
     /// Whether a [`Reader`](crate::Reader) reads it.
     pub fn is_readable(self) -> bool {
-        !matches!(
-            self,
-            Self::Listing | Self::Summary | Self::Png | Self::Gif | Self::None
-        )
+        self.properties().access != Access::WriteOnly
     }
 
     /// Whether parlife writes it.
     pub fn is_writable(self) -> bool {
-        !matches!(self, Self::Macrocell | Self::Dblife | Self::Mcell)
+        self.properties().access != Access::ReadOnly
     }
 
     /// Whether it has a digit or a pixel for every cell of the grid.
     pub(crate) fn spells_out_grid(self) -> bool {
-        matches!(
-            self,
-            Self::Matrix | Self::Rows | Self::Npy | Self::Pbm | Self::Pgm
-        )
+        self.properties().body == Body::WholeGrid
     }
 
     /// The format of a run's result when the input had this one.
@@ -199,9 +231,9 @@ impl Format {
     /// For a result whose format nobody chose: this one, or `rle` if this one would spell out a
     /// huge `area` for the sake of a small `population`.
     pub fn unless_huge(self, area: Rect, population: u64) -> Self {
-        let is_picture = self == Self::Cells || self.spells_out_grid();
+        let has_dead_cells = matches!(self.properties().body, Body::WholeBounds | Body::WholeGrid);
         let is_sparse = area.cells() > SPARSE * u128::from(population);
-        if is_picture && is_sparse && area.cells() > LARGEST_SPARSE_PICTURE {
+        if has_dead_cells && is_sparse && area.cells() > LARGEST_SPARSE_PICTURE {
             Self::Rle
         } else {
             self
@@ -215,12 +247,15 @@ impl Format {
 
     /// Whether writing it needs the bounds of a [`Description`](crate::Description).
     pub fn needs_bounds(self) -> bool {
-        matches!(self, Self::Rle | Self::Cells | Self::Life105)
+        matches!(
+            self.properties().body,
+            Body::LiveCellsInBounds | Body::WholeBounds
+        )
     }
 
     /// Whether a [`Writer`](crate::Writer) has to be given the cells.
     pub fn needs_cells(self) -> bool {
-        !matches!(self, Self::Summary | Self::None)
+        self.properties().body != Body::NoCells
     }
 
     /// Refuses a grid that this format cannot be written for, so that no run is wasted.
@@ -282,12 +317,12 @@ impl Format {
 
     /// Refuses a rectangle that is too large to spell out.
     pub(crate) fn check_raster(self, width: u64, height: u64) -> Result<()> {
-        let row = if self == Self::Pbm {
+        let bytes_per_row = if self == Self::Pbm {
             width.div_ceil(8)
         } else {
             width
         };
-        if u128::from(row) * u128::from(height) > MAX_RASTER_BYTES {
+        if u128::from(bytes_per_row) * u128::from(height) > MAX_RASTER_BYTES {
             refuse!(
                 UnfitFormat,
                 "{self} spells out dead cells, so {width} x {height} cells would pass its limit of {} GiB: \

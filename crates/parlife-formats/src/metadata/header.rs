@@ -20,7 +20,7 @@ pub struct Header {
     /// The generations to advance, if the file states them.
     pub cycles: Option<u64>,
     /// The fewest bytes that the cells can take, where a small file can hold a vast pattern.
-    pub(crate) memory: u128,
+    pub(crate) least_memory: u128,
 }
 
 /// Who has stated the rule. Each overrules those before it.
@@ -30,6 +30,7 @@ pub(crate) enum RuleSource {
     Comment,
     /// The field that the format has for it.
     Field,
+    /// The caller, in [`ReadOptions::rule`](crate::ReadOptions::rule).
     Caller,
 }
 
@@ -45,7 +46,7 @@ impl Header {
             },
             generation: 0,
             cycles: None,
-            memory: 0,
+            least_memory: 0,
         }
     }
 

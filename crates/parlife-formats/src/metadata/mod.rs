@@ -4,3 +4,4 @@ pub(crate) mod description;
 pub(crate) mod format;
 pub(crate) mod header;
 pub(crate) mod options;
+pub(crate) mod origin;

@@ -16,9 +16,9 @@ use super::raster::{RowCounter, RowSink, count_rows};
 use super::{Framing, View, paint};
 
 /// The default animation's longer side, at most, in pixels.
-const SIDE: u64 = 800;
+const ANIMATION_SIDE: u64 = 800;
 /// What writing takes: a frame, the one before it, and the frame compressed.
-const BYTES_A_PIXEL: u64 = 3;
+const BYTES_PER_PIXEL: u64 = 3;
 /// Frames stay in memory up to this many bytes, if there is room for twice that.
 const SPOOL_BYTES: usize = 16 << 20;
 
@@ -53,19 +53,16 @@ impl Animation {
     ///
     /// It refuses a frame that could not be written in the memory that the cells leave.
     pub fn add_frame(&mut self, cells: &impl CellSource) -> Result<()> {
-        self.bounds = self
-            .bounds
-            .into_iter()
-            .chain(cells.bounds())
-            .reduce(Rect::union);
-        let view = self.framing.view(cells.grid(), self.bounds, SIDE)?;
+        let bounds = [self.bounds, cells.bounds()].into_iter().flatten();
+        self.bounds = bounds.reduce(Rect::union);
+        let view = self
+            .framing
+            .view(cells.grid(), self.bounds, ANIMATION_SIDE)?;
         let (width, height) = view.pixels();
-        let pixels = u64::from(width) * u64::from(height);
-        cells.check_room(BYTES_A_PIXEL * pixels)?;
-        if cells
-            .check_room(BYTES_A_PIXEL * pixels + 2 * SPOOL_BYTES as u64)
-            .is_err()
-        {
+        let frame_bytes = BYTES_PER_PIXEL * u64::from(width) * u64::from(height);
+        cells.check_room(frame_bytes)?;
+        let with_spool = frame_bytes + 2 * SPOOL_BYTES as u64;
+        if cells.check_room(with_spool).is_err() {
             self.spool.get_mut().roll().map_err(spool_error)?;
         }
 
@@ -129,7 +126,8 @@ impl Animation {
             };
             encoder.write_frame(&frame).map_err(gif_error)?;
         }
-        encoder.into_inner().map(|_| view).map_err(gif_error)
+        encoder.into_inner().map_err(gif_error)?;
+        Ok(view)
     }
 }
 

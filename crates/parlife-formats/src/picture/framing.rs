@@ -1,106 +1,15 @@
 //! Choosing what a picture shows, and how large.
 
-use std::fmt;
-use std::num::{NonZeroU16, NonZeroU64};
 use std::ops::Range;
-use std::str::FromStr;
 
-use parlife_model::{Axis, Error, ErrorKind, Grid, Rect, Result};
+use parlife_model::{Axis, Grid, Rect, Result, refuse};
 
-/// The most pixels in a picture, which bounds its memory.
-const MAX_PIXELS: u128 = 1 << 26;
+use super::view::{Scale, View};
+
+/// The longer side of a default still, at most, in pixels.
+pub(super) const STILL_SIDE: u64 = 1600;
 /// A side of the grid up to this long is shown whole, however little lives on it.
 const SMALL_SIDE: u64 = 256;
-/// The most pixels that a cell gets by default, along each side.
-const LARGEST_CELL: u64 = 32;
-/// By default a picture thinner than this many pixels is stretched.
-const THINNEST: u64 = 32;
-
-/// How cells map to pixels along one axis: a dot covers some cells and is painted as some pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Scale {
-    pub(super) cells: u64,
-    pub(super) pixels: u64,
-}
-
-impl Scale {
-    /// Each cell is `pixels` pixels long.
-    pub fn magnified(pixels: NonZeroU16) -> Self {
-        Self {
-            cells: 1,
-            pixels: pixels.get().into(),
-        }
-    }
-
-    /// Each pixel is `cells` cells long.
-    pub fn reduced(cells: NonZeroU64) -> Self {
-        Self {
-            cells: cells.get(),
-            pixels: 1,
-        }
-    }
-
-    /// The largest scale at which `length` cells take at most `side` pixels. Dots are a power of
-    /// two long, so that those of a growing animation nest.
-    fn fitting(length: u64, side: u64) -> Self {
-        Self {
-            cells: length.div_ceil(side).next_power_of_two(),
-            pixels: (side / length).clamp(1, LARGEST_CELL),
-        }
-    }
-
-    /// About half this scale. Its dots hold those of this one whole.
-    fn halved(self) -> Self {
-        match self.pixels {
-            1 => Self {
-                cells: self.cells.saturating_mul(2),
-                pixels: 1,
-            },
-            pixels => Self {
-                cells: 1,
-                pixels: pixels / 2,
-            },
-        }
-    }
-
-    /// This scale, or a larger one if `length` cells would be too thin to see.
-    fn stretched(self, length: u64) -> Self {
-        let visible = length.div_ceil(self.cells) * self.pixels > THINNEST;
-        if visible {
-            self
-        } else {
-            Self::fitting(length, 2 * THINNEST)
-        }
-    }
-}
-
-/// `8` for eight pixels a cell, or `1/8` for eight cells a pixel.
-impl FromStr for Scale {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.strip_prefix("1/") {
-            Some(cells) => cells.parse().map(Self::reduced),
-            None => text.parse().map(Self::magnified),
-        }
-        .map_err(|_| {
-            Error::new(
-                ErrorKind::Invalid,
-                "expected pixels a cell, such as 4 or 1/16",
-            )
-        })
-    }
-}
-
-impl fmt::Display for Scale {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.cells == 1 {
-            write!(f, "{}", self.pixels)
-        } else {
-            write!(f, "1/{}", self.cells)
-        }
-    }
-}
 
 /// The part of the grid to show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,73 +32,12 @@ pub struct Framing {
     pub scale: Option<Scale>,
 }
 
-/// A rectangle of the grid, divided into dots from its top-left corner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct View {
-    /// The cells.
-    pub area: Rect,
-    /// The scale from left to right.
-    pub x: Scale,
-    /// The scale from top to bottom.
-    pub y: Scale,
-}
-
-impl View {
-    /// The number of dots across and down.
-    pub fn dots(self) -> (usize, usize) {
-        (
-            self.area.width.div_ceil(self.x.cells) as usize,
-            self.area.height.div_ceil(self.y.cells) as usize,
-        )
-    }
-
-    /// The index, row by row, of the dot that holds a cell, if the cell is in view.
-    pub fn dot_at(self, x: u64, y: u64) -> Option<usize> {
-        self.area.contains(x, y).then(|| {
-            let (column, row) = (
-                (x - self.area.x) / self.x.cells,
-                (y - self.area.y) / self.y.cells,
-            );
-            row as usize * self.dots().0 + column as usize
-        })
-    }
-
-    /// The width and height of the picture, which [`Framing::view`] has checked.
-    pub(super) fn pixels(self) -> (u16, u16) {
-        let (across, down) = self.dots();
-        (
-            across as u16 * self.x.pixels as u16,
-            down as u16 * self.y.pixels as u16,
-        )
-    }
-
-    fn checked(self) -> Result<Self> {
-        let side = |length: u64, scale: Scale| {
-            u128::from(length.div_ceil(scale.cells)) * u128::from(scale.pixels)
-        };
-        let (width, height) = (
-            side(self.area.width, self.x),
-            side(self.area.height, self.y),
-        );
-        if width.max(height) > u16::MAX.into() || width * height > MAX_PIXELS {
-            return Err(Error::new(
-                ErrorKind::Limit,
-                format!(
-                    "a picture of {width} x {height} pixels is above the limit of 65535 a side and 2^26 in all: \
-                 crop it or lower its scale"
-                ),
-            ));
-        }
-        Ok(self)
-    }
-}
-
 impl Framing {
     /// Refuses a framing that cannot show live cells within `bounds`, without drawing anything.
     pub fn check(self, grid: Grid, bounds: Option<Rect>) -> Result<()> {
-        self.exact_view(grid, self.area(grid, bounds)?, super::still::SIDE)
-            .checked()
-            .map(drop)
+        let area = self.area(grid, bounds)?;
+        self.exact_view(grid, area, STILL_SIDE).checked()?;
+        Ok(())
     }
 
     /// The view of live cells within `bounds`, by default at most about `side` pixels long. A
@@ -220,16 +68,10 @@ impl Framing {
 
     fn area(self, grid: Grid, bounds: Option<Rect>) -> Result<Rect> {
         if let Crop::Area(area) = self.crop {
-            let inside = grid
-                .area()
-                .intersection(area)
-                .filter(|&inside| inside == area);
-            return inside.ok_or_else(|| {
-                Error::new(
-                    ErrorKind::OutsideGrid,
-                    format!("the crop reaches outside {grid}"),
-                )
-            });
+            if grid.area().intersection(area) != Some(area) {
+                refuse!(OutsideGrid, "the crop reaches outside {grid}");
+            }
+            return Ok(area);
         }
         let live = bounds.unwrap_or(Rect {
             x: grid.x.origin(),
@@ -241,7 +83,10 @@ impl Framing {
         let margin = 3 + longer / 32;
         let shown = |axis: Axis, start: u64, end: u64| match axis.size() {
             Some(size) if self.crop == Crop::Auto && size <= SMALL_SIDE.max(2 * longer) => 0..size,
-            size => start.saturating_sub(margin)..size.unwrap_or(u64::MAX).min(end + margin),
+            size => {
+                let limit = size.unwrap_or(u64::MAX);
+                start.saturating_sub(margin)..limit.min(end + margin)
+            }
         };
         Ok(rect(
             shown(grid.x, live.x, live.right()),
@@ -252,7 +97,9 @@ impl Framing {
 
 /// Widens a range to multiples of the dot's length, but not beyond `limit`.
 fn whole_dots(range: Range<u64>, scale: Scale, limit: u64) -> Range<u64> {
-    range.start - range.start % scale.cells..range.end.next_multiple_of(scale.cells).min(limit)
+    let start = range.start - range.start % scale.cells;
+    let end = range.end.next_multiple_of(scale.cells);
+    start..end.min(limit)
 }
 
 fn rect(columns: Range<u64>, rows: Range<u64>) -> Rect {

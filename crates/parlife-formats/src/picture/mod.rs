@@ -11,10 +11,12 @@ mod paint;
 mod raster;
 mod shading;
 mod still;
+mod view;
 
 pub use animation::Animation;
-pub use framing::{Crop, Framing, Scale, View};
+pub use framing::{Crop, Framing};
 pub use paint::colour;
 pub use raster::Raster;
 pub use shading::BRIGHTEST;
 pub use still::write_png;
+pub use view::{Scale, View};

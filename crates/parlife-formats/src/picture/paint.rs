@@ -33,10 +33,8 @@ const DISC_SHARE: f64 = 0.004;
 /// The red, green and blue of a shade.
 pub fn colour(shade: u8) -> [u8; 3] {
     let position = f64::from(shade.min(BRIGHTEST)) / f64::from(BRIGHTEST) * (RAMP.len() - 1) as f64;
-    let (below, above) = (
-        RAMP[position.floor() as usize],
-        RAMP[position.ceil() as usize],
-    );
+    let below = RAMP[position.floor() as usize];
+    let above = RAMP[position.ceil() as usize];
     [0, 1, 2].map(|channel| {
         let (below, above) = (f64::from(below[channel]), f64::from(above[channel]));
         (below + (above - below) * position.fract()).round() as u8
@@ -86,16 +84,17 @@ pub(super) fn paint(
 fn paint_row(view: View, shades: &[u8], sink: &mut PixelSink<'_>) -> Result<()> {
     let dot_width = view.x.pixels as usize;
     let dot_height = view.y.pixels as usize;
-    let line = usize::from(view.x.pixels.min(view.y.pixels) >= RULED_CELL);
+    let is_ruled = view.x.pixels.min(view.y.pixels) >= RULED_CELL;
+    let line_width = usize::from(is_ruled);
     if dot_width == 1 {
         return (0..dot_height).try_for_each(|_| sink(shades));
     }
     let mut pixels = vec![LINE; shades.len() * dot_width];
     for (&shade, dot) in shades.iter().zip(pixels.chunks_mut(dot_width)) {
-        dot[..dot_width - line].fill(shade);
+        dot[..dot_width - line_width].fill(shade);
     }
     for row in 0..dot_height {
-        if row == dot_height - line {
+        if row == dot_height - line_width {
             pixels.fill(LINE);
         }
         sink(&pixels)?;

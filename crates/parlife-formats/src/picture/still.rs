@@ -5,12 +5,10 @@ use std::io::{self, Write};
 use parlife_model::{CellSource, Result};
 use png::{BitDepth, ColorType, Compression, Encoder, Filter};
 
+use super::framing::STILL_SIDE;
 use super::raster::{RowSink, count_rows};
 use super::shading::Shading;
 use super::{Framing, Raster, View, paint};
-
-/// The default picture's longer side, at most, in pixels.
-pub(super) const SIDE: u64 = 1600;
 
 /// The most bytes of counts to keep. Those of a default picture fit.
 const MOST_KEPT_BYTES: u64 = 16 << 20;
@@ -20,7 +18,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 /// Writes the present generation as a PNG, and says what it shows.
 pub fn write_png(cells: &impl CellSource, framing: Framing, out: impl Write) -> Result<View> {
-    let view = framing.view(cells.grid(), cells.bounds(), SIDE)?;
+    let view = framing.view(cells.grid(), cells.bounds(), STILL_SIDE)?;
     let mut out = FirstError { out, error: None };
     let encoded = encode(cells, view, &mut out);
     match out.error {

@@ -1,11 +1,12 @@
 //! A window that slides over the bytes of a file.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 use memchr::{memchr, memchr_iter, memrchr};
 use parlife_model::{Error, ErrorKind, Result, quote};
+
+use crate::stream::gzip::unpack_gzip;
 
 /// The most of a line that [`Input::line`] shows.
 pub(crate) const LONGEST_LINE: usize = 1 << 16;
@@ -13,8 +14,15 @@ pub(crate) const LONGEST_LINE: usize = 1 << 16;
 /// Large enough to make system calls rare, and small enough to stay in cache.
 const WINDOW: usize = 1 << 17;
 
-/// Unpacked, decoded bytes. Parsers look at them in place and consume only what they have
-/// accepted, so an error's line and column can be counted afterwards and cost nothing before.
+/// The bytes of a file, unpacked and in UTF-8, as every reader sees them.
+///
+/// A reader [peeks](Input::peek) at the bytes where they lie in the buffer, and
+/// [consumes](Input::consume) only those that it has accepted. So when it fails, the input still
+/// stands at the fault, and `locate` can add the line. Lines are counted only then, or
+/// when bytes leave the buffer, which keeps counting out of the readers' inner loops.
+///
+/// An input starts out binary. Once the format is known to be text, line ends are translated as
+/// they arrive, and readers know only `\n`.
 pub struct Input<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
@@ -97,7 +105,11 @@ impl<'a> Input<'a> {
     pub(crate) fn line(&mut self) -> Result<Option<&[u8]>> {
         let bytes = self.peek(LONGEST_LINE)?;
         let bytes = &bytes[..bytes.len().min(LONGEST_LINE)];
-        Ok((!bytes.is_empty()).then(|| &bytes[..memchr(b'\n', bytes).unwrap_or(bytes.len())]))
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let end = memchr(b'\n', bytes).unwrap_or(bytes.len());
+        Ok(Some(&bytes[..end]))
     }
 
     /// Moves to the start of the next line, however long this one is.
@@ -208,22 +220,7 @@ impl<'a> Input<'a> {
             .unwrap_or(before);
         self.last_text_byte = Some(last);
         if before == b'\r' || memchr(b'\r', &self.buffer[from..self.end]).is_some() {
-            let mut read = from;
-            let mut written = from;
-            let mut after_return = before == b'\r';
-            while read < self.end {
-                read += usize::from(after_return && self.buffer[read] == b'\n');
-                let found = memchr(b'\r', &self.buffer[read..self.end]);
-                let length = found.map_or(self.end - read, |index| index + 1);
-                self.buffer.copy_within(read..read + length, written);
-                read += length;
-                written += length;
-                after_return = found.is_some();
-                if after_return {
-                    self.buffer[written - 1] = b'\n';
-                }
-            }
-            self.end = written;
+            self.replace_returns(from, before == b'\r');
         }
         if self.exhausted && !matches!(last, b'\n' | b'\r') {
             self.buffer.truncate(self.end);
@@ -231,38 +228,30 @@ impl<'a> Input<'a> {
             self.end += 1;
         }
     }
+
+    /// Turns each CR and CRLF from `from` on into LF, and closes the gaps.
+    fn replace_returns(&mut self, from: usize, mut follows_return: bool) {
+        let mut read = from;
+        let mut written = from;
+        while read < self.end {
+            if follows_return && self.buffer[read] == b'\n' {
+                read += 1;
+            }
+            let next_return = memchr(b'\r', &self.buffer[read..self.end]);
+            let length = next_return.map_or(self.end - read, |index| index + 1);
+            self.buffer.copy_within(read..read + length, written);
+            read += length;
+            written += length;
+            follows_return = next_return.is_some();
+            if follows_return {
+                self.buffer[written - 1] = b'\n';
+            }
+        }
+        self.end = written;
+    }
 }
 
 /// Whether a parser objects to the text. Otherwise the stream or the memory failed.
 pub(crate) fn is_complaint(error: &Error) -> bool {
     error.io_error().is_none() && error.shortfall().is_none()
-}
-
-/// The bytes of `source`, unpacked if they are gzipped.
-pub fn unpack_gzip<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
-    let mut magic = Vec::new();
-    source.by_ref().take(2).read_to_end(&mut magic)?;
-    let gzipped = magic == [0x1F, 0x8B];
-    let source = Cursor::new(magic).chain(source);
-    Ok(if gzipped {
-        Box::new(Gunzip(MultiGzDecoder::new(source)))
-    } else {
-        Box::new(source)
-    })
-}
-
-/// Says in plain words what the decoder's errors mean.
-struct Gunzip<R>(MultiGzDecoder<R>);
-
-impl<R: Read> Read for Gunzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let invalid_data = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
-        self.0.read(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => invalid_data("the gzip data is truncated".into()),
-            io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-                invalid_data(format!("the gzip data is damaged: {error}"))
-            }
-            _ => error,
-        })
-    }
 }

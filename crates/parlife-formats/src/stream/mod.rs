@@ -1,5 +1,6 @@
 //! Bytes in and out: buffers, gzip, and line ends.
 
+pub(crate) mod gzip;
 pub(crate) mod input;
 pub(crate) mod output;
-pub(crate) mod sample;
+pub(crate) mod preview;

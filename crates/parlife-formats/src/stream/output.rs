@@ -1,30 +1,14 @@
 //! A buffer for many very short writes.
 
-use std::io::{BufWriter, IntoInnerError, Write};
+use std::io::Write;
 
-use flate2::Compression;
 use flate2::write::GzEncoder;
 use parlife_model::Result;
 
+use super::gzip::COMPRESSION;
+
 /// Large enough to make system calls rare, and small enough to stay in cache.
 const CAPACITY: usize = 1 << 16;
-
-/// On lists and runs of cells, the usual level 6 takes four times as long to save a tenth at most.
-const COMPRESSION: Compression = Compression::new(4);
-
-/// Compresses what `contents` writes, as [`Writer::gzipped`](crate::Writer::gzipped) does.
-pub fn gzip(
-    destination: impl Write,
-    contents: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
-    let mut encoder = BufWriter::new(GzEncoder::new(destination, COMPRESSION));
-    contents(&mut encoder)?;
-    Ok(encoder
-        .into_inner()
-        .map_err(IntoInnerError::into_error)?
-        .finish()?
-        .flush()?)
-}
 
 enum Destination<'a> {
     Plain(Box<dyn Write + 'a>),
@@ -38,12 +22,17 @@ pub(crate) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub(crate) fn new(destination: impl Write + 'a, gzip: bool) -> Self {
+    pub(crate) fn plain(destination: impl Write + 'a) -> Self {
+        Self::new(Destination::Plain(Box::new(destination)))
+    }
+
+    pub(crate) fn gzipped(destination: impl Write + 'a) -> Self {
         let destination: Box<dyn Write> = Box::new(destination);
-        let destination = match gzip {
-            true => Destination::Gzip(Box::new(GzEncoder::new(destination, COMPRESSION))),
-            false => Destination::Plain(destination),
-        };
+        let encoder = GzEncoder::new(destination, COMPRESSION);
+        Self::new(Destination::Gzip(Box::new(encoder)))
+    }
+
+    fn new(destination: Destination<'a>) -> Self {
         Self {
             destination,
             buffer: Vec::with_capacity(2 * CAPACITY),
@@ -61,11 +50,15 @@ impl<'a> Output<'a> {
         let end = self.buffer.len() + count;
         self.buffer.extend_from_slice(bytes.as_ref());
         self.buffer.truncate(end);
-        if end < CAPACITY { Ok(()) } else { self.spill() }
+        if end < CAPACITY {
+            Ok(())
+        } else {
+            self.write_buffer()
+        }
     }
 
     #[cold]
-    fn spill(&mut self) -> Result<()> {
+    fn write_buffer(&mut self) -> Result<()> {
         match &mut self.destination {
             Destination::Plain(plain) => plain.write_all(&self.buffer)?,
             Destination::Gzip(gzip) => gzip.write_all(&self.buffer)?,
@@ -75,7 +68,7 @@ impl<'a> Output<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
-        self.spill()?;
+        self.write_buffer()?;
         let mut plain = match self.destination {
             Destination::Plain(plain) => plain,
             Destination::Gzip(gzip) => gzip.finish()?,

@@ -3,16 +3,40 @@
 use parlife_model::{Result, quote, refuse};
 
 use crate::metadata::header::Header;
-use crate::stream::input::Input;
-use crate::syntax::rule_text::{check_no_rule, states_rule};
-use crate::syntax::text::{
-    fields, is_bang_comment, is_blank, is_separator, is_title, names_columns,
-};
+use crate::stream::input::{Input, LONGEST_LINE};
+use crate::syntax::fields::{fields, is_blank, is_separator, names_columns, without_comment};
+use crate::syntax::numbers::is_numeric;
+use crate::syntax::rule::{check_no_rule, states_rule};
 
 /// What a spreadsheet saves for a formula that failed. Each starts as a comment does.
 const SPREADSHEET_ERRORS: [&[u8]; 8] = [
     b"#N/A", b"#DIV/0!", b"#NAME?", b"#NULL!", b"#NUM!", b"#REF!", b"#VALUE!", b"#ERROR!",
 ];
+
+/// Whether a line is prose or decoration, which may stand above a pattern. One stray character
+/// does not make it so: that is more likely a slip in the data, which must not be passed over.
+pub(crate) fn is_title(line: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(without_comment(line).trim_ascii());
+    let is_data = |c: char| c.is_ascii_digit() || "!$.*OoXxb".contains(c);
+    let is_prose = |c: char| c.is_alphabetic() && !is_data(c);
+    let first_word = text.split(' ').next().unwrap_or_default();
+    let is_mostly_cells = 2 * text.matches(['.', 'O', 'X', '0', '1']).count() > text.len();
+    let looks_like_cells =
+        text.starts_with('.') || first_word.contains('$') || is_mostly_cells && first_word == text;
+    if looks_like_cells || line.len() >= LONGEST_LINE || is_numeric(line) {
+        return false;
+    }
+    match text.matches(is_prose).count() {
+        0 => !text.contains(is_data),
+        1 => text.starts_with(is_prose) && !text.contains('.'),
+        _ => true,
+    }
+}
+
+/// Whether a line starts with `!`, as a comment does in the formats that draw their cells.
+pub(crate) fn is_bang_comment(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"!")
+}
 
 /// Whether a line above a header of numbers, or above bare cells, is no part of either.
 pub(crate) fn is_preamble(line: &[u8]) -> bool {
@@ -53,4 +77,21 @@ pub(crate) fn pass_over_all<'a>(
         pass_over(input, header)?;
     }
     input.line()
+}
+
+/// Moves past any preamble, and says whether the line after it is a format's signature.
+pub(crate) fn skip_to_signature(
+    input: &mut Input<'_>,
+    is_signature: fn(&[u8]) -> bool,
+) -> Result<bool> {
+    while let Some(line) = input.line()? {
+        if is_signature(line) {
+            return Ok(true);
+        }
+        if !is_preamble(line) {
+            break;
+        }
+        input.skip_line()?;
+    }
+    Ok(false)
 }

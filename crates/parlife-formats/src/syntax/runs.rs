@@ -7,6 +7,7 @@ use crate::stream::input::Input;
 /// The longest run of live cells. Readers with 32-bit counts go wrong beyond it.
 pub(crate) const LONGEST_LIVE_RUN: u64 = i32::MAX as u64;
 
+/// A count with one more digit at its end.
 pub(crate) fn append_digit(count: u64, digit: u8) -> Result<u64> {
     let count = count
         .saturating_mul(10)

@@ -2,8 +2,9 @@
 
 use parlife_model::{Result, quote, refuse};
 
-use crate::stream::sample::Sample;
-use crate::syntax::text::{is_numeric, is_separator, names_columns};
+use crate::stream::preview::Preview;
+use crate::syntax::fields::{is_blank, is_separator, names_columns};
+use crate::syntax::numbers::is_numeric;
 
 /// The live symbols of the Life community's formats, where they may be mixed.
 pub(crate) const STANDARD_LIVE: [char; 5] = ['O', 'o', '*', 'X', 'x'];
@@ -50,8 +51,10 @@ impl Symbols {
 
     /// Takes note of a symbol, unless it is a third.
     pub(crate) fn with(mut self, symbol: char) -> Option<Self> {
-        if *self.first.get_or_insert(symbol) != symbol {
-            self.second.get_or_insert(symbol);
+        if self.first.is_none() {
+            self.first = Some(symbol);
+        } else if self.second.is_none() && self.first != Some(symbol) {
+            self.second = Some(symbol);
         }
         self.contains(symbol).then_some(self)
     }
@@ -118,15 +121,15 @@ pub(crate) fn is_drawn(line: &[u8]) -> bool {
         && !names_columns(line.trim_ascii())
 }
 
-/// The offset of the first row, if the sample ends in a picture.
+/// The offset of the first row, if the preview ends in a picture.
 ///
 /// Taken alone, a row such as `-----` or `#####` looks like decoration or a comment. It is a row
 /// if all that follows it is drawn with the same two symbols, so the search runs upwards.
-pub(crate) fn picture_start(sample: Sample<'_>) -> Option<usize> {
+pub(crate) fn picture_start(preview: Preview<'_>) -> Option<usize> {
     let mut symbols = Symbols::default();
-    let mut offset = sample.text.len();
+    let mut offset = preview.text.len();
     let mut start = None;
-    for line in sample.lines().rev() {
+    for line in preview.lines().rev() {
         offset -= line.len();
         let is_cut_off = !line.ends_with(b"\n");
         if is_cut_off || line.trim_ascii().iter().all(|&byte| is_separator(byte)) {
@@ -139,4 +142,16 @@ pub(crate) fn picture_start(sample: Sample<'_>) -> Option<usize> {
         start = Some(offset);
     }
     start
+}
+
+/// The lines that are not comments. A row may be drawn with `#`.
+pub(crate) fn data_lines<'a>(preview: Preview<'a>) -> impl Iterator<Item = &'a [u8]> {
+    let start = picture_start(preview).unwrap_or(preview.text.len());
+    let above = Preview {
+        text: &preview.text[..start],
+        ..preview
+    };
+    let above = above.trimmed_lines().filter(|line| !is_blank(line));
+    let picture = preview.tail(start).trimmed_lines();
+    above.chain(picture.filter(|line| is_drawn(line)))
 }

@@ -4,13 +4,15 @@ use std::hint::select_unpredictable;
 
 use parlife_model::{Axis, Error, ErrorKind, Grid, Result, refuse};
 
-use crate::decode::canvas::{Canvas, Origin};
+use crate::decode::canvas::Canvas;
 use crate::decode::decoder::Decoder;
+use crate::decode::packing::{LOOKAHEAD, Packed};
 use crate::metadata::header::Header;
+use crate::metadata::origin::Origin;
 use crate::stream::input::{Input, is_complaint};
 use crate::syntax::comments::pass_over;
+use crate::syntax::fields::is_separator;
 use crate::syntax::runs::{append_digit, check_live_run, run_length};
-use crate::syntax::text::is_separator;
 
 #[derive(Default)]
 pub(super) struct RunDecoder {
@@ -33,15 +35,15 @@ impl Decoder for RunDecoder {
         let grid = canvas.grid();
         let (width, height) = self.size.unwrap_or_default();
         let fits = |length, axis: Axis| length <= axis.size().unwrap_or(Axis::LIMIT);
-        let too_large = !(fits(width, grid.x) && fits(height, grid.y));
-        let centred = grid != Grid::PLANE && width > 0 && height > 0 && !too_large;
+        let is_too_large = !(fits(width, grid.x) && fits(height, grid.y));
+        let is_centred = grid != Grid::PLANE && width > 0 && height > 0 && !is_too_large;
         let (left, top) = match self.position {
             Some(position) => position,
-            None if centred => (-(width as i64 / 2), -(height as i64 / 2)),
+            None if is_centred => (-(width as i64 / 2), -(height as i64 / 2)),
             None => canvas.corner(),
         };
         let explain = |error: Error| {
-            if too_large && is_complaint(&error) {
+            if is_too_large && is_complaint(&error) {
                 error.context(format!("the {width} x {height} pattern does not fit"))
             } else {
                 error
@@ -51,20 +53,23 @@ impl Decoder for RunDecoder {
         let (mut x, mut y) = (left, top);
         let mut count = None;
         loop {
-            let bytes = input.peek(BLOCK)?;
+            let bytes = input.peek(LOOKAHEAD)?;
             if count.is_none()
-                && let Some((bits, cells, length)) = short_runs(bytes)
+                && let Some(packed) = short_runs(bytes)
             {
-                canvas.paint(x, y, bits).map_err(explain)?;
-                input.consume(length);
-                x = x.saturating_add_unsigned(cells);
+                canvas.paint(x, y, packed.bits).map_err(explain)?;
+                input.consume(packed.bytes);
+                x = x.saturating_add_unsigned(packed.cells as u64);
                 continue;
             }
             let mut run = || run_length(count.take());
             match *bytes {
                 [digit @ b'0'..=b'9', ..] => count = Some(append_digit(count.unwrap_or(0), digit)?),
                 [b'b' | b'.', ..] => x = x.saturating_add_unsigned(run()?),
-                [b'$', ..] => (x, y) = (left, y.saturating_add_unsigned(run()?)),
+                [b'$', ..] => {
+                    x = left;
+                    y = y.saturating_add_unsigned(run()?);
+                }
                 [b'!', ..] => return Ok(()),
                 [letter @ b'B'..=b'X', ..] => return Err(too_many_states(0, letter)),
                 [prefix @ b'p'..=b'y', letter @ b'A'..=b'X', ..] => {
@@ -74,7 +79,7 @@ impl Decoder for RunDecoder {
                 [b'o' | b'A' | b'x'..=b'z', ..] => {
                     let run = run()?;
                     check_live_run(run)?;
-                    canvas.fill(x, y, run).map_err(explain)?;
+                    canvas.paint_run(x, y, run).map_err(explain)?;
                     x = x.saturating_add_unsigned(run);
                 }
                 [b'#', ..] => {
@@ -89,44 +94,47 @@ impl Decoder for RunDecoder {
                         "the pattern ends after a count, without its closing '!'"
                     )
                 }
-                [] => match y.abs_diff(top).saturating_add(u64::from(x != left)) {
-                    rows if rows >= height => return Ok(()),
-                    rows => refuse!(
-                        Malformed,
-                        "the pattern ends at row {rows} of {height}, without its closing '!'"
-                    ),
-                },
+                [] => {
+                    let rows = y.abs_diff(top).saturating_add(u64::from(x != left));
+                    if rows < height {
+                        refuse!(
+                            Malformed,
+                            "the pattern ends at row {rows} of {height}, without its closing '!'"
+                        );
+                    }
+                    return Ok(());
+                }
             }
             input.consume(1);
         }
     }
 }
 
-/// The most bytes that [`short_runs`] looks at.
-const BLOCK: usize = 128;
-
-/// Decodes up to a word of leading runs with counts below 10, as `(bits, cells, bytes)`. A dense
-/// pattern has little else, and which kind comes next is a coin toss, so no branch depends on it.
+/// Decodes up to a word of leading runs with counts below 10. A dense pattern has little else, and
+/// which kind comes next is a coin toss, so no branch depends on it.
 #[inline]
-fn short_runs(bytes: &[u8]) -> Option<(u64, u64, usize)> {
-    let bytes = &bytes[..bytes.len().min(BLOCK)];
-    let (mut bits, mut cells, mut length) = (0, 0, 0);
-    while cells <= 64 - 9
-        && let Some(&[first, second]) = bytes.get(length..length + 2)
+fn short_runs(bytes: &[u8]) -> Option<Packed> {
+    let bytes = &bytes[..bytes.len().min(LOOKAHEAD)];
+    let mut packed = Packed::default();
+    while packed.cells <= 64 - 9
+        && let Some(&[first, second]) = bytes.get(packed.bytes..packed.bytes + 2)
     {
-        let counted = matches!(first, b'1'..=b'9');
-        let (run, tag) = select_unpredictable(counted, (first & 0xF, second), (1, first));
+        let has_count = matches!(first, b'1'..=b'9');
+        let (run, tag) = select_unpredictable(has_count, (first & 0xF, second), (1, first));
         let live = u64::from(tag == b'o');
-        if u64::from(tag) != u64::from(b'b') + live * u64::from(b'o' - b'b') {
+        // One comparison, where `tag == b'b' || tag == b'o'` would be two branches.
+        let expected_tag = u64::from(b'b') + live * u64::from(b'o' - b'b');
+        if u64::from(tag) != expected_tag {
             break;
         }
-        bits |= ((live << run) - live) << cells;
-        cells += u64::from(run);
-        length += 1 + usize::from(counted);
+        packed.bits |= ((live << run) - live) << packed.cells;
+        packed.cells += usize::from(run);
+        packed.bytes += 1 + usize::from(has_count);
     }
-    (length > 0).then_some((bits, cells, length))
+    (packed.bytes > 0).then_some(packed)
 }
 
+/// The error for a state such as `C` or `pA`. Each prefix starts a new page of 24 states.
 fn too_many_states(page: u8, letter: u8) -> Error {
     let state = 24 * u32::from(page) + u32::from(letter - b'A') + 1;
     Error::new(

@@ -5,11 +5,11 @@ use parlife_model::{Result, Span};
 use crate::encode::encoder::Encoder;
 use crate::metadata::description::Description;
 use crate::stream::output::Output;
-use crate::syntax::rule_text::format_rule;
+use crate::syntax::rule::format_rule;
 use crate::syntax::runs::LONGEST_LIVE_RUN;
 
 /// The format's limit on the length of a line of runs.
-const LINE: usize = 70;
+const LINE_LENGTH: usize = 70;
 
 pub(crate) fn begin(description: &Description, output: &mut Output<'_>) -> Result<RunEncoder> {
     let Description {
@@ -19,11 +19,9 @@ pub(crate) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
         ..
     } = *description;
     let bounds = description.bounds_or_origin();
-    output.put(format!(
-        "#CXRLE Pos={},{}",
-        grid.x.centred(bounds.x),
-        grid.y.centred(bounds.y)
-    ))?;
+    let left = grid.x.centred(bounds.x);
+    let top = grid.y.centred(bounds.y);
+    output.put(format!("#CXRLE Pos={left},{top}"))?;
     if generation > 0 {
         output.put(format!(" Gen={generation}"))?;
     }
@@ -44,20 +42,22 @@ pub(crate) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
 }
 
 pub(crate) struct RunEncoder {
+    /// The column in which each row starts.
     left: u64,
     /// The last live run is held back, since the next word or span may continue it.
     y: u64,
     start: u64,
     end: u64,
     /// The line of text so far is the first `length` bytes.
-    line: [u8; LINE + 2],
+    line: [u8; LINE_LENGTH + 2],
     length: usize,
 }
 
 impl RunEncoder {
+    /// Writes a run, unless it is empty.
     #[inline]
     fn write(&mut self, count: u64, tag: u8, output: &mut Output<'_>) -> Result<()> {
-        if count > 9 || self.length + 2 > LINE {
+        if count > 9 || self.length + 2 > LINE_LENGTH {
             return self.write_carefully(count, tag, output);
         }
         // Whether the count is 0, 1 or more is a coin toss, so no branch depends on it.
@@ -81,7 +81,7 @@ impl RunEncoder {
             } else {
                 &[]
             };
-            if self.length + digits.len() + 1 > LINE {
+            if self.length + digits.len() + 1 > LINE_LENGTH {
                 self.end_line(output)?;
             }
             self.line[self.length..][..digits.len()].copy_from_slice(digits);
@@ -94,7 +94,8 @@ impl RunEncoder {
 
     fn end_line(&mut self, output: &mut Output<'_>) -> Result<()> {
         self.line[self.length] = b'\n';
-        output.put_start(self.line, std::mem::take(&mut self.length) + 1)
+        let length = std::mem::take(&mut self.length);
+        output.put_start(self.line, length + 1)
     }
 }
 
@@ -103,10 +104,14 @@ impl Encoder for RunEncoder {
         if span.y != self.y {
             self.write(self.end - self.start, b'o', output)?;
             self.write(span.y - self.y, b'$', output)?;
-            (self.y, self.start, self.end) = (span.y, self.left, self.left);
+            self.y = span.y;
+            self.start = self.left;
+            self.end = self.left;
         }
         for (&word, x) in span.bits.iter().zip((span.x..).step_by(64)) {
-            let (mut starts, mut lasts) = (word & !(word << 1), word & !(word >> 1));
+            // The first and the last cell of each of the word's runs.
+            let mut starts = word & !(word << 1);
+            let mut lasts = word & !(word >> 1);
             while starts != 0 {
                 let start = x + u64::from(starts.trailing_zeros());
                 if start != self.end {
@@ -115,7 +120,8 @@ impl Encoder for RunEncoder {
                     self.start = start;
                 }
                 self.end = x + u64::from(lasts.trailing_zeros()) + 1;
-                (starts, lasts) = (starts & (starts - 1), lasts & (lasts - 1));
+                starts &= starts - 1;
+                lasts &= lasts - 1;
             }
         }
         Ok(())

@@ -6,22 +6,23 @@ use super::decode::RunDecoder;
 use crate::decode::decoder::Opened;
 use crate::metadata::header::Header;
 use crate::stream::input::Input;
-use crate::syntax::rule_text::{RuleLines, read_rule_field};
-use crate::syntax::text::{
-    fields, generations, is_bang_comment, is_blank, is_separator, is_title, point, side,
-    split_at_key, strip_key, whole, without_comment,
+use crate::syntax::comments::{is_bang_comment, is_title};
+use crate::syntax::fields::{
+    fields, is_blank, is_separator, split_at_key, strip_key, uncut, without_comment,
 };
+use crate::syntax::numbers::{generations, point, side};
+use crate::syntax::rule::{RuleLines, read_rule_field};
 
 pub(crate) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> {
     let mut runs = RunDecoder::default();
     // A title that may be a mangled header, whose rule must not be lost without a word.
-    let mut doubt = None;
+    let mut mangled_header = None;
     let mut rule_lines = RuleLines::default();
     while let Some(line) = input.line()? {
         if let Some(keys) = strip_key(line.trim_ascii(), "#CXRLE") {
             read_extension(keys, &mut header, &mut runs)?;
         } else if runs.size.is_none() && is_size_line(line) {
-            let text = before_runs(without_comment(whole(line)?));
+            let text = before_runs(without_comment(uncut(line)?));
             let (size, rule) = split_at_key(text, "rule");
             runs.size = Some(read_size(size)?);
             read_rule_field(value(rule).unwrap_or(rule), &mut header)?;
@@ -35,19 +36,19 @@ pub(crate) fn open(input: &mut Input<'_>, mut header: Header) -> Result<Opened> 
             let is_title = !is_comment && is_above_size && is_title(line);
             let looks_like_header =
                 line.contains(&b'=') || !split_at_key(line, "rule").1.is_empty();
-            let if_header = (is_title && looks_like_header).then(|| bad_header(line));
+            let error_if_header = (is_title && looks_like_header).then(|| bad_header(line));
             if !rule_lines.read(input, &mut header)? {
                 if !is_comment && !is_title {
                     break;
                 }
-                if let Some(error) = if_header {
-                    doubt = Some(input.locate(error));
+                if let Some(error) = error_if_header {
+                    mangled_header = Some(input.locate(error));
                 }
             }
         }
         input.skip_line()?;
     }
-    match (runs.size, doubt) {
+    match (runs.size, mangled_header) {
         (None, Some(error)) => Err(error),
         (None, None) if input.line()?.is_none() => {
             refuse!(Malformed, "the input has no header and no runs")
@@ -103,21 +104,7 @@ fn read_size(text: &[u8]) -> Result<(u64, u64)> {
 
 /// Reads `Pos=-7,3 Gen=40`. Either may be missing, and Golly may add other keys.
 fn read_extension(keys: &[u8], header: &mut Header, runs: &mut RunDecoder) -> Result<()> {
-    let find = |key| {
-        let text = value(split_at_key(keys, key).1)?;
-        // The value ends at the word before the next `=`.
-        let Some(next) = text.iter().position(|&byte| byte == b'=') else {
-            return Some(text);
-        };
-        let before = text[..next].trim_ascii_end();
-        Some(
-            &before[..before
-                .iter()
-                .rposition(|byte| !byte.is_ascii_alphabetic())
-                .map_or(0, |end| end + 1)],
-        )
-    };
-    if let Some(text) = find("Pos") {
+    if let Some(text) = extension_value(keys, "Pos") {
         let Ok(position) = point(text) else {
             refuse!(
                 Malformed,
@@ -127,9 +114,23 @@ fn read_extension(keys: &[u8], header: &mut Header, runs: &mut RunDecoder) -> Re
         };
         runs.position = Some(position);
     }
-    if let Some(text) = find("Gen") {
+    if let Some(text) = extension_value(keys, "Gen") {
         let digits = fields(text).flatten().copied().collect::<Vec<_>>();
         header.generation = generations(&digits, "generation")?;
     }
     Ok(())
+}
+
+/// The value of one of those keys. It ends at the word before the next `=`.
+fn extension_value<'a>(keys: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let (_, after_key) = split_at_key(keys, key);
+    let text = value(after_key)?;
+    let Some(next_sign) = text.iter().position(|&byte| byte == b'=') else {
+        return Some(text);
+    };
+    let with_next_key = text[..next_sign].trim_ascii_end();
+    let last = with_next_key
+        .iter()
+        .rposition(|byte| !byte.is_ascii_alphabetic());
+    Some(&text[..last.map_or(0, |last| last + 1)])
 }

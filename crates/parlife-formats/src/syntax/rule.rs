@@ -4,7 +4,8 @@ use parlife_model::{Edges, Grid, Result, Rule, quote, refuse};
 
 use crate::metadata::header::{Header, RuleSource};
 use crate::stream::input::Input;
-use crate::syntax::text::{directive, is_separator, point, side, strip_key};
+use crate::syntax::fields::{directive, is_separator, strip_key};
+use crate::syntax::numbers::{point, side};
 
 /// After `Rule:`, more words than this are a sentence and not a name.
 const LONGEST_NAME: usize = 3;
@@ -38,6 +39,7 @@ impl RuleLines {
         }
     }
 
+    /// Judges the comment, now that all lines above the cells have been read.
     pub(crate) fn finish(self, header: &mut Header) -> Result<()> {
         let Some((line, mention)) = self.comment else {
             return Ok(());
@@ -97,6 +99,7 @@ pub(crate) fn states_rule(line: &[u8]) -> bool {
     matches!(mention(line), Some(Mention::Stated(_)))
 }
 
+/// The rule that a comment or a title names, if there is one.
 fn mention(line: &[u8]) -> Option<Mention> {
     let line = line.trim_ascii();
     let is_comment = matches!(line, [b'#' | b'!', ..]);
@@ -167,6 +170,7 @@ pub(crate) fn read_rule_field(text: &[u8], header: &mut Header) -> Result<()> {
     state_rule(&String::from_utf8_lossy(text), RuleSource::Field, header)
 }
 
+/// Sets the rule unless a stronger source has set it, and the grid if there is a suffix.
 fn state_rule(text: &str, source: RuleSource, header: &mut Header) -> Result<()> {
     let (rule, suffix) = match split_suffix(text) {
         Err(_) if header.rule_source == RuleSource::Caller => return Ok(()),
@@ -177,7 +181,8 @@ fn state_rule(text: &str, source: RuleSource, header: &mut Header) -> Result<()>
         header.rule_source = source;
     }
     if !suffix.is_empty() {
-        header.grid = Some(parse_grid(suffix.trim())?).filter(|&grid| grid != Grid::PLANE);
+        let grid = parse_grid(suffix.trim())?;
+        header.grid = (grid != Grid::PLANE).then_some(grid);
     }
     Ok(())
 }
@@ -206,28 +211,25 @@ fn split_suffix(text: &str) -> Result<(&str, &str)> {
     }
 }
 
+/// The grid that a suffix such as `T30,20` stands for.
 fn parse_grid(suffix: &str) -> Result<Grid> {
     let mut characters = suffix.chars();
-    let (letter, size) = (
-        characters.next().map(|c| c.to_ascii_uppercase()),
-        characters.as_str(),
-    );
+    let letter = characters.next().map(|c| c.to_ascii_uppercase());
+    let size = characters.as_str();
     let (width, height) = size.split_once(',').unwrap_or((size, size));
-    let topology = match (
-        letter,
-        side(width.as_bytes(), "width"),
-        side(height.as_bytes(), "height"),
-    ) {
-        (Some('T'), Ok(width), Ok(height)) => {
+    let width = side(width.as_bytes(), "width").ok();
+    let height = side(height.as_bytes(), "height").ok();
+    let topology = match (letter, width.zip(height)) {
+        (Some('T'), Some((width, height))) => {
             return Grid::open_where_zero(width, height, Edges::Wrap);
         }
-        (Some('P'), Ok(width), Ok(height)) => {
+        (Some('P'), Some((width, height))) => {
             return Grid::open_where_zero(width, height, Edges::Dead);
         }
-        (Some('T'), ..) if size.contains(['+', '-']) => "shifted torus",
-        (Some('K'), ..) => "Klein bottle",
-        (Some('C'), ..) => "cross-surface",
-        (Some('S'), ..) => "sphere",
+        (Some('T'), _) if size.contains(['+', '-']) => "shifted torus",
+        (Some('K'), _) => "Klein bottle",
+        (Some('C'), _) => "cross-surface",
+        (Some('S'), _) => "sphere",
         _ => refuse!(
             Malformed,
             "bad grid suffix {}: expected one such as T30,20 or P30,20",
@@ -241,6 +243,7 @@ fn parse_grid(suffix: &str) -> Result<Grid> {
     )
 }
 
+/// The rule with its grid suffix.
 pub(crate) fn format_rule(rule: Rule, grid: Grid) -> String {
     let (width, height) = (grid.x.size().unwrap_or(0), grid.y.size().unwrap_or(0));
     match grid.edges() {

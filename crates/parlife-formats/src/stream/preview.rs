@@ -5,47 +5,47 @@ use parlife_model::Result;
 
 use crate::stream::input::Input;
 
-/// How far to look, in turn.
-const LOOKAHEADS: [usize; 3] = [1 << 16, 1 << 20, 1 << 24];
+/// The bytes to look at, in turn.
+const LENGTHS: [usize; 3] = [1 << 16, 1 << 20, 1 << 24];
 
 /// The start of what is left of a text.
 #[derive(Clone, Copy)]
-pub(crate) struct Sample<'a> {
-    /// Whole lines, unless no larger sample can be had.
+pub(crate) struct Preview<'a> {
+    /// Whole lines, unless no larger preview can be had.
     pub(crate) text: &'a [u8],
     /// Whether the input ends here.
     pub(crate) is_whole: bool,
-    /// Whether a larger sample can be had.
+    /// Whether a larger preview can be had.
     pub(crate) can_grow: bool,
 }
 
-impl<'a> Sample<'a> {
-    /// The smallest sample.
+impl<'a> Preview<'a> {
+    /// The smallest preview.
     pub(crate) fn first(input: &'a mut Input<'_>) -> Result<Self> {
-        Self::take(input, LOOKAHEADS[0])
+        Self::take(input, LENGTHS[0])
     }
 
-    /// Shows `judge` ever larger samples, until it has an answer or they cannot grow.
+    /// Shows `judge` ever larger previews, until it has an answer or they cannot grow.
     pub(crate) fn until<T>(
         input: &mut Input<'_>,
-        mut judge: impl FnMut(Sample<'_>) -> Result<Option<T>>,
+        mut judge: impl FnMut(Preview<'_>) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
-        for lookahead in LOOKAHEADS {
-            let sample = Sample::take(input, lookahead)?;
-            let answer = judge(sample)?;
-            if answer.is_some() || !sample.can_grow {
+        for length in LENGTHS {
+            let preview = Preview::take(input, length)?;
+            let answer = judge(preview)?;
+            if answer.is_some() || !preview.can_grow {
                 return Ok(answer);
             }
         }
         Ok(None)
     }
 
-    fn take(input: &'a mut Input<'_>, lookahead: usize) -> Result<Self> {
-        let bytes = input.peek(lookahead)?;
+    fn take(input: &'a mut Input<'_>, length: usize) -> Result<Self> {
+        let bytes = input.peek(length)?;
         // No more than was asked for, so that the way in which the bytes arrive decides nothing.
-        let mut text = &bytes[..bytes.len().min(lookahead)];
-        let is_whole = text.len() < lookahead;
-        let can_grow = !is_whole && LOOKAHEADS.last() != Some(&lookahead);
+        let mut text = &bytes[..bytes.len().min(length)];
+        let is_whole = text.len() < length;
+        let can_grow = !is_whole && LENGTHS.last() != Some(&length);
         if can_grow {
             text = &text[..memrchr(b'\n', text).map_or(0, |last| last + 1)];
         }

@@ -1,0 +1,62 @@
+//! Where a file counts its coordinates from.
+
+use std::ops::Range;
+
+use parlife_model::{Axis, Error, ErrorKind, Grid, Result};
+
+/// What a file counts its coordinates from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    /// The top-left corner of a bounded grid.
+    Corner,
+    /// The middle, as in Golly.
+    Centre,
+}
+
+impl Origin {
+    /// The grid coordinate that the file calls 0.
+    pub(crate) fn on(self, axis: Axis) -> u64 {
+        match self {
+            Self::Corner => axis.zero(),
+            Self::Centre => axis.origin(),
+        }
+    }
+
+    /// The file's coordinates for the places where a cell may be put.
+    pub(crate) fn range(self, axis: Axis) -> Range<i64> {
+        let zero = self.on(axis) as i64;
+        let limit = Axis::LIMIT as i64;
+        match axis.size() {
+            Some(size) => -zero..size as i64 - zero,
+            None => -limit..limit + 1,
+        }
+    }
+
+    /// Refuses a cell that is not on the grid.
+    #[inline]
+    pub(crate) fn check(self, grid: Grid, x: i64, y: i64) -> Result<()> {
+        let is_inside = self.range(grid.x).contains(&x) && self.range(grid.y).contains(&y);
+        if is_inside {
+            Ok(())
+        } else {
+            Err(self.outside(grid, x, y))
+        }
+    }
+
+    /// The error for such a cell.
+    #[cold]
+    pub(crate) fn outside(self, grid: Grid, x: i64, y: i64) -> Error {
+        let (columns, rows) = (self.range(grid.x), self.range(grid.y));
+        let (left, right) = (columns.start, columns.end - 1);
+        let (top, bottom) = (rows.start, rows.end - 1);
+        Error::new(
+            ErrorKind::OutsideGrid,
+            match grid {
+                Grid::PLANE => format!("cell {x}, {y} is out of range: the limit is 2^60"),
+                _ => format!(
+                    "cell {x}, {y} is outside {grid}, whose cells run from {left}, {top} to {right}, {bottom}"
+                ),
+            },
+        )
+    }
+}
