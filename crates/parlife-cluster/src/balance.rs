@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use parlife_model::Rect;
-use parlife_model::engine::Load;
+use parlife_model::engine::Part;
 
 use crate::Cluster;
 use crate::layout::{Layout, Mass};
@@ -50,7 +50,7 @@ impl Cluster {
         &self,
         area: Rect,
         present: &Layout,
-        loads: &[Load],
+        loads: &[Part],
         memory: u64,
         max_memory: u64,
     ) -> Option<Layout> {
@@ -73,13 +73,13 @@ impl Cluster {
     /// The fuller the memory, the more a sleeping part weighs. So the rank that gets all the
     /// sleeping parts gets no more than about half of what it can hold, or else an equal share.
     /// From a quarter full to half full, bytes take over as the only measure.
-    fn weigh(&self, loads: &[Load], fullness: f64) -> Vec<Mass> {
+    fn weigh(&self, loads: &[Part], fullness: f64) -> Vec<Mass> {
         let sleeping_weight = (2.0 * fullness).clamp(SLEEPING_COST, 1.0);
         let by_bytes = (4.0 * fullness - 1.0).clamp(0.0, 1.0);
         let bytes = self
             .sum(loads.iter().map(|load| load.bytes as f64).sum())
             .max(1.0);
-        let activity = |load: &Load| if load.awake { 1.0 } else { sleeping_weight };
+        let activity = |load: &Part| if load.awake { 1.0 } else { sleeping_weight };
         let area = self.sum(
             loads
                 .iter()
@@ -89,7 +89,7 @@ impl Cluster {
         let population = self
             .sum(loads.iter().map(|load| load.population as f64).sum())
             .max(1.0);
-        let share = |load: &Load| {
+        let share = |load: &Part| {
             (load.area.cells() as f64 / area).midpoint(load.population as f64 / population)
         };
         loads
@@ -160,7 +160,7 @@ mod tests {
         };
         let loads: Vec<_> = (0..90_000)
             .map(area)
-            .map(|area| Load {
+            .map(|area| Part {
                 area,
                 population: 9,
                 awake: awake(area),
@@ -183,7 +183,7 @@ mod tests {
             ))
         });
         let layout = plans.into_iter().next().unwrap().unwrap().unwrap();
-        let most = |counts: fn(&&Load) -> bool| {
+        let most = |counts: fn(&&Part) -> bool| {
             let count = |block: Rect| {
                 loads
                     .iter()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use parlife_model::engine::{Exchange, HALO, Patch};
+use parlife_model::engine::{Exchange, Patch};
 use parlife_model::{Axis, Edges, Grid, Rect, Result};
 
 use crate::Cluster;
@@ -15,7 +15,7 @@ const PATCHES_PER_MESSAGE: usize = 1024;
 
 /// Sends each neighbour, once a pass, the changed patches that it can see.
 ///
-/// A neighbour is any block within [`HALO`] cells, so corners, the seams of a torus and blocks
+/// A neighbour is any block within a halo's depth, so corners, the seams of a torus and blocks
 /// thinner than a halo need no cases of their own. A quiet border costs a message of two bytes.
 /// These messages are all that keeps the ranks in step: a pass has no global operation.
 ///
@@ -24,6 +24,7 @@ const PATCHES_PER_MESSAGE: usize = 1024;
 pub(crate) struct Halo {
     cluster: Cluster,
     grid: Grid,
+    depth: u64,
     neighbours: Vec<(usize, Rect)>,
     /// Set from [`Halo::begin_lockstep`] until a vote fails.
     in_lockstep: bool,
@@ -38,6 +39,7 @@ impl Halo {
         Self {
             cluster: cluster.clone(),
             grid,
+            depth: 0,
             neighbours: Vec::new(),
             in_lockstep: false,
             time: Duration::ZERO,
@@ -45,12 +47,13 @@ impl Halo {
         }
     }
 
-    pub(crate) fn find_neighbours(&mut self, layout: &Layout) {
+    pub(crate) fn find_neighbours(&mut self, layout: &Layout, depth: u64) {
+        self.depth = depth;
         let rank = self.cluster.rank;
         let near = |block| {
             layout
                 .block(rank)
-                .is_some_and(|own| within_halo(self.grid, own, block))
+                .is_some_and(|own| within_halo(self.grid, self.depth, own, block))
         };
         self.neighbours = layout
             .blocks()
@@ -94,7 +97,7 @@ impl Exchange for Halo {
         for &(rank, block) in &self.neighbours {
             let visible: Vec<_> = rim
                 .iter()
-                .filter(|patch| within_halo(self.grid, patch.area, block))
+                .filter(|patch| within_halo(self.grid, self.depth, patch.area, block))
                 .collect();
             let mut rest = visible.as_slice();
             loop {
@@ -146,13 +149,13 @@ impl Exchange for Halo {
     }
 }
 
-/// Whether some cell of `a` is within [`HALO`] of some cell of `b`.
-fn within_halo(grid: Grid, a: Rect, b: Rect) -> bool {
+/// Whether some cell of `a` is within a halo's depth of some cell of `b`.
+fn within_halo(grid: Grid, depth: u64, a: Rect, b: Rect) -> bool {
     let near = |axis: Axis, a: Range<u64>, b: Range<u64>| {
         let between = a.start.max(b.start).saturating_sub(a.end.min(b.end));
         let around = |length| length - (a.end.max(b.end) - a.start.min(b.start));
-        between < HALO
-            || (axis.edges() == Some(Edges::Wrap) && axis.size().map(around) < Some(HALO))
+        between < depth
+            || (axis.edges() == Some(Edges::Wrap) && axis.size().map(around) < Some(depth))
     };
     near(grid.x, a.x..a.right(), b.x..b.right()) && near(grid.y, a.y..a.bottom(), b.y..b.bottom())
 }
@@ -175,7 +178,7 @@ mod tests {
         };
         let halos = Cluster::on_threads(4, |cluster| {
             let mut halo = Halo::new(cluster, grid);
-            halo.find_neighbours(&Layout::even(grid.area(), 4));
+            halo.find_neighbours(&Layout::even(grid.area(), 4), 12);
             let mut rim = vec![row(88); 2 * PATCHES_PER_MESSAGE + 1];
             rim.extend([11, 12, 87].map(row));
             halo.send(if cluster.is_root() { rim } else { Vec::new() })?;

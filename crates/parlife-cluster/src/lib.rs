@@ -28,7 +28,7 @@ use std::sync::{Arc, Mutex};
 
 pub use farm::Stop;
 pub use invocation::Invocation;
-pub use share::{CreateEngine, Share, Snapshot, Stretch, Workload};
+pub use share::{CreateEngine, Held, Share, Snapshot, Stretch, Workload};
 
 /// Carries bytes between ranks. Messages with the same sender, receiver and tag arrive in order,
 /// and none is longer than `i32::MAX` bytes. A transport that breaks down must end the job.

@@ -70,8 +70,9 @@ mod simulation;
 
 pub use parlife_formats as formats;
 pub use parlife_model::{
-    Axis, CellHash, CellSource, Cycle, Edges, Error, ErrorKind, Grid, MAX_GENERATIONS, Rect,
-    Result, Rule, Settings, Shortfall, Soup, Span, SpanSink, Totals, circuit, machine, reference,
+    Axis, CellHash, CellSource, Cycle, Edges, EngineChoice, Error, ErrorKind, Grid,
+    MAX_GENERATIONS, Rect, Result, Rule, Settings, Shortfall, Soup, Span, SpanSink, SpanSource,
+    Totals, circuit, machine, reference,
 };
 pub use parlife_simd::Isa;
 pub use simulation::{Row, Simulation, checkpoint};

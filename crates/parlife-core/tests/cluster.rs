@@ -1,11 +1,10 @@
 //! A grid shared among ranks, here threads, behaves exactly as it does on one process.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parlife_core::cluster::{Cluster, Workload};
-use parlife_core::engine::Processor;
+use parlife_core::engine::EngineChoice;
 use parlife_core::{
     CellHash, Edges, Error, ErrorKind, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals,
 };
@@ -26,11 +25,10 @@ struct State {
 }
 
 fn settings() -> Settings {
-    let device = Some(Arc::new(Processor::Tiled) as _);
     Settings {
         threads: NonZeroUsize::MIN,
         count_births: true,
-        device,
+        engine: EngineChoice::TilesOnly,
         ..Settings::default()
     }
 }
@@ -562,7 +560,7 @@ fn a_grid_too_thin_to_share_stays_on_one_rank_in_a_few_bits_a_cell() {
             Ok((life.hash(), life.totals(), life.bounds(), life.cells()?))
         };
         let byte_a_cell = Settings {
-            device: None,
+            engine: EngineChoice::Auto,
             max_memory: 1_200_000,
             ..settings()
         };

@@ -5,17 +5,19 @@ mod harness;
 mod ships;
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
 use harness::Action::{self, Advance, Fill, Set};
 use harness::{
     BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells,
 };
-use parlife_core::engine::{self, Engine, HALO, Processor};
-use parlife_core::{Edges, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
+use parlife_core::engine::{self, BlockEngine, Engine, Request};
+use parlife_core::{Edges, EngineChoice, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation};
+use parlife_cpu::tiles::CpuEngine;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+/// The generations in a pass of the tiles.
+const HALO: u64 = 12;
 const BLINKER: [Cell; 3] = [(0, 1), (1, 1), (2, 1)];
 const BLOCK: [Cell; 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 
@@ -25,7 +27,8 @@ fn settings(isa: Isa, threads: usize, count_births: bool) -> Settings {
         threads: NonZeroUsize::new(threads).unwrap(),
         count_births,
         max_memory: 1 << 30,
-        device: Some(Arc::new(Processor::Tiled)),
+        engine: EngineChoice::TilesOnly,
+        device: None,
     }
 }
 
@@ -36,12 +39,12 @@ fn counting() -> Settings {
 /// The same settings as a user gets them, in one piece, and in tiles.
 fn on_each_engine(tiled: Settings) -> [Settings; 3] {
     let whole = Settings {
-        device: Some(Arc::new(Processor::Whole)),
+        engine: EngineChoice::OnePiece,
         ..tiled.clone()
     };
     [
         Settings {
-            device: None,
+            engine: EngineChoice::Auto,
             ..tiled.clone()
         },
         whole,
@@ -156,7 +159,7 @@ fn a_lone_glider_and_a_seed_that_explodes_change_tile_size() {
             actions.insert(0, Fill(next_to_nothing));
         }
         assert_eq!(has_large_tiles(&*engine), starts_large);
-        engine.advance(generations, &[], None).unwrap();
+        engine.advance(Request::new(generations)).unwrap();
         assert_eq!(has_large_tiles(&*engine), !starts_large);
         check(size.0, size.1, Edges::Wrap, rule, &actions);
     }
@@ -172,21 +175,20 @@ fn memory_does_not_depend_on_the_order_of_the_cells() {
     let strays = (1..2000).flat_map(|index| placed(&BLINKER, index * 5003, index * 7001, size));
     let crowd_first = engine_with(grid, Rule::LIFE, crowd.clone().chain(strays.clone()));
     let strays_first = engine_with(grid, Rule::LIFE, strays.chain(crowd.clone()));
-    assert_eq!(crowd_first.memory(), strays_first.memory());
+    assert_eq!(crowd_first.usage().memory, strays_first.usage().memory);
     assert!(
         has_large_tiles(&*engine_with(grid, Rule::LIFE, crowd)) && !has_large_tiles(&*crowd_first)
     );
 }
 
-fn engine_with(grid: Grid, rule: Rule, cells: impl Iterator<Item = Cell>) -> Box<dyn Engine> {
-    let mut engine = engine::create(grid, grid.area(), rule, &counting()).unwrap();
-    cells.for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
-    engine.flush().unwrap();
-    engine
+fn engine_with(grid: Grid, rule: Rule, cells: impl Iterator<Item = Cell>) -> Box<dyn BlockEngine> {
+    let mut engine = CpuEngine::new(grid, grid.area(), rule, &counting()).unwrap();
+    harness::load(&mut engine, cells);
+    Box::new(engine)
 }
 
-fn has_large_tiles(engine: &dyn Engine) -> bool {
-    engine.loads()[0].area.width > 104
+fn has_large_tiles(engine: &dyn BlockEngine) -> bool {
+    engine.parts()[0].area.width > 104
 }
 
 /// Under B1 a cell grows into a square at the speed of light, so its corner reaches the tile
@@ -298,14 +300,14 @@ fn settled_tiles_are_not_recomputed() {
     let blinkers = (0..400)
         .flat_map(|index| placed(&BLINKER, index % 20 * 200, 1000 + index / 20 * 200, size));
     let mut engine = engine_with(grid, Rule::LIFE, blinkers.chain(GLIDER));
-    engine.advance(2 * HALO, &[], None).unwrap();
-    let before = engine.work();
+    engine.advance(Request::new(2 * HALO)).unwrap();
+    let before = engine.usage().work;
     assert_eq!(
-        engine.advance(100 * HALO, &[], None).unwrap().births,
+        engine.advance(Request::new(100 * HALO)).unwrap().births,
         u128::from(100 * HALO) * (400 * 2 + 2)
     );
     assert!(
-        engine.work() - before <= u128::from(100 * HALO) * 4 * 104 * 104,
+        engine.usage().work - before <= u128::from(100 * HALO) * 4 * 104 * 104,
         "more than the glider's tiles ran"
     );
 }
@@ -450,10 +452,9 @@ fn the_two_axes_may_have_different_edges() {
 fn usual_engine(grid: Grid, rule: Rule, max_memory: u64) -> Box<dyn Engine> {
     engine::create(
         grid,
-        grid.area(),
         rule,
         &Settings {
-            device: None,
+            engine: EngineChoice::Auto,
             max_memory,
             ..counting()
         },
@@ -461,8 +462,8 @@ fn usual_engine(grid: Grid, rule: Rule, max_memory: u64) -> Box<dyn Engine> {
     .unwrap()
 }
 
-fn is_in_one_piece(engine: &dyn Engine, grid: Grid) -> bool {
-    engine.loads().iter().any(|load| load.area == grid.area())
+fn is_in_one_piece(engine: &dyn Engine) -> bool {
+    engine.name() == "one piece"
 }
 
 #[test]
@@ -481,12 +482,10 @@ fn a_lone_glider_moves_to_tiles_and_a_seed_that_explodes_to_one_piece() {
             engine.fill(next_to_nothing).unwrap();
             actions.insert(0, Fill(next_to_nothing));
         }
-        GLIDER
-            .into_iter()
-            .for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
-        assert_eq!(is_in_one_piece(&*engine, grid), starts_whole);
-        engine.advance(1500, &[], None).unwrap();
-        assert_eq!(is_in_one_piece(&*engine, grid), !starts_whole);
+        harness::load(&mut *engine, GLIDER);
+        assert_eq!(is_in_one_piece(&*engine), starts_whole);
+        engine.advance(Request::new(1500)).unwrap();
+        assert_eq!(is_in_one_piece(&*engine), !starts_whole);
         harness::check(
             size,
             Edges::Wrap,
@@ -494,7 +493,7 @@ fn a_lone_glider_moves_to_tiles_and_a_seed_that_explodes_to_one_piece() {
             &actions,
             &[(
                 Settings {
-                    device: None,
+                    engine: EngineChoice::Auto,
                     ..counting()
                 },
                 1,
@@ -511,7 +510,7 @@ fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
     {
         let soup = soup(0.4, 0);
         let byte_a_cell = Settings {
-            device: None,
+            engine: EngineChoice::Auto,
             max_memory: size.0 * size.1,
             ..counting()
         };
@@ -531,9 +530,9 @@ fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
             Rule::LIFE,
             1 << 30,
         );
-        engine.insert(Span::cell(0, 0)).unwrap();
-        engine.advance(1000, &[], None).unwrap();
-        assert!(engine.memory() < 1 << 20);
+        harness::load(&mut *engine, [(0, 0)]);
+        engine.advance(Request::new(1000)).unwrap();
+        assert!(engine.usage().memory < 1 << 20);
         assert_eq!(engine.fill(soup(0.5, 0)).is_ok(), width == 3);
     }
 }
@@ -542,19 +541,19 @@ fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
 fn the_last_oscillators_of_a_thin_soup_move_to_tiles_that_take_more_memory() {
     let grid = Grid::new(400_000, 12, Edges::Wrap).unwrap();
     for rule in [Rule::LIFE, "B0123478/S01234678".parse().unwrap()] {
-        let mut tiled = engine::create(grid, grid.area(), rule, &counting()).unwrap();
+        let mut tiled = engine::create(grid, rule, &counting()).unwrap();
         let mut usual = usual_engine(grid, rule, 1 << 30);
         [&mut tiled, &mut usual]
             .into_iter()
             .for_each(|engine| engine.fill(soup(0.5, 0)).unwrap());
-        let in_one_piece = usual.memory();
+        let in_one_piece = usual.usage().memory;
         assert_eq!(
-            usual.advance(3000, &[], None).unwrap(),
-            tiled.advance(3000, &[], None).unwrap()
+            usual.advance(Request::new(3000)).unwrap(),
+            tiled.advance(Request::new(3000)).unwrap()
         );
         assert_eq!(usual.hash(), tiled.hash());
         assert!(
-            !is_in_one_piece(&*usual, grid) && usual.memory() > in_one_piece,
+            !is_in_one_piece(&*usual) && usual.usage().memory > in_one_piece,
             "{rule}"
         );
     }

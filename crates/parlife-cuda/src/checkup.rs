@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use parlife_cpu::tiles::CpuEngine;
-use parlife_model::engine::{Engine, Tally};
+use parlife_model::engine::{Engine, Request, Tally};
 use parlife_model::{CellHash, Edges, Error, ErrorKind, Grid, Rect, Result, Settings, Soup, Span};
 
 use crate::card::Card;
@@ -66,7 +66,7 @@ pub(crate) fn agrees(
         ..Settings::default()
     };
     let mut cpu = CpuEngine::new(grid, grid.area(), job.rule, &settings)?;
-    let mut gpu = GpuEngine::new(card, grid, grid.area(), job, Box::new(move |_| Ok(layout)))?;
+    let mut gpu = GpuEngine::new(card, grid, grid.area(), job, Arc::new(move |_| Ok(layout)))?;
     Ok(exercise(&mut gpu, grid, generations)? == exercise(&mut cpu, grid, generations)?)
 }
 
@@ -79,12 +79,16 @@ struct Findings {
 
 fn exercise(engine: &mut dyn Engine, grid: Grid, generations: u64) -> Result<Findings> {
     engine.fill(Soup::new(0.375, 0)?)?;
-    engine.insert(Span {
+    let line = Span {
         x: 100,
         y: 20,
         bits: &[u64::MAX],
+    };
+    engine.load(Box::new(|sink| sink(line)))?;
+    let tally = engine.advance(Request {
+        sample_at: &[generations],
+        ..Request::new(generations)
     })?;
-    let tally = engine.advance(generations, &[generations], None)?;
     let mut cells = Vec::new();
     engine.for_each_span(grid.area(), &mut |span| {
         cells.extend(span.columns().map(|x| (x, span.y)));

@@ -36,7 +36,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use parlife_model::engine::{Device, Engine};
+use parlife_model::engine::{BlockEngine, Device};
 use parlife_model::{Edges, Grid, Rect, Result, Rule, Settings};
 
 use self::card::{Card, lock};
@@ -89,7 +89,7 @@ impl Device for Gpu {
         block: Rect,
         rule: Rule,
         settings: &Settings,
-    ) -> Result<Box<dyn Engine>> {
+    ) -> Result<Box<dyn BlockEngine>> {
         let dead_border = [grid.x, grid.y]
             .iter()
             .any(|axis| axis.edges() == Some(Edges::Dead));
@@ -103,7 +103,7 @@ impl Device for Gpu {
         );
         // Cells that fill less of the block may ask for the other layout later.
         self.checked_layout(job, block)?;
-        let planner = Box::new(move |area| gpu.checked_layout(job, area));
+        let planner = Arc::new(move |area| gpu.checked_layout(job, area));
         Ok(Box::new(GpuEngine::new(
             &self.card, grid, block, job, planner,
         )?))

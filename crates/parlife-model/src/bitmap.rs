@@ -6,6 +6,7 @@ use crate::{Rect, Result, Span, SpanSink, low_bits};
 const LONGEST_SPAN: usize = 64;
 
 /// The cell `(x, y)` is bit `y × width + x`. Rows are not padded, so a thin grid takes a bit a cell too.
+#[derive(Clone)]
 pub struct Bitmap {
     area: Rect,
     /// There is one more than the cells need.
@@ -56,6 +57,22 @@ impl Bitmap {
         if span.y < height {
             for (&bits, x) in span.bits.iter().zip((span.x..width).step_by(64)) {
                 self.set(span.y * width + x, bits & low_bits(width - x));
+            }
+        }
+    }
+
+    /// Kills those cells of `area` that lie in the grid.
+    pub fn clear(&mut self, area: Rect) {
+        let Some(area) = area.intersection(self.area) else {
+            return;
+        };
+        for y in area.y..area.bottom() {
+            let mut index = y * self.area.width + area.x;
+            let end = index + area.width;
+            while index < end {
+                let count = (end - index).min(64 - index % 64);
+                self.words[(index / 64) as usize] &= !(low_bits(count) << (index % 64));
+                index += count;
             }
         }
     }

@@ -181,6 +181,17 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// A single cell.
+    #[inline]
+    pub fn cell(x: u64, y: u64) -> Self {
+        Self {
+            x,
+            y,
+            width: 1,
+            height: 1,
+        }
+    }
+
     /// The column after the last.
     pub fn right(self) -> u64 {
         self.x.saturating_add(self.width)

@@ -19,11 +19,11 @@ mod span;
 
 pub use bitmap::Bitmap;
 pub use counts::{Cycle, MAX_GENERATIONS, Totals};
-pub use engine::Settings;
+pub use engine::{EngineChoice, Settings};
 pub use error::{Error, ErrorKind, Result, Shortfall, quote};
 pub use geometry::{Axis, Edges, Grid, Rect};
 pub use hash::{CellHash, SPLITMIX_ROUNDS, SPLITMIX_STEP, splitmix};
 pub use rule::Rule;
 pub use soup::Soup;
 pub use source::CellSource;
-pub use span::{Span, SpanSink, low_bits};
+pub use span::{Span, SpanSink, SpanSource, low_bits};

@@ -1,12 +1,12 @@
 //! A cell-by-cell stepper, slow and plain enough to check by eye. Every engine is tested against it.
 
-use crate::{Edges, Rule, Soup, Totals};
+use crate::{Edges, Rect, Rule, Soup, Totals};
 
 /// A bounded grid with one `bool` for each cell.
 ///
 /// ```
 /// use parlife_model::reference::Reference;
-/// use parlife_model::{Edges, Rule};
+/// use parlife_model::{Edges, Rect, Rule};
 ///
 /// let mut blinker = Reference::new(5, 5, Edges::Dead, Rule::LIFE);
 /// blinker.set_cells([(1, 2), (2, 2), (3, 2)]);
@@ -41,6 +41,15 @@ impl Reference {
     pub fn set_cells(&mut self, cells: impl IntoIterator<Item = (u64, u64)>) {
         for (x, y) in cells {
             self.alive[y as usize][x as usize] = true;
+        }
+    }
+
+    /// Kills the cells inside `area`. These are not deaths.
+    pub fn clear(&mut self, area: Rect) {
+        for (row, y) in self.alive.iter_mut().zip(0..) {
+            for (cell, x) in row.iter_mut().zip(0..) {
+                *cell &= !area.contains(x, y);
+            }
         }
     }
 

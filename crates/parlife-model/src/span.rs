@@ -19,6 +19,9 @@ pub struct Span<'a> {
 /// Takes spans one at a time. An error stops whoever is producing them.
 pub type SpanSink<'a> = dyn FnMut(Span<'_>) -> Result<()> + 'a;
 
+/// Gives its spans to a sink, once.
+pub type SpanSource<'a> = Box<dyn FnOnce(&mut SpanSink<'_>) -> Result<()> + 'a>;
+
 impl<'a> Span<'a> {
     /// A single live cell.
     pub fn cell(x: u64, y: u64) -> Self {

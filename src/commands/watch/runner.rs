@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use parlife_core::picture::{Raster, View};
-use parlife_core::{MAX_GENERATIONS, Rect, Simulation, engine};
+use parlife_core::{MAX_GENERATIONS, Rect, Simulation};
 
 const FRAME: Duration = Duration::from_millis(33);
 /// The rate is an average over at least this long.
@@ -137,7 +137,7 @@ impl Runner {
         let Some(mut pace) = self.pace.take() else {
             return Ok(false);
         };
-        let (start, pass) = (Instant::now(), engine::HALO);
+        let (start, pass) = (Instant::now(), self.simulation.stride());
         let most = pace.passes.saturating_mul(pass);
         pace.owed =
             (pace.owed + self.speed * (start - pace.updated).as_secs_f64()).min(most as f64);

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use parlife_model::engine::{Census, HALO, Tally};
+use parlife_model::engine::{Request, Sample, Tally};
 use parlife_model::{Error, Result, refuse};
 use serde::{Deserialize, Serialize};
 
-use super::Share;
+use super::{Held, Share};
 
 /// The most generations that ranks with changing cells go without comparing their memory.
-const LONGEST_STRETCH: u64 = 60 * HALO;
+const LONGEST_STRETCH: u64 = 720;
 /// A rank is short of memory once it has less left than it uses, or less than this.
 const LEAST_HEADROOM: u64 = 32 << 20;
 
@@ -33,7 +33,7 @@ pub struct Stretch {
     /// The births, or 0 if they are not counted.
     pub births: u128,
     /// One for each generation that was asked about.
-    pub censuses: Vec<Census>,
+    pub samples: Vec<Sample>,
     /// The longest that any rank took.
     pub time: Duration,
     /// Whether the last pass changed no cell.
@@ -48,7 +48,7 @@ pub struct Stretch {
 
 impl Stretch {
     fn combine(self, other: Self) -> Self {
-        let add = |(a, b): (Census, Census)| Census {
+        let add = |(a, b): (Sample, Sample)| Sample {
             population: a.population + b.population,
             births: a.births + b.births,
             activity: a.activity + b.activity,
@@ -56,10 +56,10 @@ impl Stretch {
         Self {
             generations: self.generations.min(other.generations),
             births: self.births + other.births,
-            censuses: self
-                .censuses
+            samples: self
+                .samples
                 .into_iter()
-                .zip(other.censuses)
+                .zip(other.samples)
                 .map(add)
                 .collect(),
             time: self.time.max(other.time),
@@ -76,7 +76,7 @@ impl Stretch {
 impl Share {
     /// Advances as [`Engine::advance`](parlife_model::engine::Engine::advance) does. Once the caller has
     /// taken note of how far that got, it calls [`Share::conclude`].
-    pub fn advance(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
+    pub fn advance(&mut self, request: Request<'_>) -> Result<Stretch> {
         self.check_sound()?;
         let start = Instant::now();
         let exchange_before = self.halo.time;
@@ -85,7 +85,7 @@ impl Share {
         }
         self.leave_room_for_copies();
         self.health = Health::Lost;
-        let own = self.advance_block(generations, at)?;
+        let own = self.advance_block(request)?;
         let compute_time = own.time.saturating_sub(self.halo.time - exchange_before);
         self.halo.end_lockstep(self.engine.is_some());
         self.done.compute_time += compute_time;
@@ -117,44 +117,56 @@ impl Share {
         Ok(())
     }
 
-    fn advance_block(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
+    fn advance_block(&mut self, request: Request<'_>) -> Result<Stretch> {
         let start = Instant::now();
+        let (generations, at) = (request.generations, request.sample_at);
         let mut tally = Tally {
-            censuses: vec![Census::default(); at.len()],
+            generations,
+            samples: vec![Sample::default(); at.len()],
             ..Tally::default()
         };
         let mut settled = true;
         let mut work = 0;
         let mut skipped = 0;
         if let Some(engine) = &mut self.engine {
-            let work_before = engine.work();
+            let work_before = engine.usage().work;
             // Full passes over a settled grid change no halo, so the engine may skip them all.
-            if self.settled && at.is_empty() {
-                skipped = generations - generations % HALO;
+            if self.settled
+                && at.is_empty()
+                && request
+                    .sample_spacing
+                    .is_none_or(|spacing| engine.stride_with_samples(spacing) == engine.stride())
+            {
+                skipped = generations - generations % engine.stride();
             }
-            let asleep = engine.advance(skipped, &[], None)?;
-            if asleep.stopped_after.is_some() {
+            let asleep = engine.advance(Request::new(skipped))?;
+            if asleep.out_of_memory {
                 return Err(Error::past_limit(self.settings.max_memory));
             }
-            tally = engine.advance(generations - skipped, at, self.halo.if_needed())?;
+            let rest = Request {
+                generations: generations - skipped,
+                ..request
+            };
+            tally = match (&mut *engine, self.halo.if_needed()) {
+                (Held::Block(block), Some(exchange)) => block.advance_with(rest, exchange)?,
+                (engine, _) => engine.advance(rest)?,
+            };
             tally.births += asleep.births;
-            settled = engine.is_settled();
-            work = engine.work() - work_before;
+            settled = engine.skips_repeats();
+            work = engine.usage().work - work_before;
         }
         let limit = self.settings.max_memory;
         Ok(Stretch {
-            generations: tally
-                .stopped_after
-                .map_or(generations, |advanced| skipped + advanced),
+            generations: skipped + tally.generations,
             births: tally.births,
-            censuses: tally.censuses,
+            samples: tally.samples,
             time: start.elapsed(),
             settled,
             work,
             most_work: work,
             most_stored: self.stored_bytes(),
             is_short_of_memory: self.is_own_memory_short(),
-            stop: tally.stopped_after.map(|_| (self.spare_memory(), limit)),
+            stop: tally.out_of_memory.then(|| (self.spare_memory(), limit)),
         })
     }
 

@@ -1,6 +1,7 @@
 //! One rank's part of a grid.
 
 mod advance;
+mod held;
 mod moves;
 mod snapshot;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::advance::Health;
 pub use self::advance::Stretch;
+pub use self::held::Held;
 use self::snapshot::Copied;
 pub use self::snapshot::Snapshot;
 use super::Cluster;
@@ -26,7 +28,7 @@ use super::layout::Layout;
 const SMALL_GRID: u128 = 1 << 20;
 
 /// Makes an empty engine for a block of a grid.
-pub type CreateEngine = fn(Grid, Rect, Rule, &Settings) -> Result<Box<dyn Engine>>;
+pub type CreateEngine = fn(Grid, Rect, Rule, &Settings) -> Result<Held>;
 
 /// What one rank holds and has done.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ pub struct Share {
     settings: Settings,
     layout: Layout,
     /// `None` if this rank has no cells.
-    engine: Option<Box<dyn Engine>>,
+    engine: Option<Held>,
     halo: Halo,
     /// Whether rank 0 holds the whole grid for good.
     uncut: bool,
@@ -116,7 +118,7 @@ impl Share {
         Ok(share)
     }
 
-    fn create(&self, block: Rect) -> Result<Box<dyn Engine>> {
+    fn create(&self, block: Rect) -> Result<Held> {
         (self.create)(self.grid, block, self.rule, &self.settings)
     }
 
@@ -127,7 +129,9 @@ impl Share {
             .block(self.cluster.rank)
             .map(|block| self.create(block))
             .transpose()?;
-        self.halo.find_neighbours(&self.layout);
+        let block = self.engine.as_ref().and_then(Held::block);
+        let depth = block.map_or(0, |block| block.halo_depth());
+        self.halo.find_neighbours(&self.layout, depth);
         self.note_edit();
         Ok(())
     }
@@ -186,8 +190,9 @@ impl Share {
         let (grid, is_root, ranks) = (self.grid, self.cluster.is_root(), self.cluster.ranks);
         self.note_edit();
         if let (1, Some(engine)) = (ranks, &mut self.engine) {
-            let read = source(&mut |span| check(grid, span).and_then(|()| engine.insert(span)));
-            return read.and(engine.flush());
+            return engine.load(Box::new(|sink| {
+                source(&mut |span| check(grid, span).and_then(|()| sink(span)))
+            }));
         }
         let source = |sink: &mut SpanSink<'_>| match is_root {
             true => source(&mut |span| check(grid, span).and_then(|()| sink(span))),
@@ -197,7 +202,7 @@ impl Share {
             return self.send_to_owners(source, &Cell::default());
         }
         let mut hand = self.create(grid.area())?;
-        let parcel_at = hand.parcels();
+        let parcel_at = hand.block().expect("a cut grid is in blocks").parcels();
         let deal = |x, y| {
             let parcel = parcel_at(x, y);
             (dealt_to(parcel, ranks), parcel.right)
@@ -236,10 +241,7 @@ impl Share {
 
     /// Whether the cells are in a memory apart from the host's.
     pub fn is_on_device(&self) -> bool {
-        self.settings
-            .device
-            .as_ref()
-            .is_some_and(|device| device.is_separate())
+        self.settings.device.is_some()
     }
 
     /// Takes note of cell updates that were computed outside the engine.
@@ -254,23 +256,21 @@ impl Share {
     }
 
     fn memory(&self) -> u64 {
-        self.engine.as_ref().map_or(0, |engine| engine.memory())
+        self.engine
+            .as_ref()
+            .map_or(0, |engine| engine.usage().memory)
     }
 
     fn stored_bytes(&self) -> u64 {
         self.engine
             .as_ref()
+            .and_then(Held::block)
             .map_or(0, |engine| engine.stored_bytes())
     }
 
     /// The bytes of this rank's limit that are taken.
     fn used_memory(&self) -> u64 {
-        let engine = if self.is_on_device() {
-            0
-        } else {
-            self.memory()
-        };
-        engine + self.copied.bytes()
+        self.memory() + self.copied.bytes()
     }
 
     fn spare_memory(&self) -> u64 {
@@ -324,6 +324,15 @@ impl Share {
         self.engine
             .iter()
             .try_for_each(|engine| engine.for_each_span(area, sink))
+    }
+
+    /// The stride of the engines, for a series with this spacing if there is one.
+    pub fn stride(&self, spacing: Option<std::num::NonZeroU64>) -> u64 {
+        let own = self.engine.as_ref().map_or(1, |engine| match spacing {
+            Some(spacing) => engine.stride_with_samples(spacing),
+            None => engine.stride(),
+        });
+        self.greatest(own)
     }
 
     /// The greatest of all ranks' values.

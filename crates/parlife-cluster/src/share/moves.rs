@@ -5,22 +5,23 @@
 
 use std::cell::Cell;
 
-use parlife_model::engine::Load;
+use parlife_model::engine::Part;
 use parlife_model::{Rect, Result, SpanSink};
 
-use super::Share;
+use super::{Held, Share};
 use crate::layout::Layout;
 
 impl Share {
-    pub(super) fn loads(&self) -> Vec<Load> {
+    pub(super) fn loads(&self) -> Vec<Part> {
         self.engine
             .as_ref()
-            .map(|engine| engine.loads())
+            .and_then(Held::block)
+            .map(|engine| engine.parts())
             .unwrap_or_default()
     }
 
     /// Better cuts for all ranks' `loads`, if there are any.
-    pub(super) fn plan(&self, loads: &[Load]) -> Option<Layout> {
+    pub(super) fn plan(&self, loads: &[Part]) -> Option<Layout> {
         self.cluster.plan(
             self.grid.area(),
             &self.layout,
@@ -49,7 +50,7 @@ impl Share {
     }
 
     /// Whether every rank can expect to stay within its limit on the way to `layout`.
-    fn has_room_to_move(&self, layout: &Layout, loads: &[Load]) -> bool {
+    fn has_room_to_move(&self, layout: &Layout, loads: &[Part]) -> bool {
         if self.is_on_device() {
             return true;
         }
@@ -88,10 +89,10 @@ impl Share {
         self.start_engine()?;
 
         let take_apart = |sink: &mut SpanSink<'_>| {
-            if let Some(mut old) = old {
+            if let Some(Held::Block(mut old)) = old {
                 for part in parts {
-                    held.set(old.memory() + list_bytes);
-                    old.take(part, sink)?;
+                    held.set(old.usage().memory + list_bytes);
+                    old.take_part(part, sink)?;
                 }
             }
             held.set(0);

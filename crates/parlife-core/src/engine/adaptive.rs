@@ -4,10 +4,14 @@
 //! for rings and overhang. So the engine adds up how much time the other would have saved, and
 //! moves the cells once that is as much as the move takes.
 
+use std::num::NonZeroU64;
+
 use parlife_cpu::tiles::{CpuEngine, THIN, with_rings};
 use parlife_cpu::whole::{Layout, PATCH, WholeEngine};
-use parlife_model::engine::{Engine, Exchange, HALO, Load, Parcel, Tally};
-use parlife_model::{CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink};
+use parlife_model::engine::{BlockEngine, Engine, Request, Tally, Usage};
+use parlife_model::{
+    CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
+};
 
 // Times are in the unit of `Layout::cost`.
 
@@ -18,9 +22,9 @@ const TINY: u128 = 1 << 17;
 /// What tiles take for each patch that changes. On a grid of a few tiles they take two of these at least.
 const PATCH_IN_TILES: u128 = 5 * (PATCH * PATCH) as u128;
 /// A move takes about as long as this many generations in one piece.
-const MOVE: u128 = 20 * HALO as u128;
+const MOVE: u128 = 240;
 /// The generations from one review to the next.
-const STRETCH: u64 = 40 * HALO;
+const STRETCH: u64 = 480;
 
 pub(super) struct Adaptive {
     grid: Grid,
@@ -89,7 +93,7 @@ impl Adaptive {
 
     /// Moves the cells to the other engine. If that fails for want of memory, they stay.
     fn change_engine(&mut self) -> Result<()> {
-        self.holder.engine().flush()?;
+        self.holder.flush()?;
         let room = self.room_for_tiles();
         if self.is_whole() && self.rule.fills_empty_space() {
             // Under B0 every tile is stored at once, so an engine for Life tells first whether they fit.
@@ -106,19 +110,32 @@ impl Adaptive {
             self.rule,
             &self.settings,
         )?;
-        let new = other.engine();
-        new.set_aside(self.set_aside);
+        other.engine().set_aside(self.set_aside);
         self.engine()
-            .for_each_span(self.grid.area(), &mut |span| match new.memory() {
-                needed if needed > room && self.is_whole() => {
-                    Err(Error::memory(needed.into(), room))
-                }
-                _ => new.insert(span),
-            })?;
-        new.flush()?;
-        self.earlier_work = self.work();
+            .for_each_span(
+                self.grid.area(),
+                &mut |span| match other.engine().usage().memory {
+                    needed if needed > room && self.is_whole() => {
+                        Err(Error::memory(needed.into(), room))
+                    }
+                    _ => other.insert(span),
+                },
+            )?;
+        other.flush()?;
+        self.earlier_work = self.usage().work;
         (self.holder, self.regret) = (other, 0);
         Ok(())
+    }
+
+    fn insert(&mut self, span: Span<'_>) -> Result<()> {
+        // A list of cells is taken for a crowd once its tiles are half the size of one piece.
+        if let Holder::Tiled(tiled) = &self.holder
+            && 2 * u128::from(tiled.usage().memory) > self.whole_bytes
+            && self.whole_bytes <= self.settings.max_memory.into()
+        {
+            self.change_engine()?;
+        }
+        self.holder.insert(span)
     }
 
     /// The bytes that tiles may take in order to save time: the more time, the more bytes.
@@ -131,7 +148,7 @@ impl Adaptive {
 
     /// What the limit leaves for a second engine.
     fn spare(&self) -> u64 {
-        let used = self.engine().memory() + self.set_aside;
+        let used = self.engine().usage().memory + self.set_aside;
         self.settings.max_memory.saturating_sub(used)
     }
 
@@ -179,6 +196,20 @@ impl Holder {
         })
     }
 
+    fn insert(&mut self, span: Span<'_>) -> Result<()> {
+        match self {
+            Self::Whole(whole) => whole.load(Box::new(|sink| sink(span))),
+            Self::Tiled(tiled) => tiled.insert(span),
+        }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        match self {
+            Self::Whole(_) => Ok(()),
+            Self::Tiled(tiled) => tiled.flush(),
+        }
+    }
+
     fn engine(&mut self) -> &mut dyn Engine {
         match self {
             Self::Whole(whole) => &mut **whole,
@@ -188,6 +219,10 @@ impl Holder {
 }
 
 impl Engine for Adaptive {
+    fn name(&self) -> &'static str {
+        self.engine().name()
+    }
+
     fn reserve_dense(&mut self) -> Result<()> {
         if self.is_whole() || self.change_engine().is_ok() {
             return Ok(());
@@ -203,19 +238,12 @@ impl Engine for Adaptive {
             })
     }
 
-    fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        // A list of cells is taken for a crowd once its tiles are half the size of one piece.
-        if let Holder::Tiled(tiled) = &self.holder
-            && 2 * u128::from(tiled.memory()) > self.whole_bytes
-            && self.whole_bytes <= self.settings.max_memory.into()
-        {
-            self.change_engine()?;
+    fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
+        if let Holder::Whole(whole) = &mut self.holder {
+            return whole.load(source);
         }
-        self.holder.engine().insert(span)
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.holder.engine().flush()
+        let read = source(&mut |span| self.insert(span));
+        read.and(self.holder.flush())
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
@@ -226,49 +254,53 @@ impl Engine for Adaptive {
         self.holder.engine().fill(soup)
     }
 
-    /// No other block exists, so there is nothing to exchange.
-    fn advance(
-        &mut self,
-        generations: u64,
-        at: &[u64],
-        _: Option<&mut dyn Exchange>,
-    ) -> Result<Tally> {
+    fn clear(&mut self, area: Rect) -> Result<()> {
+        self.holder.engine().clear(area)
+    }
+
+    fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
         let mut tally = Tally::default();
-        let mut done = 0;
-        while done < generations {
-            let mut stretch = generations - done;
-            // A census looks two generations back, so a call that takes any is not cut.
-            if at.is_empty() && !self.is_settled() {
-                stretch = stretch.min(STRETCH);
+        while tally.generations < request.generations && !tally.out_of_memory {
+            let mut generations = request.generations - tally.generations;
+            // A sample looks two generations back, so a request that takes any is not cut.
+            if request.sample_at.is_empty() && !self.skips_repeats() {
+                generations = generations.min(STRETCH);
             }
-            let work_before = self.work();
-            let counted = self.holder.engine().advance(stretch, at, None)?;
-            tally.births += counted.births;
-            tally.censuses = counted.censuses;
-            if let Some(advanced) = counted.stopped_after {
-                tally.stopped_after = Some(done + advanced);
-                break;
+            let work_before = self.usage().work;
+            let counted = self.holder.engine().advance(Request {
+                generations,
+                ..request
+            })?;
+            tally = Tally {
+                generations: tally.generations + counted.generations,
+                births: tally.births + counted.births,
+                ..counted
+            };
+            if !tally.out_of_memory {
+                self.review(generations, self.usage().work - work_before);
             }
-            done += stretch;
-            self.review(stretch, self.work() - work_before);
         }
         Ok(tally)
     }
 
-    fn is_settled(&self) -> bool {
-        self.engine().is_settled()
+    fn stride(&self) -> u64 {
+        self.engine().stride()
+    }
+
+    fn stride_with_samples(&self, spacing: NonZeroU64) -> u64 {
+        self.engine().stride_with_samples(spacing)
+    }
+
+    fn skips_repeats(&self) -> bool {
+        self.engine().skips_repeats()
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         self.engine().for_each_span(area, sink)
     }
 
-    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.holder.engine().take(part, sink)
-    }
-
-    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
-        self.engine().parcels()
+    fn is_alive(&self, x: u64, y: u64) -> Result<bool> {
+        self.engine().is_alive(x, y)
     }
 
     fn population(&self) -> u64 {
@@ -283,20 +315,28 @@ impl Engine for Adaptive {
         self.engine().hash()
     }
 
-    fn loads(&self) -> Vec<Load> {
-        self.engine().loads()
+    fn copy(&self) -> Result<Box<dyn Engine>> {
+        let holder = match &self.holder {
+            Holder::Whole(whole) => Holder::Whole(whole.try_clone()?.into()),
+            Holder::Tiled(tiled) => Holder::Tiled(tiled.try_clone()?.into()),
+        };
+        Ok(Box::new(Self {
+            holder,
+            settings: self.settings.clone(),
+            set_aside: 0,
+            earlier_work: 0,
+            ..*self
+        }))
     }
 
-    fn memory(&self) -> u64 {
-        self.engine().memory()
+    fn usage(&self) -> Usage {
+        let mut usage = self.engine().usage();
+        usage.work += self.earlier_work;
+        usage
     }
 
     fn set_aside(&mut self, bytes: u64) {
         self.set_aside = bytes;
         self.holder.engine().set_aside(bytes);
-    }
-
-    fn work(&self) -> u128 {
-        self.earlier_work + self.engine().work()
     }
 }

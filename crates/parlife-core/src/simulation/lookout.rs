@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use parlife_model::engine::HALO;
 use parlife_model::{ErrorKind, Result};
 
+use super::HALO;
 use super::Simulation;
 use super::repeat::{History, Suspect};
 

@@ -21,6 +21,9 @@ pub use self::series::Row;
 use self::series::Series;
 use self::settle::Search;
 
+/// The generations between two looks at the cells are a multiple of this.
+const HALO: u64 = 12;
+
 /// Cells on a grid, advancing under a rule.
 ///
 /// On a [`Cluster`], every rank must call the methods that look at cells or change them, in the
@@ -190,6 +193,11 @@ impl Simulation {
     /// What this rank holds and has done. It needs no other rank.
     pub fn workload(&self) -> Workload {
         self.share.workload()
+    }
+
+    /// Advancing by multiples of this is fastest.
+    pub fn stride(&self) -> u64 {
+        self.share.stride(None)
     }
 
     /// The grid.

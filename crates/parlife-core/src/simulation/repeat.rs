@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use parlife_cluster::Snapshot;
-use parlife_model::engine::HALO;
 use parlife_model::{Result, splitmix};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::HALO;
 use super::Simulation;
 
 /// The hashes of some generations of a run, as `(generation, hash)` in order.

@@ -4,9 +4,10 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 use parlife_cluster::Stretch;
-use parlife_model::engine::{Census, HALO};
+use parlife_model::engine::{Request, Sample};
 use parlife_model::{Error, MAX_GENERATIONS, Result, Totals, refuse};
 
+use super::HALO;
 use super::lookout::Lookout;
 use super::series::Series;
 use super::{Row, Simulation};
@@ -195,7 +196,12 @@ impl Simulation {
     /// Advances in one go, with a census at each of the generations `at`, which count from now.
     /// It stops early if memory runs out, which [`Share::conclude`](crate::cluster::Share::conclude) then reports.
     pub(super) fn step(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
-        let stretch = self.share.advance(generations, at)?;
+        let stretch = self.share.advance(Request {
+            generations,
+            sample_at: at,
+            sample_spacing: self.active_series().map(|series| series.every),
+            deadline: None,
+        })?;
         self.births = self.births.map(|births| births + stretch.births);
         self.generation += stretch.generations;
         Ok(stretch)
@@ -212,9 +218,9 @@ impl Simulation {
             return Ok((Vec::new(), stretch));
         }
 
-        let censuses = moments.into_iter().zip(stretch.censuses.iter().copied());
+        let censuses = moments.into_iter().zip(stretch.samples.iter().copied());
         let totals =
-            |census: Census| Totals::new(seeded, births + census.births, census.population);
+            |census: Sample| Totals::new(seeded, births + census.births, census.population);
         let rows = self
             .series
             .as_mut()

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
-use parlife_model::engine::{Census, HALO};
+use parlife_model::engine::Sample;
 use serde::{Deserialize, Serialize};
 
+use super::HALO;
 use super::Totals;
 
 /// Rows up to this far apart are taken many to a slice, and others get a short slice each.
@@ -118,27 +119,18 @@ impl Series {
         let rows = std::iter::successors(Some(start), |&row| {
             (row <= stop).then(|| self.next_row(row, end))
         });
-        let mut moments: Vec<_> = rows
-            .skip(1)
+        rows.skip(1)
             .filter(|&row| row <= stop + 1)
             .map(|row| row - start)
-            .collect();
-        // Only some slices have a row that calls for short passes, and each change would wake every tile.
-        if self.unit() == STEADY
-            && stop - start >= HALO
-            && let Err(index) = moments.binary_search(&(HALO + 1))
-        {
-            moments.insert(index, HALO + 1);
-        }
-        moments
+            .collect()
     }
 
     /// Turns the censuses of a slice into rows. `totals` gives those of the run at a census.
     pub(super) fn rows(
         &mut self,
         (start, stop, end): (u64, u64, u64),
-        censuses: impl Iterator<Item = (u64, Census)>,
-        totals: impl Fn(Census) -> Totals,
+        censuses: impl Iterator<Item = (u64, Sample)>,
+        totals: impl Fn(Sample) -> Totals,
     ) -> Vec<Row> {
         let (first_activity, mut rows) = (self.next_activity.take(), Vec::new());
         for (moment, census) in censuses {

@@ -12,9 +12,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use parlife_model::engine::{Census, HALO};
+use parlife_model::engine::Sample;
 use parlife_model::{Cycle, Error, ErrorKind, Result};
 
+use super::HALO;
 use super::repeat::{Bookmark, History, Suspect};
 use super::{Row, Simulation};
 
@@ -232,10 +233,10 @@ impl<E: From<Error>, F: FnMut(&Simulation, &[Row]) -> Result<(), E>> Seeker<'_, 
             let stretch = self.simulation.step(moments.len() as u64, &moments)?;
             self.simulation.share.conclude(&stretch)?;
             let seen = &self.search().populations;
-            let is_seen = |(generation, census): (u64, Census)| {
+            let is_seen = |(generation, census): (u64, Sample)| {
                 seen.contains(&census.population).then_some(generation)
             };
-            candidates.extend((start + 1..).zip(stretch.censuses).filter_map(is_seen));
+            candidates.extend((start + 1..).zip(stretch.samples).filter_map(is_seen));
             (self.observe)(self.simulation, &[])?;
         }
         // Going through them in rounds, a pass apart, lets tiles sleep and keep their hashes.

@@ -1,12 +1,10 @@
 //! Tests that need a hash that misleads. Those of ordinary runs are in `tests/long_runs`.
 
 use std::cell::Cell;
-use std::sync::Arc;
 
-use parlife_model::{Edges, Grid, Result, Rule, Settings, Soup};
+use parlife_model::{Edges, EngineChoice, Grid, Result, Rule, Settings, Soup};
 
 use crate::Simulation;
-use crate::engine::Processor;
 
 thread_local! {
     /// Whether fingerprints on this thread have only two bits.
@@ -17,7 +15,7 @@ thread_local! {
 fn equal_hashes_prove_nothing() -> Result<()> {
     let settings = Settings {
         count_births: true,
-        device: Some(Arc::new(Processor::Tiled)),
+        engine: EngineChoice::TilesOnly,
         ..Settings::default()
     };
     for (seed, rule) in (0..24).zip(

@@ -1,7 +1,7 @@
 //! Holds any engine to the cell-by-cell reference. The tests of the GPU engine include this file too.
 
 use parlife_core::cluster::Cluster;
-use parlife_core::engine::{self, Census, Tally};
+use parlife_core::engine::{self, Engine, Request, Sample, Tally};
 use parlife_core::reference::Reference;
 use parlife_core::{CellHash, Edges, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Span};
 use proptest::prelude::*;
@@ -147,41 +147,51 @@ pub(crate) fn check_censuses_from(
                 .is_ok()
         });
         let activity = (cells.len() + earlier.len() - 2 * kept.count()) as u64;
-        Census {
+        Sample {
             population: cells.len() as u64,
             births: history[now].1 - history[start].1,
             activity,
         }
     };
     for settings in runs {
-        let mut engine = engine::create(grid, grid.area(), rule, settings).unwrap();
+        let mut engine = engine::create(grid, rule, settings).unwrap();
         if let Some(soup) = fill {
             engine.fill(soup).unwrap();
         }
-        history[0]
-            .0
-            .iter()
-            .for_each(|&(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+        load(&mut *engine, history[0].0.iter().copied());
         let mut start = 0;
         for &(generations, every) in calls {
             let at: Vec<u64> = (every..=generations + 1).step_by(every as usize).collect();
-            let censuses = at
+            let samples = at
                 .iter()
                 .map(|&generation| expected(start, generation))
                 .collect();
             let births = expected(start, generations).births;
             assert_eq!(
-                engine.advance(generations, &at, None).unwrap(),
+                engine
+                    .advance(Request {
+                        sample_at: &at,
+                        ..Request::new(generations)
+                    })
+                    .unwrap(),
                 Tally {
                     births,
-                    censuses,
-                    stopped_after: None
+                    samples,
+                    generations,
+                    out_of_memory: false
                 },
                 "{settings:?}"
             );
             start += generations;
         }
     }
+}
+
+pub(crate) fn load(engine: &mut dyn Engine, cells: impl IntoIterator<Item = Cell>) {
+    let mut spans = cells.into_iter().map(|(x, y)| Span::cell(x, y));
+    engine
+        .load(Box::new(|sink| spans.try_for_each(sink)))
+        .unwrap();
 }
 
 pub(crate) fn soup(density: f64, seed: u64) -> Soup {

@@ -7,10 +7,9 @@ mod settling;
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
 use parlife_core::cluster::Cluster;
-use parlife_core::engine::Processor;
+use parlife_core::engine::EngineChoice;
 use parlife_core::reference::Reference;
 use parlife_core::{Cycle, Edges, Grid, Result, Row, Rule, Settings, Simulation, Soup, Totals};
 use proptest::prelude::*;
@@ -55,15 +54,19 @@ struct Start {
     edges: Edges,
     rule: Rule,
     cells: Cells,
-    /// The engine of a single process, if not the usual choice.
-    engine: Option<Processor>,
+    /// The engine of a single process.
+    engine: EngineChoice,
 }
 
 impl Start {
     fn soup(size: (u64, u64), edges: Edges, rule: Rule, seed: u64) -> Self {
         let mut reference = Reference::new(size.0, size.1, edges, rule);
         reference.fill(Soup::new(0.4, seed).unwrap());
-        let engine = [None, Some(Processor::Tiled), Some(Processor::Whole)][seed as usize % 3];
+        let engine = [
+            EngineChoice::Auto,
+            EngineChoice::TilesOnly,
+            EngineChoice::OnePiece,
+        ][seed as usize % 3];
         Self {
             size,
             edges,
@@ -79,17 +82,18 @@ impl Start {
             edges: Edges::Wrap,
             rule: Rule::LIFE,
             cells: cells.to_vec(),
-            engine: None,
+            engine: EngineChoice::Auto,
         }
     }
 
     fn simulation(&self, cluster: &Cluster, settings: &Settings) -> Result<Simulation> {
-        let device = self
-            .engine
-            .filter(|_| cluster.ranks() == 1)
-            .map(|engine| Arc::new(engine) as _);
+        let engine = if cluster.ranks() == 1 {
+            self.engine
+        } else {
+            EngineChoice::Auto
+        };
         let settings = &Settings {
-            device,
+            engine,
             ..settings.clone()
         };
         let mut life = Simulation::on(

@@ -1,8 +1,6 @@
 //! Ships, which the CPU engine takes out of its tiles, against the reference.
 
-use std::sync::Arc;
-
-use parlife_core::engine::{self, HALO, Processor};
+use parlife_core::engine::{self, EngineChoice, Request};
 use parlife_core::{Edges, Error, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, Span};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -12,7 +10,7 @@ use crate::harness::Action::{Advance, Fill, Set};
 use crate::harness::{
     self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses_from, placed, soup,
 };
-use crate::{BLINKER, BLOCK, check_part, counting, engine_with, settings};
+use crate::{BLINKER, BLOCK, HALO, check_part, counting, engine_with, settings};
 
 const SIZE: Cell = (330, 250);
 
@@ -241,18 +239,16 @@ fn ships_cruise_in_from_afar() {
             let cells = objects
                 .iter()
                 .flat_map(|(object, x, y)| placed(object, x + shift / 2, y + shift / 3, size));
-            let [tiled, whole] = [Processor::Tiled, Processor::Whole].map(|processor| {
+            let [tiled, whole] = [EngineChoice::TilesOnly, EngineChoice::OnePiece].map(|engine| {
                 let settings = Settings {
-                    device: Some(Arc::new(processor)),
+                    engine,
                     ..counting()
                 };
-                let mut engine = engine::create(grid, grid.area(), rule, &settings).unwrap();
-                cells
-                    .clone()
-                    .for_each(|(x, y)| engine.insert(Span::cell(x, y)).unwrap());
+                let mut engine = engine::create(grid, rule, &settings).unwrap();
+                harness::load(&mut *engine, cells.clone());
                 let calls = [shift, if rule == seeds { 500 } else { 2000 }];
                 (
-                    calls.map(|generations| engine.advance(generations, &[], None).unwrap()),
+                    calls.map(|generations| engine.advance(Request::new(generations)).unwrap()),
                     engine.hash(),
                 )
             });
@@ -282,8 +278,8 @@ fn a_stream_takes_no_tiles_but_counts_towards_the_memory_limit() {
     );
     let gun = placed(&drawn(GOSPER_GUN), 500, 500, size);
     let mut engine = engine_with(grid, Rule::LIFE, gun.iter().copied());
-    engine.advance(12_000, &[], None).unwrap();
-    assert!(engine.work() < 12_000 * 8 * 104 * 104 && !engine.is_settled());
+    engine.advance(Request::new(12_000)).unwrap();
+    assert!(engine.usage().work < 12_000 * 8 * 104 * 104 && !engine.is_settled());
 
     let mut run = Simulation::new(
         grid,
@@ -319,10 +315,10 @@ fn scattered_ships_are_launched_while_loading_even_if_given_twice() {
         Rule::LIFE,
         far_apart(10_000, 0).chain(far_apart(500, 0)),
     );
-    assert!(engine.memory() < 15 << 20);
+    assert!(engine.usage().memory < 15 << 20);
     assert_eq!(engine.population(), 50_000);
     assert_eq!(
-        engine.advance(40, &[], None).unwrap().births,
+        engine.advance(Request::new(40)).unwrap().births,
         40 * 2 * 10_000
     );
     let mut cells = Vec::new();

@@ -36,5 +36,5 @@ pub(crate) use lookahead::Lookahead;
 pub(crate) use plot::Plot;
 pub(crate) use rim::{Neighbour, Rim};
 pub(crate) use scratch::Scratch;
-pub(crate) use shape::{Line, Region, Shape, Size, clear_lines};
+pub(crate) use shape::{HALO, Line, Region, Shape, Size, clear_lines};
 pub(crate) use visit::{Errand, Kernel, Outcome, Surroundings, Tile};

@@ -20,8 +20,12 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use parlife_simd::Word;
 
+/// The depth of a tile's halo in cells, and so the most generations in a pass. Twelve is a multiple
+/// of the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every pass.
+pub(crate) const HALO: u64 = 12;
+
 /// The depth of the ring around a tile's own cells.
-pub(crate) const RING: usize = parlife_model::engine::HALO as usize;
+pub(crate) const RING: usize = HALO as usize;
 
 /// The bytes in a line.
 pub(super) const LINE: usize = 64;

@@ -8,55 +8,78 @@
 //! The exception is a halo that arrives while the block's interior is already being visited.
 //! Blocks that are short of memory therefore go in lockstep, and wait for their halos first.
 
-use parlife_model::engine::{Exchange, HALO, Tally};
+use std::num::NonZeroU64;
+
+use parlife_model::engine::{Exchange, Request, Tally};
 use parlife_model::{ErrorKind, Result};
 
 use super::CpuEngine;
-use crate::kernel::Errand;
+use crate::kernel::{Errand, HALO};
 
-/// How far a call has come.
-#[derive(Default)]
-struct Progress {
-    generations: u64,
-    tally: Tally,
+/// The generations in a pass that also samples the generation after it. Its halo must last for that one too.
+const SHORT_PASS: u64 = HALO - 2;
+
+/// The generations in each pass of a series whose samples are so far apart.
+///
+/// A spacing that shares no factor with a full pass puts some samples just after one. If these come
+/// often, all passes are short, since each change of length wakes every tile.
+pub(super) fn pass_for_series(spacing: NonZeroU64) -> u64 {
+    let spacing = spacing.get();
+    let shares_a_factor = spacing.is_multiple_of(2) || spacing.is_multiple_of(3);
+    if spacing <= 20 * HALO && !shares_a_factor {
+        SHORT_PASS
+    } else {
+        HALO
+    }
+}
+
+/// The generations in each pass of a request, but for its last.
+fn pass_for(request: Request<'_>) -> u64 {
+    let follows_a_pass = |&generation: &u64| generation % HALO == 1 && generation > 1;
+    if request.sample_at.iter().any(follows_a_pass) {
+        return SHORT_PASS;
+    }
+    request.sample_spacing.map_or(HALO, pass_for_series)
 }
 
 impl CpuEngine {
     /// Does the work of [`Engine::advance`](parlife_model::engine::Engine::advance).
     pub(super) fn run_passes(
         &mut self,
-        generations: u64,
-        at: &[u64],
+        request: Request<'_>,
         exchange: Option<&mut dyn Exchange>,
     ) -> Result<Tally> {
+        self.end_loading()?;
         let can_stop = exchange
             .as_ref()
             .is_none_or(|exchange| exchange.is_in_lockstep());
-        let mut progress = Progress::default();
-        match self.try_passes(generations, at, exchange, &mut progress) {
-            Ok(()) => Ok(progress.tally),
-            Err(error) if error.kind() == ErrorKind::Memory && can_stop => Ok(Tally {
-                stopped_after: Some(progress.generations),
-                ..progress.tally
-            }),
-            Err(error) => Err(error),
+        let crew = self.crew.clone();
+        let (tiles, cost) = (self.board.awake.len(), self.board.tiling.cost());
+        let mut tally = Tally::default();
+        let outcome = crew.workers.enter(tiles, cost, || {
+            self.try_passes(request, exchange, &mut tally)
+        });
+        self.fleet.free_scratch();
+        match outcome {
+            Ok(()) => (),
+            Err(error) if error.kind() == ErrorKind::Memory && can_stop => {
+                tally.out_of_memory = true
+            }
+            Err(error) => return Err(error),
         }
+        Ok(tally)
     }
 
     fn try_passes(
         &mut self,
-        generations: u64,
-        mut at: &[u64],
+        request: Request<'_>,
         mut exchange: Option<&mut dyn Exchange>,
-        progress: &mut Progress,
+        tally: &mut Tally,
     ) -> Result<()> {
-        // A census just after a pass is taken by that pass, whose ring must then last a generation longer.
-        let looks_past = at
-            .iter()
-            .any(|&generation| generation % HALO == 1 && generation > 1);
-        let full = if looks_past { HALO - 2 } else { HALO };
-        while progress.generations < generations {
-            let done = progress.generations;
+        let (generations, mut at) = (request.generations, request.sample_at);
+        let full = pass_for(request);
+        while tally.generations < generations {
+            let done = tally.generations;
             let length = full.min(generations - done);
             self.prepare_pass(length)?;
 
@@ -68,13 +91,13 @@ impl CpuEngine {
                     .first()
                     .map_or(generations, |next| generations.min(next - 2));
                 let passes = (end - done) / length;
-                progress.tally.births += u128::from(passes) * u128::from(self.board.births);
-                progress.generations += passes * length;
+                tally.births += u128::from(passes) * u128::from(self.board.births);
+                tally.generations += passes * length;
             } else {
                 let exchange = exchange
                     .as_mut()
                     .map(|exchange| &mut **exchange as &mut dyn Exchange);
-                self.run_pass(length, due, exchange, progress)?;
+                self.run_pass(length, due, exchange, tally)?;
                 self.board.conclude_pass()?;
             }
             self.review_while_advancing();
@@ -104,11 +127,10 @@ impl CpuEngine {
         length: u64,
         due: &[u64],
         exchange: Option<&mut dyn Exchange>,
-        progress: &mut Progress,
+        tally: &mut Tally,
     ) -> Result<()> {
-        let moments = due
-            .iter()
-            .map(|generation| generation - progress.generations);
+        let start = tally.generations;
+        let moments = due.iter().map(|generation| generation - start);
         let errand = Errand {
             generations: length as usize,
             census: moments.clone().map(|moment| moment as usize).collect(),
@@ -117,13 +139,12 @@ impl CpuEngine {
         let ship_births = self.fleet.fly(length, passed.counts.as_mut());
         self.work += u128::from(length * passed.cells);
 
-        let tally = &mut progress.tally;
         if let Some(counts) = passed.counts {
-            let censuses = moments.map(|moment| counts.at(moment, tally.births));
-            tally.censuses.extend(censuses);
+            let samples = moments.map(|moment| counts.at(moment, tally.births));
+            tally.samples.extend(samples);
         }
         tally.births += u128::from(self.board.births + ship_births);
-        progress.generations += length;
+        tally.generations += length;
         Ok(())
     }
 }

@@ -11,7 +11,6 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use parlife_model::engine::HALO;
 use parlife_model::{CellHash, Rect, Result};
 use parlife_simd::Isa;
 use rustc_hash::FxHashMap;
@@ -21,7 +20,7 @@ use super::census::Sums;
 use super::fleet::Lanes;
 use super::pass::Crew;
 use super::tiling::{Position, Tiling};
-use crate::kernel::{Cells, Direction, Outcome, Region, Rim, Scratch, Size, Tile};
+use crate::kernel::{Cells, Direction, HALO, Outcome, Region, Rim, Scratch, Size, Tile};
 
 pub(super) type Slot = u32;
 

@@ -1,8 +1,8 @@
 //! Adding up the tiles' counts for a time series.
 
-use parlife_model::engine::{Census, HALO};
+use parlife_model::engine::Sample;
 
-use crate::kernel::{Counts, Tile};
+use crate::kernel::{Counts, HALO, Tile};
 
 /// The [`Counts`] of many tiles.
 #[derive(Clone, Default)]
@@ -37,9 +37,9 @@ impl Sums {
     }
 
     /// The census at a generation of the pass, given the births before the pass.
-    pub(super) fn at(&self, generation: u64, earlier_births: u128) -> Census {
+    pub(super) fn at(&self, generation: u64, earlier_births: u128) -> Sample {
         let [population, births, activity] = self.0[generation as usize - 1];
-        Census {
+        Sample {
             population,
             births: earlier_births + u128::from(births),
             activity,

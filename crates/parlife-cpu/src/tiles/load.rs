@@ -38,7 +38,7 @@ pub(super) struct Loading {
 impl CpuEngine {
     /// Brings to life the cells of `span` within `part`, by the end of [`CpuEngine::end_loading`].
     #[inline]
-    pub(super) fn load(&mut self, span: Span<'_>, part: Rect) -> Result<()> {
+    pub(super) fn load_span(&mut self, span: Span<'_>, part: Rect) -> Result<()> {
         if !self.loading.is_under_way {
             self.begin_loading()?;
         }

@@ -21,8 +21,12 @@ mod rows;
 mod tiling;
 mod workers;
 
-use parlife_model::engine::{Engine, Exchange, HALO, Load, Parcel, Tally};
-use parlife_model::{CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, machine};
+use std::num::NonZeroU64;
+
+use parlife_model::engine::{BlockEngine, Engine, Exchange, Parcel, Part, Request, Tally, Usage};
+use parlife_model::{
+    CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource, machine,
+};
 
 use self::board::{Board, Slot};
 use self::budget::Budget;
@@ -33,7 +37,7 @@ use self::rescale::Reviews;
 pub use self::tiling::with_rings;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
-use crate::kernel::Kernel;
+use crate::kernel::{HALO, Kernel};
 
 /// A grid with a side up to this long would leave tiles mostly empty.
 pub const THIN: u64 = 32;
@@ -42,6 +46,8 @@ pub const THIN: u64 = 32;
 pub struct CpuEngine {
     grid: Grid,
     block: Rect,
+    rule: Rule,
+    settings: Settings,
     scale: Scale,
     board: Board,
     fleet: Fleet,
@@ -74,6 +80,8 @@ impl CpuEngine {
         let mut engine = Self {
             grid,
             block,
+            rule,
+            settings: settings.clone(),
             scale: Scale::Small,
             board: Board::new(tiling, &crew, budget, rule.fills_empty_space()),
             fleet: Fleet::new(kernel),
@@ -90,6 +98,13 @@ impl CpuEngine {
             engine.board.store_all()?;
         }
         Ok(engine)
+    }
+
+    /// Another engine with the same cells in its block, and an empty halo.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::new(self.grid, self.block, self.rule, &self.settings)?;
+        copy.load(Box::new(|sink| self.for_each_span(self.block, sink)))?;
+        Ok(copy)
     }
 
     fn tiling(&self, scale: Scale) -> Tiling {
@@ -138,6 +153,10 @@ fn to_grid(tiling: Tiling, span: Span<'_>) -> Span<'_> {
 }
 
 impl Engine for CpuEngine {
+    fn name(&self) -> &'static str {
+        "tiles"
+    }
+
     fn reserve_dense(&mut self) -> Result<()> {
         let tiling = self.tiling(Scale::Large);
         Board::check_room_for_all(&tiling, self.board.budget.limit)?;
@@ -149,23 +168,9 @@ impl Engine for CpuEngine {
         }
     }
 
-    fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        let Some(part) = span
-            .live_part()
-            .and_then(|part| self.board.tiling.to_local(part))
-        else {
-            return Ok(());
-        };
-        let span = Span {
-            x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO),
-            y: part.y,
-            ..span
-        };
-        self.load(span, part)
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.end_loading()
+    fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
+        let read = source(&mut |span| self.insert(span));
+        read.and(self.flush())
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
@@ -179,27 +184,34 @@ impl Engine for CpuEngine {
         Ok(())
     }
 
-    fn advance(
-        &mut self,
-        generations: u64,
-        at: &[u64],
-        exchange: Option<&mut dyn Exchange>,
-    ) -> Result<Tally> {
+    fn clear(&mut self, area: Rect) -> Result<()> {
         self.flush()?;
-        let (crew, tiles, cost) = (
-            self.crew.clone(),
-            self.board.awake.len(),
-            self.board.tiling.cost(),
-        );
-        let tally = crew
-            .workers
-            .enter(tiles, cost, || self.run_passes(generations, at, exchange));
-        self.fleet.free_scratch();
-        tally
+        let Some(area) = self.board.tiling.to_local(area) else {
+            return Ok(());
+        };
+        self.edited = true;
+        self.passes_to_search = 0;
+        self.fleet.land_all(&mut self.board)?;
+        for slot in self.board.slots_in(area) {
+            self.board.erase(slot, area);
+        }
+        Ok(())
     }
 
-    fn is_settled(&self) -> bool {
-        self.is_asleep() && self.board.unsent.is_empty() && self.last_pass == HALO
+    fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
+        self.run_passes(request, None)
+    }
+
+    fn stride(&self) -> u64 {
+        HALO
+    }
+
+    fn stride_with_samples(&self, spacing: NonZeroU64) -> u64 {
+        advance::pass_for_series(spacing)
+    }
+
+    fn skips_repeats(&self) -> bool {
+        self.is_settled()
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
@@ -207,39 +219,6 @@ impl Engine for CpuEngine {
         tiling.to_local(area).map_or(Ok(()), |area| {
             self.fleet
                 .read_with(&self.board, area, &mut |span| sink(to_grid(tiling, span)))
-        })
-    }
-
-    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        let tiling = self.board.tiling;
-        let Some(part) = tiling.to_local(part) else {
-            return Ok(());
-        };
-        let sink = &mut |span: Span<'_>| sink(to_grid(tiling, span));
-        self.fleet
-            .take(part, sink)
-            .unwrap_or_else(|| self.board.drain(part, sink))
-    }
-
-    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
-        // Enough large tiles that a review sees a crowd in them, even with no neighbours.
-        const SIDE: u64 = 4;
-
-        let (tiling, block) = (self.tiling(Scale::Large), self.block);
-        let position = move |x, y| tiling.position(x - block.x + HALO, y - block.y + HALO);
-        let end = position(block.right() - 1, block.bottom() - 1);
-        Box::new(move |x, y| {
-            let tile = position(x, y);
-            let (column, row) = ((tile.column - 1) / SIDE, (tile.row - 1) / SIDE);
-            let last = Position {
-                column: end.column.min(SIDE * (column + 1)),
-                ..tile
-            };
-            Parcel {
-                column,
-                row,
-                right: tiling.to_grid(tiling.area(last)).right(),
-            }
         })
     }
 
@@ -279,38 +258,108 @@ impl Engine for CpuEngine {
             .sum()
     }
 
-    fn loads(&self) -> Vec<Load> {
-        let load = |slot| Load {
-            area: self.board.tiling.to_grid(self.board.area(slot)),
-            population: self.tile_population(slot),
-            awake: self.board.is_awake(slot),
-            bytes: self.board.bytes_a_tile(),
-        };
-        let ship = |(part, population)| Load {
-            area: self.board.tiling.to_grid(part),
-            population,
-            awake: false,
-            bytes: Fleet::BYTES_A_SHIP,
-        };
-        let mut loads = Vec::with_capacity(self.board.slots.len() + self.fleet.len());
-        loads.extend(self.board.own_slots().map(load));
-        loads.extend(self.fleet.parts().map(ship));
-        loads
+    fn copy(&self) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(self.try_clone()?))
     }
 
-    fn memory(&self) -> u64 {
-        self.board.memory() + self.bytes_beside_tiles()
-    }
-
-    fn stored_bytes(&self) -> u64 {
-        self.board.bytes_a_tile() * self.board.slots.len() as u64 + self.fleet.bytes()
+    #[inline]
+    fn usage(&self) -> Usage {
+        Usage {
+            memory: self.board.memory() + self.bytes_beside_tiles(),
+            work: self.work,
+        }
     }
 
     fn set_aside(&mut self, bytes: u64) {
         self.board.budget.outside = bytes;
     }
+}
 
-    fn work(&self) -> u128 {
-        self.work
+impl BlockEngine for CpuEngine {
+    fn halo_depth(&self) -> u64 {
+        HALO
+    }
+
+    fn advance_with(&mut self, request: Request<'_>, exchange: &mut dyn Exchange) -> Result<Tally> {
+        self.run_passes(request, Some(exchange))
+    }
+
+    fn is_settled(&self) -> bool {
+        self.is_asleep() && self.board.unsent.is_empty() && self.last_pass == HALO
+    }
+
+    fn insert(&mut self, span: Span<'_>) -> Result<()> {
+        let Some(part) = span
+            .live_part()
+            .and_then(|part| self.board.tiling.to_local(part))
+        else {
+            return Ok(());
+        };
+        let span = Span {
+            x: span.x.wrapping_sub(self.block.x).wrapping_add(HALO),
+            y: part.y,
+            ..span
+        };
+        self.load_span(span, part)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.end_loading()
+    }
+
+    fn parts(&self) -> Vec<Part> {
+        let tile = |slot| Part {
+            area: self.board.tiling.to_grid(self.board.area(slot)),
+            population: self.tile_population(slot),
+            awake: self.board.is_awake(slot),
+            bytes: self.board.bytes_a_tile(),
+        };
+        let ship = |(part, population)| Part {
+            area: self.board.tiling.to_grid(part),
+            population,
+            awake: false,
+            bytes: Fleet::BYTES_A_SHIP,
+        };
+        let mut parts = Vec::with_capacity(self.board.slots.len() + self.fleet.len());
+        parts.extend(self.board.own_slots().map(tile));
+        parts.extend(self.fleet.parts().map(ship));
+        parts
+    }
+
+    fn take_part(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        let tiling = self.board.tiling;
+        let Some(part) = tiling.to_local(part) else {
+            return Ok(());
+        };
+        let sink = &mut |span: Span<'_>| sink(to_grid(tiling, span));
+        self.fleet
+            .take(part, sink)
+            .unwrap_or_else(|| self.board.drain(part, sink))
+    }
+
+    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
+        // Enough large tiles that a review sees a crowd in them, even with no neighbours.
+        const SIDE: u64 = 4;
+
+        let (tiling, block) = (self.tiling(Scale::Large), self.block);
+        let position = move |x, y| tiling.position(x - block.x + HALO, y - block.y + HALO);
+        let end = position(block.right() - 1, block.bottom() - 1);
+        Box::new(move |x, y| {
+            let tile = position(x, y);
+            let (column, row) = ((tile.column - 1) / SIDE, (tile.row - 1) / SIDE);
+            let last = Position {
+                column: end.column.min(SIDE * (column + 1)),
+                ..tile
+            };
+            Parcel {
+                column,
+                row,
+                right: tiling.to_grid(tiling.area(last)).right(),
+            }
+        })
+    }
+
+    fn stored_bytes(&self) -> u64 {
+        self.board.bytes_a_tile() * self.board.slots.len() as u64 + self.fleet.bytes()
     }
 }

@@ -4,7 +4,6 @@
 //! Small ones advance scattered activity several times faster. A file does not say which it
 //! holds, and a run may turn one into the other, so the engine looks now and then.
 
-use parlife_model::engine::HALO;
 use parlife_model::{Rect, Result};
 use rustc_hash::FxHashSet;
 
@@ -12,7 +11,7 @@ use super::CpuEngine;
 use super::board::{Board, Slot};
 use super::budget::Budget;
 use super::tiling::{Scale, Tiling};
-use crate::kernel::Direction;
+use crate::kernel::{Direction, HALO};
 
 /// Up to this many bytes, a change of scale may cost memory to save time.
 const SPARE_MEMORY: u128 = 64 << 20;

@@ -1,11 +1,10 @@
 //! Writing spans into a board and reading them out, in local coordinates.
 
-use parlife_model::engine::HALO;
 use parlife_model::{Rect, Result, Span, SpanSink, low_bits};
 
 use super::board::{Board, Slot};
 use super::tiling::Position;
-use crate::kernel::{Bit, Cells, Plot, Region, Row};
+use crate::kernel::{Bit, Cells, HALO, Plot, Region, Row};
 
 /// The single cells that are gathered before any is stored.
 pub(super) const LOOSE_CELLS: usize = 64;

@@ -6,10 +6,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use parlife_model::engine::HALO;
 use parlife_model::{Axis, Edges, Grid, Rect};
 
-use crate::kernel::{Direction, Region, Shape, Size};
+use crate::kernel::{Direction, HALO, Region, Shape, Size};
 
 /// The size of tile to aim for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

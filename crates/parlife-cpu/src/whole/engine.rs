@@ -2,12 +2,12 @@
 
 use std::sync::OnceLock;
 
-use parlife_model::engine::{Census, Engine, Exchange, HALO, Load, Parcel, Tally};
+use parlife_model::engine::{Engine, Request, Sample, Tally, Usage};
 use parlife_model::{
-    Bitmap, CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink,
+    Bitmap, CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
 };
-use parlife_simd::Isa;
 
+use crate::kernel::HALO;
 use crate::whole::{Layout, State, Stepper, fill};
 
 /// The fewest and the most generations from one watched pass to the next. Watching one costs about
@@ -17,9 +17,10 @@ const WATCH_GAPS: (u64, u64) = (2 * HALO, 20 * HALO);
 /// Holds all of a bounded grid in one piece.
 pub struct WholeEngine {
     grid: Grid,
+    layout: Layout,
+    rule: Rule,
+    settings: Settings,
     memory: u64,
-    isa: Isa,
-    count_births: bool,
     stepper: Stepper,
     /// The cells, unless they have been edited since the last advance.
     run: Option<Run>,
@@ -115,14 +116,22 @@ impl WholeEngine {
         }
         Ok(Self {
             grid,
+            layout,
+            rule,
+            settings: settings.clone(),
             memory: needed as u64,
-            isa: settings.isa,
-            count_births: settings.count_births,
             stepper: Stepper::new(layout, rule),
             run: None,
             bitmap: Bitmap::new(grid.area()).into(),
             work: 0,
         })
+    }
+
+    /// Another engine with the same cells.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::new(self.grid, self.layout, self.rule, &self.settings)?;
+        copy.bitmap = self.bitmap().clone().into();
+        Ok(copy)
     }
 
     /// About how many squares of side [`PATCH`](crate::whole::PATCH) a recent pass changed, if one was watched.
@@ -161,28 +170,35 @@ impl WholeEngine {
 }
 
 impl Engine for WholeEngine {
+    fn name(&self) -> &'static str {
+        "one piece"
+    }
+
     fn reserve_dense(&mut self) -> Result<()> {
         Ok(())
     }
 
-    fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        self.edit().insert(span);
-        Ok(())
+    fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
+        let bitmap = self.edit();
+        source(&mut |span| {
+            bitmap.insert(span);
+            Ok(())
+        })
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        let isa = self.isa;
+        let isa = self.settings.isa;
         fill(self.edit(), soup, isa);
         Ok(())
     }
 
-    /// No other block exists, so there is nothing to exchange.
-    fn advance(
-        &mut self,
-        generations: u64,
-        at: &[u64],
-        _: Option<&mut dyn Exchange>,
-    ) -> Result<Tally> {
+    fn clear(&mut self, area: Rect) -> Result<()> {
+        self.edit().clear(area);
+        Ok(())
+    }
+
+    fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
+        let (generations, at) = (request.generations, request.sample_at);
         if generations == 0 {
             return Ok(Tally::default());
         }
@@ -191,16 +207,19 @@ impl Engine for WholeEngine {
             .take()
             .unwrap_or_else(|| Run::new(self.stepper.pack(self.bitmap())));
         self.bitmap.take();
-        let (stepper, counts) = (&mut self.stepper, self.count_births || !at.is_empty());
+        let (stepper, counts) = (
+            &mut self.stepper,
+            self.settings.count_births || !at.is_empty(),
+        );
         let (first_age, first_births) = (run.age, run.births);
         let since_first = |births: u128| {
-            if self.count_births {
+            if self.settings.count_births {
                 births - first_births
             } else {
                 0
             }
         };
-        let (mut done, mut censuses) = (0, Vec::with_capacity(at.len()));
+        let (mut done, mut samples) = (0, Vec::with_capacity(at.len()));
         for &generation in at {
             run.advance(stepper, generation.min(generations) - done, counts);
             done = generation.min(generations);
@@ -210,7 +229,7 @@ impl Engine for WholeEngine {
             } else {
                 0
             };
-            censuses.push(Census {
+            samples.push(Sample {
                 population: stepper.population(&run.state),
                 births: since_first(run.births + u128::from(more)),
                 activity: if generation == 1 {
@@ -228,31 +247,23 @@ impl Engine for WholeEngine {
         let births = since_first(run.births);
         self.run = Some(run);
         Ok(Tally {
+            generations,
             births,
-            censuses,
-            stopped_after: None,
+            samples,
+            out_of_memory: false,
         })
     }
 
-    fn is_settled(&self) -> bool {
+    fn stride(&self) -> u64 {
+        HALO
+    }
+
+    fn skips_repeats(&self) -> bool {
         self.changed_patches() == Some(0)
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         self.bitmap().for_each_span(area, sink)
-    }
-
-    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.edit().for_each_span(part, sink)
-    }
-
-    fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
-        let right = self.grid.area().right();
-        Box::new(move |_, _| Parcel {
-            column: 0,
-            row: 0,
-            right,
-        })
     }
 
     fn population(&self) -> u64 {
@@ -280,20 +291,14 @@ impl Engine for WholeEngine {
         hash
     }
 
-    fn loads(&self) -> Vec<Load> {
-        vec![Load {
-            area: self.grid.area(),
-            population: self.population(),
-            awake: !self.is_settled(),
-            bytes: self.memory,
-        }]
+    fn copy(&self) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(self.try_clone()?))
     }
 
-    fn memory(&self) -> u64 {
-        self.memory
-    }
-
-    fn work(&self) -> u128 {
-        self.work
+    fn usage(&self) -> Usage {
+        Usage {
+            memory: self.memory,
+            work: self.work,
+        }
     }
 }

@@ -6,7 +6,7 @@
 //! of the cycle gives the least period. The transient ends between two snapshots, so it is found
 //! by replaying only that stretch, beside a copy that is one period ahead.
 
-use parlife_model::{Bitmap, Cycle, Grid, Result, Rule, Settings};
+use parlife_model::{Bitmap, Cycle, EngineChoice, Grid, Result, Rule, Settings};
 
 use crate::whole::{Layout, State, Stepper};
 
@@ -49,7 +49,8 @@ impl Orbits {
         let fits = |&layout: &Layout| {
             Self::memory(layout).is_some_and(|bytes| bytes <= settings.max_memory)
         };
-        Layout::of(grid, settings.isa).filter(|layout| settings.device.is_none() && fits(layout))
+        let is_free_to_choose = settings.device.is_none() && settings.engine == EngineChoice::Auto;
+        Layout::of(grid, settings.isa).filter(|layout| is_free_to_choose && fits(layout))
     }
 
     /// Prepares for runs on grids of this layout.

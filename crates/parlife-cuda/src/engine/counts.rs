@@ -1,7 +1,7 @@
 //! Counting on the card, with few waits for the results.
 
 use parlife_model::Result;
-use parlife_model::engine::{Census, Tally};
+use parlife_model::engine::{Sample, Tally};
 
 use crate::card::{Buffer, Card};
 use crate::kernels::COUNTERS;
@@ -49,7 +49,7 @@ impl Counts {
         for (index, [births, population, activity]) in slots.into_iter().enumerate() {
             self.tally.births += u128::from(births);
             if index < self.censuses {
-                self.tally.censuses.push(Census {
+                self.tally.samples.push(Sample {
                     population,
                     births: self.tally.births,
                     activity,

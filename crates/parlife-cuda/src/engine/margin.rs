@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use parlife_model::engine::{Exchange, HALO, Patch};
+use parlife_model::engine::{Exchange, Patch};
 use parlife_model::{Rect, Result, Span};
 
-use super::site::{Line, Site, rect};
+use super::site::{HALO, Line, Site, rect};
 use crate::frame::Frame;
 use crate::kernels::Placement;
 

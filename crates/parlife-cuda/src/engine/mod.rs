@@ -13,19 +13,21 @@ mod store;
 use std::ops::Range;
 use std::sync::Arc;
 
-use parlife_model::engine::{Census, Engine, Exchange, Load, Parcel, Tally};
-use parlife_model::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink};
+use parlife_model::engine::{
+    BlockEngine, Engine, Exchange, Parcel, Part, Request, Sample, Tally, Usage,
+};
+use parlife_model::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink, SpanSource};
 
 use self::counts::Counts;
 use self::margin::Halo;
-use self::site::{Site, rect, union};
+use self::site::{HALO, Site, rect, union};
 use self::store::{Planner, Store};
 use crate::card::Card;
 use crate::frame::{PAD, padded, unpadded};
 use crate::kernels::{Cells, Job, Shape, Step, Survey};
 
-/// The most parts along each side that [`Engine::loads`] lists.
-const LOADS_A_SIDE: u64 = 32;
+/// The most parts along each side that [`BlockEngine::parts`] lists.
+const PARTS_A_SIDE: u64 = 32;
 
 pub(crate) struct GpuEngine {
     site: Site,
@@ -156,11 +158,49 @@ impl GpuEngine {
     }
 
     /// The census of the next generation, counted from this one, which stays as it is.
-    fn look_ahead(&mut self, exchange: &mut Option<&mut dyn Exchange>) -> Result<Census> {
+    fn look_ahead(&mut self, exchange: &mut Option<&mut dyn Exchange>) -> Result<Sample> {
         self.prepare(1, exchange)?;
         self.launch(Shape::Census)?;
         self.store.swap();
-        Ok(self.counts.take()?.censuses[0])
+        Ok(self.counts.take()?.samples[0])
+    }
+
+    fn run_passes(
+        &mut self,
+        request: Request<'_>,
+        mut exchange: Option<&mut dyn Exchange>,
+    ) -> Result<Tally> {
+        let (generations, at) = (request.generations, request.sample_at);
+        self.flush()?;
+        if generations == 0 || self.stays_empty() {
+            let samples = if generations == 0 { 0 } else { at.len() };
+            return Ok(Tally {
+                generations,
+                samples: vec![Sample::default(); samples],
+                ..Tally::default()
+            });
+        }
+        let mut done = 0;
+        while done < generations {
+            let length = self.site.full_pass().min(generations - done);
+            self.prepare(length, &mut exchange)?;
+            self.pass(done..done + length, at)?;
+            done += length;
+        }
+        let mut tally = self.counts.take()?;
+        tally.generations = generations;
+        if at.last() == Some(&(generations + 1)) {
+            let next = self.look_ahead(&mut exchange)?;
+            tally.samples.push(Sample {
+                births: tally.births + next.births,
+                ..next
+            });
+        }
+        if at.first() == Some(&1) {
+            tally.samples[0].activity = 0;
+        }
+        self.resurvey()?;
+        Ok(tally)
     }
 
     fn stays_empty(&self) -> bool {
@@ -169,8 +209,102 @@ impl GpuEngine {
 }
 
 impl Engine for GpuEngine {
+    fn name(&self) -> &'static str {
+        "gpu"
+    }
+
     fn reserve_dense(&mut self) -> Result<()> {
         self.store.make_room(self.site.reach())
+    }
+
+    fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
+        let read = source(&mut |span| self.insert(span));
+        read.and(self.flush())
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        if soup.is_empty() {
+            return Ok(());
+        }
+        self.reserve_dense()?;
+        self.store
+            .present()
+            .map_or(Ok(()), |frame| frame.fill(self.site.block, soup))?;
+        self.resurvey()
+    }
+
+    fn clear(&mut self, area: Rect) -> Result<()> {
+        self.flush()?;
+        if let Some((frame, part)) = self.store.own(padded(area)) {
+            frame.clear(part)?;
+        }
+        self.resurvey()
+    }
+
+    fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
+        self.run_passes(request, None)
+    }
+
+    fn stride(&self) -> u64 {
+        HALO
+    }
+
+    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+        let live = self
+            .survey
+            .bounds
+            .and_then(|live| live.intersection(padded(area)));
+        let Some((frame, part)) = live.and_then(|live| self.store.own(live)) else {
+            return Ok(());
+        };
+        frame.read(part, &mut |patch| {
+            let rows = margin::rows(&patch, (patch.area.x, patch.area.y));
+            rows.filter(|row| row.extent().is_some())
+                .try_for_each(&mut *sink)
+        })
+    }
+
+    fn population(&self) -> u64 {
+        self.survey.population
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        self.survey.bounds.map(unpadded)
+    }
+
+    fn hash(&self) -> CellHash {
+        self.survey.hash
+    }
+
+    fn copy(&self) -> Result<Box<dyn Engine>> {
+        let (grid, block) = (self.site.grid, unpadded(self.site.block));
+        let planner = self.store.planner.clone();
+        let mut copy = Self::new(&self.store.card, grid, block, self.job, planner)?;
+        if let (Some(live), Some(original)) = (self.survey.bounds, self.store.present()) {
+            copy.store.make_room(live)?;
+            if let Some(frame) = copy.store.present() {
+                frame.copy(live, original, (live.x, live.y))?;
+            }
+            copy.resurvey()?;
+        }
+        Ok(Box::new(copy))
+    }
+
+    fn usage(&self) -> Usage {
+        Usage {
+            memory: 0,
+            work: self.work,
+        }
+    }
+}
+
+impl BlockEngine for GpuEngine {
+    fn halo_depth(&self) -> u64 {
+        HALO
+    }
+
+    fn advance_with(&mut self, request: Request<'_>, exchange: &mut dyn Exchange) -> Result<Tally> {
+        self.run_passes(request, Some(exchange))
     }
 
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
@@ -206,74 +340,36 @@ impl Engine for GpuEngine {
         self.resurvey()
     }
 
-    fn fill(&mut self, soup: Soup) -> Result<()> {
-        if soup.is_empty() {
-            return Ok(());
-        }
-        self.reserve_dense()?;
-        self.store
-            .present()
-            .map_or(Ok(()), |frame| frame.fill(self.site.block, soup))?;
-        self.resurvey()
-    }
-
-    fn advance(
-        &mut self,
-        generations: u64,
-        at: &[u64],
-        mut exchange: Option<&mut dyn Exchange>,
-    ) -> Result<Tally> {
-        self.flush()?;
-        if generations == 0 || self.stays_empty() {
-            let censuses = if generations == 0 { 0 } else { at.len() };
-            return Ok(Tally {
-                censuses: vec![Census::default(); censuses],
-                ..Tally::default()
-            });
-        }
-        let mut done = 0;
-        while done < generations {
-            let length = self.site.full_pass().min(generations - done);
-            self.prepare(length, &mut exchange)?;
-            self.pass(done..done + length, at)?;
-            done += length;
-        }
-        let mut tally = self.counts.take()?;
-        if at.last() == Some(&(generations + 1)) {
-            let next = self.look_ahead(&mut exchange)?;
-            tally.censuses.push(Census {
-                births: tally.births + next.births,
-                ..next
-            });
-        }
-        if at.first() == Some(&1) {
-            tally.censuses[0].activity = 0;
-        }
-        self.resurvey()?;
-        Ok(tally)
-    }
-
-    fn is_settled(&self) -> bool {
-        false
-    }
-
-    fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        let live = self
-            .survey
-            .bounds
-            .and_then(|live| live.intersection(padded(area)));
-        let Some((frame, part)) = live.and_then(|live| self.store.own(live)) else {
-            return Ok(());
+    /// Every cell of the bounding box costs the same, so its parts are given equal shares of the population.
+    fn parts(&self) -> Vec<Part> {
+        let Some(bounds) = self.bounds() else {
+            return Vec::new();
         };
-        frame.read(part, &mut |patch| {
-            let rows = margin::rows(&patch, (patch.area.x, patch.area.y));
-            rows.filter(|row| row.extent().is_some())
-                .try_for_each(&mut *sink)
-        })
+        let cuts = |start: u64, length: u64| {
+            let step = length.div_ceil(PARTS_A_SIDE);
+            (start..start + length)
+                .step_by(step as usize)
+                .map(move |at| at..(at + step).min(start + length))
+        };
+        let rows = cuts(bounds.y, bounds.height);
+        let parts = rows.flat_map(|rows| {
+            cuts(bounds.x, bounds.width).map(move |columns| rect(columns, rows.clone()))
+        });
+        let share = |area: Rect| {
+            (u128::from(self.population()) * area.cells()).div_ceil(bounds.cells()) as u64
+        };
+        parts
+            .map(|area| Part {
+                area,
+                population: share(area),
+                awake: true,
+                bytes: (area.cells() / 4) as u64,
+            })
+            .collect()
     }
 
     /// Frames cannot be freed in parts, so the memory stays in use until the engine is dropped.
-    fn take(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
+    fn take_part(&mut self, part: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         self.for_each_span(part, sink)
     }
 
@@ -287,51 +383,7 @@ impl Engine for GpuEngine {
         })
     }
 
-    fn population(&self) -> u64 {
-        self.survey.population
-    }
-
-    fn bounds(&self) -> Option<Rect> {
-        self.survey.bounds.map(unpadded)
-    }
-
-    fn hash(&self) -> CellHash {
-        self.survey.hash
-    }
-
-    /// Every cell of the bounding box costs the same, so its parts are given equal shares of the population.
-    fn loads(&self) -> Vec<Load> {
-        let Some(bounds) = self.bounds() else {
-            return Vec::new();
-        };
-        let cuts = |start: u64, length: u64| {
-            let step = length.div_ceil(LOADS_A_SIDE);
-            (start..start + length)
-                .step_by(step as usize)
-                .map(move |at| at..(at + step).min(start + length))
-        };
-        let rows = cuts(bounds.y, bounds.height);
-        let parts = rows.flat_map(|rows| {
-            cuts(bounds.x, bounds.width).map(move |columns| rect(columns, rows.clone()))
-        });
-        let share = |area: Rect| {
-            (u128::from(self.population()) * area.cells()).div_ceil(bounds.cells()) as u64
-        };
-        parts
-            .map(|area| Load {
-                area,
-                population: share(area),
-                awake: true,
-                bytes: (area.cells() / 4) as u64,
-            })
-            .collect()
-    }
-
-    fn memory(&self) -> u64 {
+    fn stored_bytes(&self) -> u64 {
         self.store.bytes()
-    }
-
-    fn work(&self) -> u128 {
-        self.work
     }
 }

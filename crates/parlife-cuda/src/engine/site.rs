@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use parlife_model::engine::HALO;
 use parlife_model::{Axis, Edges, Grid, Rect};
 
 use crate::frame::{PAD, QUAD, padded};
+
+/// The depth of the halo on an axis that other blocks share.
+pub(super) const HALO: u64 = 12;
 
 /// The margin on an axis where a block wraps round to itself. Renewing it takes launches of its
 /// own, so it is the deepest that fits a quad and lasts for a whole number of the deepest strips.

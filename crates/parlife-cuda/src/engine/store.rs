@@ -11,15 +11,15 @@ use crate::frame::Frame;
 use crate::kernels::{Job, Layout, Shape, Survey};
 
 /// Gives the layout for frames that are to hold a rectangle.
-pub(crate) type Planner = Box<dyn Fn(Rect) -> Result<Layout> + Send + Sync>;
+pub(crate) type Planner = Arc<dyn Fn(Rect) -> Result<Layout> + Send + Sync>;
 
 /// Every cell of the block outside the frames is dead. What they hold outside the block goes stale.
 pub(super) struct Store {
-    card: Arc<Card>,
+    pub(super) card: Arc<Card>,
     site: Site,
     /// The present cells, and those before the last launch. There are none until a cell needs them.
     pub(super) frames: Option<[Frame; 2]>,
-    planner: Planner,
+    pub(super) planner: Planner,
     layout: Layout,
     /// The first launch for each number of generations. Finding one can take longer than running it.
     shapes: HashMap<u64, Shape>,

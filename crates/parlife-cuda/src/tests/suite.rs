@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parlife_core::cluster::Cluster;
-use parlife_core::{Edges, Grid, Rect, Result, Row, Rule, Settings, Simulation, Span, engine};
+use parlife_core::{Edges, Grid, Rect, Result, Row, Rule, Settings, Simulation, engine};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
@@ -401,10 +401,15 @@ pub(super) fn growth_at_the_speed_of_light(gpu: &Arc<Gpu>) {
             .chain([(Grid::PLANE, (1 << 61, 1 << 61), 129)])
     {
         let [found, expected] = [Some(gpu), None].map(|gpu| {
-            let mut engine = engine::create(grid, grid.area(), REPLICATOR, &settings(gpu)).unwrap();
-            engine.insert(Span::cell(x, y)).unwrap();
+            let mut engine = engine::create(grid, REPLICATOR, &settings(gpu)).unwrap();
+            harness::load(&mut *engine, [(x, y)]);
             (
-                engine.advance(generations, &[generations], None).unwrap(),
+                engine
+                    .advance(engine::Request {
+                        sample_at: &[generations],
+                        ..engine::Request::new(generations)
+                    })
+                    .unwrap(),
                 engine.hash(),
             )
         });

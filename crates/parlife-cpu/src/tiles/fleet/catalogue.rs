@@ -1,10 +1,9 @@
 //! Telling by experiment whether a small object is a ship, and remembering how each one flies.
 
 use parlife_model::Rect;
-use parlife_model::engine::HALO;
 use rustc_hash::FxHashMap;
 
-use crate::kernel::{Counts, Kernel, Plot};
+use crate::kernel::{Counts, HALO, Kernel, Plot};
 
 /// Objects further apart than this share no neighbour, so each takes its next step as if alone.
 pub(super) const TOUCH: u64 = 2;

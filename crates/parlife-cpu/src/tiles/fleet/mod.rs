@@ -15,7 +15,6 @@ mod read;
 mod squares;
 mod traffic;
 
-use parlife_model::engine::HALO;
 use parlife_model::{Rect, Result, Span};
 
 use self::catalogue::{Catalogue, Class, Course, MARGIN};
@@ -23,7 +22,7 @@ pub(super) use self::lanes::Lanes;
 use self::squares::Squares;
 use super::board::{Board, Slot};
 use super::census::Sums;
-use crate::kernel::{Kernel, Plot};
+use crate::kernel::{HALO, Kernel, Plot};
 
 /// The bytes that are kept at hand for each ship. They serve in turn for checking the ships' way,
 /// for reading them in order, and for listing them when the cuts between ranks are planned.

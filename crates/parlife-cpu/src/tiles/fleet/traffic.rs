@@ -1,10 +1,10 @@
 //! Landing the ships that could not fly a pass undisturbed.
 
-use parlife_model::engine::HALO;
 use parlife_model::{Rect, Result};
 
 use super::catalogue::{MARGIN, REACH, TOUCH};
 use super::{Fleet, Flight};
+use crate::kernel::HALO;
 use crate::kernel::Kernel;
 use crate::tiles::board::{Board, Slot};
 
