@@ -17,20 +17,28 @@ pub(crate) const THREAD_SERIALIZED: c_int = 2;
 /// Over UCX's TCP, `MPI_Finalize` in MPICH 4.0 can hang: a rank whose peers have answered its
 /// goodbyes stops listening, and never answers theirs (pmodels/mpich pull request 6596). If all ranks
 /// have stopped polling before any says goodbye, each says its own before it answers another's.
-const MPICH_FAREWELL: Duration = Duration::from_millis(100);
+const MPICH_FINALIZE_DELAY: Duration = Duration::from_millis(100);
+
+const OPEN_MPI_ANY_SOURCE: c_int = -1;
+
+const MPICH_COMM_WORLD: c_int = 0x4400_0000;
+const MPICH_BYTE: c_int = 0x4c00_010d;
+const MPICH_ANY_SOURCE: c_int = -2;
 
 /// Room for an `MPI_Status`, which has 24 bytes in Open MPI and 20 in MPICH. Only MPI reads it.
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct Status([u64; 4]);
 
-/// Each function's result is left out of account: MPI's default error handler ends the job.
+/// What this crate uses of one MPI library: three constants and nine functions.
+///
+/// Their results need no checking, because MPI's default error handler ends the job.
 pub(crate) struct Functions<H> {
     pub(crate) world: H,
     pub(crate) byte: H,
     pub(crate) any_source: c_int,
     /// How long a rank must keep out of MPI before it shuts it down.
-    pub(crate) farewell: Duration,
+    pub(crate) finalize_delay: Duration,
     pub(crate) init_thread:
         unsafe extern "C" fn(*mut c_int, *mut *mut *mut c_char, c_int, *mut c_int) -> c_int,
     pub(crate) comm_rank: unsafe extern "C" fn(H, *mut c_int) -> c_int,
@@ -47,13 +55,14 @@ pub(crate) struct Functions<H> {
 /// An Open MPI handle.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(crate) struct Pointer(*mut c_void);
+pub(crate) struct OpenMpiHandle(*mut c_void);
 
 // SAFETY: only MPI looks behind a handle, and `World` has checked that any thread may call MPI.
-unsafe impl Send for Pointer {}
+unsafe impl Send for OpenMpiHandle {}
 
+/// A loaded library, by its binary interface.
 pub(crate) enum Abi {
-    OpenMpi(Functions<Pointer>),
+    OpenMpi(Functions<OpenMpiHandle>),
     Mpich(Functions<c_int>),
 }
 
@@ -61,15 +70,24 @@ impl Abi {
     /// Tells the interfaces apart by a symbol that each one's header needs.
     pub(crate) fn of(library: &'static Library) -> Result<Self, String> {
         // SAFETY: the address of any symbol is a valid raw pointer.
-        let address = |name| unsafe { symbol::<*mut c_void>(library, name) }.map(Pointer);
+        let address = |name| unsafe { symbol::<*mut c_void>(library, name) }.map(OpenMpiHandle);
         if let Ok(world) = address("ompi_mpi_comm_world") {
             let byte = address("ompi_mpi_byte")?;
             // SAFETY: this is Open MPI, and these are its handle type and constants.
-            unsafe { Functions::find(library, world, byte, -1, Duration::ZERO) }.map(Self::OpenMpi)
+            unsafe { Functions::find(library, world, byte, OPEN_MPI_ANY_SOURCE, Duration::ZERO) }
+                .map(Self::OpenMpi)
         } else if address("MPIR_Dup_fn").is_ok() {
             // SAFETY: this has MPICH's interface, and these are its handle type and constants.
-            unsafe { Functions::find(library, 0x4400_0000, 0x4c00_010d, -2, MPICH_FAREWELL) }
-                .map(Self::Mpich)
+            unsafe {
+                Functions::find(
+                    library,
+                    MPICH_COMM_WORLD,
+                    MPICH_BYTE,
+                    MPICH_ANY_SOURCE,
+                    MPICH_FINALIZE_DELAY,
+                )
+            }
+            .map(Self::Mpich)
         } else {
             Err("it is neither Open MPI nor of the MPICH family".into())
         }
@@ -86,7 +104,7 @@ impl<H> Functions<H> {
         world: H,
         byte: H,
         any_source: c_int,
-        farewell: Duration,
+        finalize_delay: Duration,
     ) -> Result<Self, String> {
         // SAFETY: given `H`, each field's type is the one that the MPI standard gives the function.
         unsafe {
@@ -94,7 +112,7 @@ impl<H> Functions<H> {
                 world,
                 byte,
                 any_source,
-                farewell,
+                finalize_delay,
                 init_thread: symbol(library, "MPI_Init_thread")?,
                 comm_rank: symbol(library, "MPI_Comm_rank")?,
                 comm_size: symbol(library, "MPI_Comm_size")?,

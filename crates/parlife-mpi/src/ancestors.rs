@@ -10,11 +10,12 @@ use std::{env, fs};
 
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::kind::RANK_VARIABLES;
+use crate::family::RANK_VARIABLES;
 
 /// How the file names of MPI libraries begin. A Python wheel's copy has a hash after a hyphen.
 const MPI_PREFIXES: [&str; 4] = ["libmpi.", "libmpi_", "libmpi-", "libmpich"];
 
+/// What they show about how this process came to run.
 #[derive(Default)]
 pub(crate) struct Ancestors {
     /// Whether another process stands between this one and the launcher.
@@ -62,6 +63,7 @@ fn look_up(system: &mut System, id: Pid) -> Option<&Process> {
     system.process(id)
 }
 
+/// Whether a process started with the same rank's variables as this one.
 fn began_in_this_rank(process: &Process) -> bool {
     RANK_VARIABLES.iter().all(|name| {
         let theirs = process
@@ -78,7 +80,7 @@ fn runs_a_batch_script(process: &Process) -> bool {
     title.is_some_and(|title| title.starts_with("slurmstepd: ") && title.contains(".batch"))
 }
 
-/// Only Linux tells.
+/// Whether a process has an MPI library mapped. Only Linux tells.
 fn has_loaded_mpi(id: Pid) -> bool {
     let maps = fs::read(format!("/proc/{id}/maps")).unwrap_or_default();
     String::from_utf8_lossy(&maps)

@@ -10,11 +10,13 @@ use parlife_cluster::Communicator;
 
 use crate::abi::{self, Abi};
 use crate::ancestors::Ancestors;
-use crate::kind::Kind;
+use crate::error::Error;
+use crate::family::Family;
 #[cfg(unix)]
 use crate::pmi::Socket;
+use crate::variables::{LIBRARY_VARIABLE, TIMEOUT_VARIABLE};
+use crate::watchdog;
 use crate::world::World;
-use crate::{Error, LIBRARY_VARIABLE, TIMEOUT_VARIABLE, watchdog};
 
 /// How long a process that a script has started waits for the other ranks, and how much longer for
 /// each of them.
@@ -26,7 +28,7 @@ const TIME_TO_REPORT: Duration = Duration::from_secs(3);
 
 /// The program that started this process as one rank of several.
 pub struct Launcher {
-    kind: &'static Kind,
+    family: &'static Family,
     rank: usize,
     /// Not every launcher tells.
     ranks: Option<usize>,
@@ -42,14 +44,14 @@ impl Launcher {
     /// started, that was typed into the shell of `srun --pty`, or whose batch script a rank
     /// submitted. This does not touch MPI.
     pub fn detect() -> Option<Self> {
-        let kind = recognise()?;
-        let ranks = kind.ranks.and_then(number);
-        let library = path(LIBRARY_VARIABLE);
+        let family = recognise()?;
+        let ranks = family.size_variable.and_then(number_in);
+        let library = path_in(LIBRARY_VARIABLE);
         if ranks.is_some_and(|ranks| ranks <= 1) || library == Some("none".into()) {
             return None;
         }
         #[cfg(unix)]
-        if kind.is_slurm && was_typed_into_a_task() {
+        if family.is_slurm && was_typed_into_a_task() {
             return None;
         }
         let ancestors = Ancestors::find();
@@ -57,8 +59,8 @@ impl Launcher {
             return None;
         }
         Some(Self {
-            kind,
-            rank: number(kind.rank).unwrap_or(0),
+            family,
+            rank: number_in(family.rank_variable).unwrap_or(0),
             ranks,
             ancestors,
             library,
@@ -71,7 +73,7 @@ impl Launcher {
     /// MPI ends the process on most faults of its own. So does this function, with status 2, if a
     /// script started the process and the other ranks do not come in time.
     pub fn connect(&self) -> Result<Box<dyn Communicator>, Error> {
-        let launcher = self.kind.name;
+        let launcher = self.family.name;
         #[cfg(unix)]
         if self
             .socket_descriptor()
@@ -86,7 +88,7 @@ impl Launcher {
             cause,
         };
         let abi = Abi::of(library).map_err(unusable)?;
-        let (family, world) = watchdog::watch(timeout, || match abi {
+        let (interface, world) = watchdog::watch(timeout, || match abi {
             Abi::OpenMpi(functions) => ("Open MPI", World::start(functions)),
             Abi::Mpich(functions) => ("MPICH family", World::start(functions)),
         });
@@ -96,7 +98,7 @@ impl Launcher {
                 launcher,
                 launched,
                 library: name,
-                family,
+                family: interface,
                 seen: world.ranks(),
             }),
             None if self.rank >= world.ranks() => Err(unusable(format!(
@@ -124,7 +126,7 @@ impl Launcher {
 
     #[cfg(unix)]
     fn socket_descriptor(&self) -> Option<usize> {
-        number("PMI_FD").filter(|_| self.kind.has_socket)
+        number_in("PMI_FD").filter(|_| self.family.has_socket)
     }
 
     /// What the launcher started itself waits as any MPI program does. But a script may well start
@@ -142,6 +144,7 @@ impl Launcher {
         }
     }
 
+    /// The first library that can be loaded, with its name.
     fn load(&self) -> Result<(String, &'static Library), Error> {
         let mut causes = Vec::new();
         for name in self.candidates() {
@@ -152,7 +155,7 @@ impl Launcher {
             }
         }
         Err(Error::NoLibrary {
-            launcher: self.kind.name,
+            launcher: self.family.name,
             causes: causes.join("; "),
         })
     }
@@ -164,20 +167,20 @@ impl Launcher {
             return vec![library.clone()];
         }
         // Homebrew's folder is not on the library path.
-        let homebrew = path("HOMEBREW_PREFIX").unwrap_or("/opt/homebrew".into());
+        let homebrew = path_in("HOMEBREW_PREFIX").unwrap_or("/opt/homebrew".into());
         let mut candidates = self.libraries_in(self.own_folders());
-        candidates.extend(self.kind.libraries().map(PathBuf::from));
+        candidates.extend(self.family.libraries().map(PathBuf::from));
         candidates.extend(self.libraries_in(vec![homebrew.join("lib")]));
         candidates
     }
 
     /// Where the MPI that the launcher came with may keep its library.
     fn own_folders(&self) -> Vec<PathBuf> {
-        if self.kind.is_slurm {
+        if self.family.is_slurm {
             return Vec::new();
         }
         // Open MPI 5 says so, which matters where its launcher is installed apart from it.
-        let mut folders = Vec::from_iter(path("OMPI_LIBDIR_LOC"));
+        let mut folders = Vec::from_iter(path_in("OMPI_LIBDIR_LOC"));
         let executable = self.ancestors.launcher.as_deref();
         if let Some(prefix) = executable.and_then(|file| file.parent()?.parent()) {
             folders.extend(["lib", "lib64", "lib/release"].map(|folder| prefix.join(folder)));
@@ -188,7 +191,7 @@ impl Launcher {
     fn libraries_in(&self, folders: Vec<PathBuf>) -> Vec<PathBuf> {
         folders
             .iter()
-            .flat_map(|folder| self.kind.libraries().map(|name| folder.join(name)))
+            .flat_map(|folder| self.family.libraries().map(|name| folder.join(name)))
             .filter(|file| file.exists())
             .collect()
     }
@@ -197,7 +200,7 @@ impl Launcher {
 /// Whether standard output may look like a terminal and not be one. Open MPI's launcher gives every
 /// rank a pseudo-terminal, wherever its own output goes.
 pub fn disguises_output() -> bool {
-    recognise().is_some_and(|kind| kind.disguises_output)
+    recognise().is_some_and(|family| family.disguises_output)
 }
 
 /// Only `srun --pty` gives a task a terminal, and a shell at its prompt puts each command in a
@@ -205,18 +208,18 @@ pub fn disguises_output() -> bool {
 #[cfg(unix)]
 fn was_typed_into_a_task() -> bool {
     let group = rustix::process::getpgrp().as_raw_pid() as usize;
-    number("SLURM_TASK_PID") != Some(group) && std::fs::File::open("/dev/tty").is_ok()
+    number_in("SLURM_TASK_PID") != Some(group) && std::fs::File::open("/dev/tty").is_ok()
 }
 
-fn recognise() -> Option<&'static Kind> {
-    Kind::recognise(|variable| env::var_os(variable).is_some())
+fn recognise() -> Option<&'static Family> {
+    Family::recognise(|variable| env::var_os(variable).is_some())
 }
 
-fn number(variable: &str) -> Option<usize> {
+fn number_in(variable: &str) -> Option<usize> {
     env::var(variable).ok()?.parse().ok()
 }
 
-fn path(variable: &str) -> Option<PathBuf> {
+fn path_in(variable: &str) -> Option<PathBuf> {
     let value = env::var_os(variable)?;
     (!value.is_empty()).then(|| value.into())
 }

@@ -9,24 +9,25 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use crate::{HOW_TO_RUN_APART, TIMEOUT_VARIABLE};
+use crate::variables::{HOW_TO_RUN_APART, TIMEOUT_VARIABLE};
 
 const TIMEOUT_STATUS: i32 = 2;
 
 /// Calls `start`, and ends the process if that takes longer than `timeout`.
 pub(crate) fn watch<T>(timeout: Duration, start: impl FnOnce() -> T) -> T {
-    let survivor = print_if_this_process_dies(&format!(
+    let reporter = print_if_this_process_dies(&format!(
         "parlife: MPI did not start. It needs its own launcher, and as a rule starts only once in \
          a rank. {HOW_TO_RUN_APART}"
     ));
+    // Nothing is sent: the sender is dropped when `start` returns or panics.
     let (starting, started) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
             let is_late = started.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout);
-            if let Ok(mut survivor) = survivor {
+            if let Ok(mut reporter) = reporter {
                 // Either fails only if it has ended already.
-                let _ = survivor.kill();
-                let _ = survivor.wait();
+                let _ = reporter.kill();
+                let _ = reporter.wait();
             }
             if is_late {
                 give_up_waiting(timeout);

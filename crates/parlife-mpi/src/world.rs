@@ -27,23 +27,25 @@ impl<H: Copy + Send + 'static> World<H> {
         if STARTED.swap(true, Ordering::Relaxed) {
             return Err("MPI can be started only once".into());
         }
-        let (mut provided, mut rank, mut ranks) = (0, 0, 0);
+        let mut provided = 0;
         // SAFETY: this is the first call to MPI, which allows null for `argc` and `argv`.
-        if unsafe { (mpi.init_thread)(null_mut(), null_mut(), THREAD_SERIALIZED, &mut provided) }
-            != 0
-        {
+        let status =
+            unsafe { (mpi.init_thread)(null_mut(), null_mut(), THREAD_SERIALIZED, &mut provided) };
+        if status != 0 {
             return Err("MPI_Init_thread failed".into());
         }
+        let mut rank = 0;
+        let mut ranks = 0;
         // SAFETY: MPI is running, and each call writes one `int`.
         unsafe {
             (mpi.comm_rank)(mpi.world, &mut rank);
             (mpi.comm_size)(mpi.world, &mut ranks);
         }
-        let (rank, ranks) = (rank as usize, ranks as usize);
+        // It is made before the last check, so that a refusal shuts MPI down.
         let world = Self {
             mpi,
-            rank,
-            ranks,
+            rank: rank as usize,
+            ranks: ranks as usize,
             sends: Vec::new(),
             starter: thread::current().id(),
         };
@@ -67,25 +69,12 @@ impl<H: Copy + Send> Communicator for World<H> {
     fn send(&mut self, to: usize, tag: u8, message: Vec<u8>) {
         assert!(to < self.ranks, "there is no rank {to}");
         let length = c_int::try_from(message.len()).expect("a message is shorter than 2 GiB");
-        let Functions {
-            issend,
-            byte,
-            world,
-            ..
-        } = self.mpi;
-        let mut request = world;
+        let mpi = &self.mpi;
+        let (buffer, to, tag) = (message.as_ptr(), to as c_int, tag.into());
+        // Any handle will do, since MPI overwrites it.
+        let mut request = mpi.world;
         // SAFETY: the buffer holds `length` bytes, and `sends` keeps it until the request is done.
-        unsafe {
-            issend(
-                message.as_ptr(),
-                length,
-                byte,
-                to as c_int,
-                tag.into(),
-                world,
-                &mut request,
-            )
-        };
+        unsafe { (mpi.issend)(buffer, length, mpi.byte, to, tag, mpi.world, &mut request) };
         self.sends.push((request, message));
     }
 
@@ -104,44 +93,26 @@ impl<H: Copy + Send> Communicator for World<H> {
             from.is_none_or(|from| from < self.ranks),
             "there is no rank {from:?}"
         );
-        let Functions {
-            improbe,
-            get_count,
-            mrecv,
-            any_source,
-            byte,
-            world,
-            ..
-        } = self.mpi;
-        let source = from.map_or(any_source, |from| from as c_int);
-        let (mut found, mut matched, mut status, mut length) = (0, world, Status::default(), 0);
+        let mpi = &self.mpi;
+        let source = from.map_or(mpi.any_source, |from| from as c_int);
+        let tag = tag.into();
+        let mut found = 0;
+        // Any handle will do, since MPI overwrites it.
+        let mut handle = mpi.world;
+        let mut status = Status::default();
         // SAFETY: the source is a rank or the wildcard, and the last three arguments are written to.
-        unsafe {
-            improbe(
-                source,
-                tag.into(),
-                world,
-                &mut found,
-                &mut matched,
-                &mut status,
-            )
-        };
+        unsafe { (mpi.improbe)(source, tag, mpi.world, &mut found, &mut handle, &mut status) };
         if found == 0 {
             return None;
         }
+
+        let mut length = 0;
         // SAFETY: the probe filled in the status.
-        unsafe { get_count(&status, byte, &mut length) };
+        unsafe { (mpi.get_count)(&status, mpi.byte, &mut length) };
         let mut message = vec![0; length as usize];
+        let buffer = message.as_mut_ptr();
         // SAFETY: the probe matched this message, which is received once and fits the buffer.
-        unsafe {
-            mrecv(
-                message.as_mut_ptr(),
-                length,
-                byte,
-                &mut matched,
-                &mut status,
-            )
-        };
+        unsafe { (mpi.mrecv)(buffer, length, mpi.byte, &mut handle, &mut status) };
         Some(message)
     }
 }
@@ -151,10 +122,11 @@ impl<H: Copy + Send> Communicator for World<H> {
 impl<H> Drop for World<H> {
     fn drop(&mut self) {
         if self.sends.is_empty() && thread::current().id() == self.starter {
-            thread::sleep(self.mpi.farewell);
+            thread::sleep(self.mpi.finalize_delay);
             // SAFETY: no request is active, this is the right thread, and no call can follow.
             unsafe { (self.mpi.finalize)() };
         } else {
+            // MPI may still be reading the buffers.
             std::mem::forget(std::mem::take(&mut self.sends));
         }
     }

@@ -16,12 +16,12 @@ const CRAY_LIBRARY: &str = "libmpi_cray.so.12";
 
 /// A family of launchers: the variables that it sets, and the libraries that may go with it.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Kind {
+pub(crate) struct Family {
     pub(crate) name: &'static str,
     /// The variable that holds the rank's number.
-    pub(crate) rank: &'static str,
+    pub(crate) rank_variable: &'static str,
     /// The variable that holds the number of ranks. Without one, only MPI can tell.
-    pub(crate) ranks: Option<&'static str>,
+    pub(crate) size_variable: Option<&'static str>,
     /// Whether MPI talks to the launcher through the socket that `PMI_FD` names.
     pub(crate) has_socket: bool,
     /// Whether it gives every rank a pseudo-terminal, wherever its own output goes.
@@ -31,46 +31,46 @@ pub(crate) struct Kind {
     libraries: &'static [&'static [&'static str]],
 }
 
-const OPEN_MPI: Kind = Kind {
+const OPEN_MPI: Family = Family {
     name: "Open MPI's launcher",
-    rank: "OMPI_COMM_WORLD_RANK",
-    ranks: Some("OMPI_COMM_WORLD_SIZE"),
+    rank_variable: "OMPI_COMM_WORLD_RANK",
+    size_variable: Some("OMPI_COMM_WORLD_SIZE"),
     has_socket: false,
     disguises_output: true,
     is_slurm: false,
     libraries: &[OPEN_MPI_LIBRARIES],
 };
 
-const PMIX: Kind = Kind {
+const PMIX: Family = Family {
     name: "a PMIx launcher",
-    rank: "PMIX_RANK",
-    ranks: None,
+    rank_variable: "PMIX_RANK",
+    size_variable: None,
     libraries: &[OPEN_MPI_LIBRARIES, MPICH_LIBRARIES],
     ..OPEN_MPI
 };
 
-const MPICH: Kind = Kind {
+const MPICH: Family = Family {
     name: "an MPICH-family launcher",
-    rank: "PMI_RANK",
-    ranks: Some("PMI_SIZE"),
+    rank_variable: "PMI_RANK",
+    size_variable: Some("PMI_SIZE"),
     has_socket: true,
     disguises_output: false,
     is_slurm: false,
     libraries: &[MPICH_LIBRARIES],
 };
 
-const MPICH_WITH_PORT: Kind = Kind {
-    rank: "PMI_ID",
-    ranks: None,
+const MPICH_WITH_PORT: Family = Family {
+    rank_variable: "PMI_ID",
+    size_variable: None,
     has_socket: false,
     ..MPICH
 };
 
-const SLURM: Kind = Kind {
+const SLURM: Family = Family {
     name: "Slurm's srun",
-    rank: "SLURM_PROCID",
+    rank_variable: "SLURM_PROCID",
     // Not SLURM_NTASKS, which a batch script has too.
-    ranks: Some("SLURM_STEP_NUM_TASKS"),
+    size_variable: Some("SLURM_STEP_NUM_TASKS"),
     has_socket: false,
     disguises_output: false,
     is_slurm: true,
@@ -78,9 +78,9 @@ const SLURM: Kind = Kind {
 };
 
 /// Every MPICH speaks this protocol, and Open MPI only if it was built to.
-const SLURM_WITH_PMI2: Kind = Kind {
-    rank: MPICH.rank,
-    ranks: MPICH.ranks,
+const SLURM_WITH_PMI2: Family = Family {
+    rank_variable: MPICH.rank_variable,
+    size_variable: MPICH.size_variable,
     has_socket: true,
     libraries: &[MPICH_LIBRARIES, OPEN_MPI_LIBRARIES],
     ..SLURM
@@ -88,18 +88,18 @@ const SLURM_WITH_PMI2: Kind = Kind {
 
 /// Variables of which at least one differs between a rank and the program that launched it.
 pub(crate) const RANK_VARIABLES: [&str; 9] = [
-    OPEN_MPI.rank,
-    PMIX.rank,
+    OPEN_MPI.rank_variable,
+    PMIX.rank_variable,
     "PMIX_NAMESPACE",
-    MPICH.rank,
-    MPICH_WITH_PORT.rank,
+    MPICH.rank_variable,
+    MPICH_WITH_PORT.rank_variable,
     "PMI_FD",
     "MPI_LOCALRANKID",
-    SLURM.rank,
+    SLURM.rank_variable,
     "SLURM_TASK_PID",
 ];
 
-impl Kind {
+impl Family {
     /// The innermost launcher. The others run inside Slurm's steps and inherit its variables, so
     /// each is looked for before the variables that Slurm would set in its place.
     pub(crate) fn recognise(is_set: impl Fn(&str) -> bool) -> Option<&'static Self> {
@@ -135,8 +135,8 @@ mod tests {
     const STEP: &str = "SLURM_STEP_NUM_TASKS SLURM_PROCID";
     const PMI2: &str = "PMI_FD PMI_JOBID PMI_RANK PMI_SIZE";
 
-    fn recognise(variables: &str) -> Option<&'static Kind> {
-        Kind::recognise(|name| variables.split(' ').any(|set| set == name))
+    fn recognise(variables: &str) -> Option<&'static Family> {
+        Family::recognise(|name| variables.split(' ').any(|set| set == name))
     }
 
     #[test]
@@ -149,14 +149,14 @@ mod tests {
 
     #[test]
     fn a_launcher_inside_a_slurm_step_is_the_one_that_counts() {
-        for (variables, kind) in [
+        for (variables, family) in [
             ("OMPI_COMM_WORLD_SIZE PRTE_LAUNCHED PMIX_RANK", &OPEN_MPI),
             ("PRTE_LAUNCHED PMIX_RANK", &PMIX),
             ("MPI_LOCALRANKID PMI_FD PMI_RANK PMI_SIZE", &MPICH),
             ("MPI_LOCALRANKID PMI_PORT PMI_ID", &MPICH_WITH_PORT),
         ] {
             for outer in ["", STEP, &format!("{STEP} {PMI2}")] {
-                assert_eq!(recognise(&format!("{outer} {variables}")), Some(kind));
+                assert_eq!(recognise(&format!("{outer} {variables}")), Some(family));
             }
         }
     }
