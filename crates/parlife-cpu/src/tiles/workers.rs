@@ -1,8 +1,9 @@
 //! Sharing tiles among threads.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use parlife_threads::Team;
 
 use super::board::{Body, Slot};
 
@@ -13,11 +14,13 @@ const LEAST_PORTION: usize = 512;
 /// More threads than this would only fill memory with stacks.
 const MOST_THREADS: usize = 4096;
 
-/// A pool of threads that starts only once there is enough work for it.
+/// An engine's claim on threads. It borrows them only while there is enough work.
 pub(super) struct Workers {
     threads: usize,
-    /// `None` inside if the system refused the threads. The work is then done on the caller's.
-    pool: OnceLock<Option<ThreadPool>>,
+    /// The team that the present call has borrowed, if any.
+    team: Mutex<Weak<Team>>,
+    /// Whether the system refused the threads. The work is then done on the caller's.
+    refused: AtomicBool,
 }
 
 /// Some tiles, and the part of the board's bodies that holds them.
@@ -75,7 +78,8 @@ impl Workers {
     pub(super) fn new(threads: usize) -> Self {
         Self {
             threads: threads.min(MOST_THREADS),
-            pool: OnceLock::new(),
+            team: Mutex::default(),
+            refused: AtomicBool::new(false),
         }
     }
 
@@ -84,18 +88,23 @@ impl Workers {
     }
 
     /// The pool, if `tiles` tiles of this cost are worth sharing.
-    fn pool_for(&self, tiles: usize, cost: u64) -> Option<&ThreadPool> {
+    fn pool_for(&self, tiles: usize, cost: u64) -> Option<Arc<Team>> {
         if self.threads == 1 || tiles * (cost as usize) < 4 * LEAST_PORTION {
             return None;
         }
-        self.pool
-            .get_or_init(|| {
-                ThreadPoolBuilder::new()
-                    .num_threads(self.threads)
-                    .build()
-                    .ok()
-            })
-            .as_ref()
+        let mut held = self.team.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(team) = held.upgrade() {
+            return Some(team);
+        }
+        if self.refused.load(Ordering::Relaxed) {
+            return None;
+        }
+        let Ok(team) = Team::borrow(self.threads).map(Arc::new) else {
+            self.refused.store(true, Ordering::Relaxed);
+            return None;
+        };
+        *held = Arc::downgrade(&team);
+        Some(team)
     }
 
     /// Runs `work` where its jobs start soonest. On a pool's own thread they begin at once, and
