@@ -1,9 +1,9 @@
 //! A small square of cells as plain rows, for looking closely at one object.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use parlife_model::circuit::{Circuit, Sum, Window};
+use parlife_model::circuit::{Circuit, StepTask, Window};
 use parlife_model::{Rect, low_bits};
-use parlife_simd::{Task, Word};
+use parlife_simd::Word;
 
 /// Bit `x` of word `y` is a cell. All cells beyond the square count as dead.
 #[derive(Clone)]
@@ -51,36 +51,34 @@ impl Plot {
 }
 
 /// Advances a plot by one generation.
-pub(super) struct StepPlot<'a, C>(pub(super) C, pub(super) &'a mut Plot);
+pub(super) struct StepPlot<'a>(pub(super) &'a mut Plot);
 
-impl<C: Circuit> Task for StepPlot<'_, C> {
+impl StepTask for StepPlot<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<W: Word>(self) {
+    fn run<W: Word, C: Circuit>(self, circuit: C) {
         const ROW: usize = size_of::<u64>();
 
-        let Self(circuit, Plot(rows)) = self;
+        let Self(Plot(rows)) = self;
         let mut padded = [0u64; Plot::SIDE as usize + 2];
         padded[1..=rows.len()].copy_from_slice(rows);
         let (source, target) = (cast_slice(&padded), cast_slice_mut::<_, u8>(rows));
         for at in (0..target.len()).step_by(W::BYTES) {
-            // A rule looks the same turned on its side, so the circuit is given columns for rows.
             let cells = W::load(source, at + ROW);
-            let own = Sum::of(W::load(source, at), W::load(source, at + 2 * ROW), cells);
-            let left = Sum {
-                ones: own.ones.shift_up(1),
-                twos: own.twos.shift_up(1),
-            };
-            let right = Sum {
-                ones: own.ones.shift_down(1),
-                twos: own.twos.shift_down(1),
-            };
+            let above = reduce(circuit, W::load(source, at));
+            let below = reduce(circuit, W::load(source, at + 2 * ROW));
+            // The window's lower cell is not used, so its gates are left out.
             let [next, _] = circuit.next(Window {
-                sums: [left, own, right, right],
+                rows: [above, reduce(circuit, cells), below, below],
                 cells: [cells; 2],
             });
             next.store(target, at);
         }
     }
+}
+
+#[inline(always)]
+fn reduce<W: Word, C: Circuit>(circuit: C, rows: W) -> C::Row<W> {
+    circuit.row(rows.shift_up(1), rows, rows.shift_down(1))
 }

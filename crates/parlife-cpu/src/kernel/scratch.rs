@@ -1,7 +1,5 @@
 //! One thread's working memory, and how a visit's generations move through it.
 
-use parlife_model::circuit::Circuit;
-
 use super::cells::Cells;
 use super::census::Headcount;
 use super::counter::Pending;
@@ -39,10 +37,9 @@ impl Scratch {
     }
 
     /// Advances a tile whose ring is filled. Leaves its own cells in `result` and returns the births.
-    pub(super) fn advance<C: Circuit>(
+    pub(super) fn advance(
         &mut self,
         kernel: Kernel,
-        circuit: C,
         Errand {
             generations,
             census,
@@ -84,16 +81,18 @@ impl Scratch {
             if last && generation < end {
                 // The result has no ring, so looking past it needs this generation once more.
                 let (target, keep) = (&mut *result.0, Some(own));
-                isa.run(Step {
-                    circuit,
-                    shape,
-                    source,
-                    target,
-                    keep,
-                    count: None,
-                    pending: &mut pending[0],
-                    lookahead,
-                });
+                kernel.rule.run_on(
+                    isa,
+                    Step {
+                        shape,
+                        source,
+                        target,
+                        keep,
+                        count: None,
+                        pending: &mut pending[0],
+                        lookahead,
+                    },
+                );
             }
             let in_place = !last && !census.contains(generation);
             let (target, two_back) = match generation {
@@ -120,16 +119,18 @@ impl Scratch {
                 .filter(|_| kernel.counts_births())
                 .map(|earlier| (own, earlier));
             let keep = if generation == end { Some(own) } else { inside };
-            births += isa.run(Step {
-                circuit,
-                shape,
-                source,
-                target,
-                keep,
-                count,
-                pending: &mut pending[0],
-                lookahead,
-            }) as u32;
+            births += kernel.rule.run_on(
+                isa,
+                Step {
+                    shape,
+                    source,
+                    target,
+                    keep,
+                    count,
+                    pending: &mut pending[0],
+                    lookahead,
+                },
+            ) as u32;
             counted = if earlier.is_some() {
                 generation
             } else {

@@ -4,8 +4,8 @@
 //! registers. The outermost cells have no true neighbours, so wrong values creep inwards by one
 //! cell a generation. The ring is there to be eaten by them.
 
-use parlife_model::circuit::{Circuit, Sum, Window};
-use parlife_simd::{Gates, Task, Word};
+use parlife_model::circuit::{Circuit, StepTask, Window};
+use parlife_simd::{Gates, Word};
 
 use super::counter::{Counter, Pending};
 use super::lookahead::Lookahead;
@@ -21,8 +21,7 @@ pub(super) enum Earlier<'a> {
 }
 
 /// Computes `target` from `source`.
-pub(super) struct Step<'a, C> {
-    pub(super) circuit: C,
+pub(super) struct Step<'a> {
     pub(super) shape: Shape,
     pub(super) source: &'a [Line],
     pub(super) target: &'a mut [Line],
@@ -35,26 +34,25 @@ pub(super) struct Step<'a, C> {
     pub(super) lookahead: &'a mut Lookahead,
 }
 
-impl<C: Circuit> Task for Step<'_, C> {
+impl StepTask for Step<'_> {
     /// The births, or 0 if they are not counted.
     type Output = u64;
 
     #[inline(always)]
-    fn run<W: Word>(self) -> u64 {
+    fn run<W: Word, C: Circuit>(self, circuit: C) -> u64 {
         match (self.keep.is_some(), self.count.is_some()) {
-            (false, false) => self.sweeps::<W, false, false>(),
-            (false, true) => self.sweeps::<W, false, true>(),
-            (true, false) => self.sweeps::<W, true, false>(),
-            (true, true) => self.sweeps::<W, true, true>(),
+            (false, false) => self.sweeps::<W, C, false, false>(circuit),
+            (false, true) => self.sweeps::<W, C, false, true>(circuit),
+            (true, false) => self.sweeps::<W, C, true, false>(circuit),
+            (true, true) => self.sweeps::<W, C, true, true>(circuit),
         }
     }
 }
 
-impl<C: Circuit> Step<'_, C> {
+impl Step<'_> {
     #[inline(always)]
-    fn sweeps<W: Word, const KEEP: bool, const COUNT: bool>(self) -> u64 {
+    fn sweeps<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool>(self, circuit: C) -> u64 {
         let Self {
-            circuit,
             shape,
             source,
             target,
@@ -137,18 +135,18 @@ impl<'a, W: Word> Stripe<'a, W> {
 
 /// Words that a sweep has read.
 #[derive(Clone, Copy)]
-struct Summed<W> {
+struct Summed<W: Word, C: Circuit> {
     cells: W,
     /// Of each cell and those to its left and right.
-    sum: Sum<W>,
+    sum: C::Row<W>,
 }
 
-impl<W: Word> Summed<W> {
+impl<W: Word, C: Circuit> Summed<W, C> {
     #[inline(always)]
-    fn new([left, cells, right]: [W; 3]) -> Self {
+    fn new(circuit: C, [left, cells, right]: [W; 3]) -> Self {
         Self {
             cells,
-            sum: Sum::of(left, right, cells),
+            sum: circuit.row(left, cells, right),
         }
     }
 }
@@ -177,8 +175,11 @@ impl<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool> Sweep<'_, W, C, K
         unsafe {
             // Above the first line is the last one, a bit lower in each byte, and the reverse.
             let [left, cells, right] = self.read(rows - 1);
-            let above = Summed::new([left.shift_up(1), cells.shift_up(1), right.shift_up(1)]);
-            let (mut known, mut row) = ([above, Summed::new(self.read(0))], 0);
+            let above = Summed::new(
+                self.circuit,
+                [left.shift_up(1), cells.shift_up(1), right.shift_up(1)],
+            );
+            let (mut known, mut row) = ([above, Summed::new(self.circuit, self.read(0))], 0);
             // Two pairs at once, so that the sums trade registers instead of being copied.
             while row + 4 < rows {
                 known = self.write_pair(row, known, self.read(row + 2));
@@ -224,14 +225,17 @@ impl<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool> Sweep<'_, W, C, K
     unsafe fn write_pair(
         &mut self,
         row: usize,
-        [a, b]: [Summed<W>; 2],
+        [a, b]: [Summed<W, C>; 2],
         below: [W; 3],
-    ) -> [Summed<W>; 2] {
+    ) -> [Summed<W, C>; 2] {
         // SAFETY: the caller's promise.
         unsafe {
-            let (c, d) = (Summed::new(self.read(row + 1)), Summed::new(below));
+            let (c, d) = (
+                Summed::new(self.circuit, self.read(row + 1)),
+                Summed::new(self.circuit, below),
+            );
             let window = Window {
-                sums: [a.sum, b.sum, c.sum, d.sum],
+                rows: [a.sum, b.sum, c.sum, d.sum],
                 cells: [b.cells, c.cells],
             };
             let [upper, lower] = self.circuit.next(window);

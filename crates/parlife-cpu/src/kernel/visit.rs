@@ -1,7 +1,7 @@
 //! A visit: advancing one tile by several generations while it is in the cache.
 
 use parlife_model::Rule;
-use parlife_model::circuit::{AnyRule, Life};
+use parlife_model::circuit::CompiledRule;
 use parlife_simd::{Isa, Task, Word};
 
 use super::cells::Cells;
@@ -17,8 +17,7 @@ use super::shape::{Mask, RING, Region, Size};
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
     isa: Isa,
-    /// `None` for Life, which has a circuit of its own.
-    other_rule: Option<AnyRule>,
+    pub(super) rule: CompiledRule,
     count_births: bool,
 }
 
@@ -70,7 +69,7 @@ impl Kernel {
     pub(crate) fn new(isa: Isa, rule: Rule, count_births: bool) -> Self {
         Self {
             isa,
-            other_rule: (rule != Rule::LIFE).then(|| AnyRule::new(rule)),
+            rule: CompiledRule::new(rule),
             count_births,
         }
     }
@@ -85,10 +84,7 @@ impl Kernel {
 
     /// Advances a plot by one generation.
     pub(crate) fn step(self, plot: &mut Plot) {
-        match self.other_rule {
-            None => self.isa.run(StepPlot(Life, plot)),
-            Some(rule) => self.isa.run(StepPlot(rule, plot)),
-        }
+        self.rule.run_on(self.isa, StepPlot(plot));
     }
 
     /// Advances a tile and publishes its rim. With 0 generations it only publishes, for cells that were edited.
@@ -113,10 +109,7 @@ impl Kernel {
                 scratch,
                 lookahead: &lookahead,
             });
-            outcome.births = match self.other_rule {
-                None => scratch.advance(self, Life, errand, tile, surroundings, lookahead),
-                Some(rule) => scratch.advance(self, rule, errand, tile, surroundings, lookahead),
-            };
+            outcome.births = scratch.advance(self, errand, tile, surroundings, lookahead);
             outcome.changed = self
                 .isa
                 .run(Differs(&scratch.own, &tile.cells, &scratch.result));

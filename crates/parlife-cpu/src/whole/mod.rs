@@ -13,7 +13,7 @@ mod orbit;
 mod packing;
 mod step;
 
-use parlife_model::circuit::{AnyRule, Life};
+use parlife_model::circuit::CompiledRule;
 use parlife_model::{Bitmap, Rule};
 use parlife_simd::Isa;
 
@@ -31,8 +31,7 @@ use self::step::Advance;
 /// Advances and measures the states of one grid, under one rule.
 pub(crate) struct Stepper {
     isa: Isa,
-    /// `None` for Life, which has a circuit of its own.
-    circuit: Option<AnyRule>,
+    rule: CompiledRule,
     packing: Packing,
     deal: Deal,
     /// Room for other generations, made when it is first needed.
@@ -47,9 +46,14 @@ impl Stepper {
 
     pub(crate) fn new(layout: Layout, rule: Rule) -> Self {
         let packing = Packing::new(layout);
+        let rule = CompiledRule::new(rule);
         Self {
             isa: layout.isa,
-            circuit: (rule != Rule::LIFE).then(|| AnyRule::new(rule)),
+            rule: if layout.transposed {
+                rule.transposed()
+            } else {
+                rule
+            },
             beyond: packing.empty(usize::from(!layout.columns.wraps)),
             packing,
             deal: Deal::new(layout),
@@ -78,7 +82,7 @@ impl Stepper {
     fn run(&mut self, state: &mut State, generations: u64, counts: bool) -> u64 {
         let Self {
             isa,
-            circuit,
+            rule,
             packing,
             spares,
             beyond,
@@ -90,26 +94,15 @@ impl Stepper {
         {
             *spare = packing.empty(packing.columns.planes);
         }
-        match *circuit {
-            None => isa.run(Advance {
-                circuit: Life,
-                packing,
-                generations,
-                counts,
-                state,
-                spares,
-                beyond,
-            }),
-            Some(circuit) => isa.run(Advance {
-                circuit,
-                packing,
-                generations,
-                counts,
-                state,
-                spares,
-                beyond,
-            }),
-        }
+        let task = Advance {
+            packing,
+            generations,
+            counts,
+            state,
+            spares,
+            beyond,
+        };
+        rule.run_on(*isa, task)
     }
 
     /// Takes back the last generation of [`Stepper::advance_counting`].

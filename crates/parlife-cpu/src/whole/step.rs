@@ -2,15 +2,14 @@
 
 use std::mem::swap;
 
-use parlife_model::circuit::{Circuit, Sum, Window};
-use parlife_simd::{Task, Word};
+use parlife_model::circuit::{Circuit, StepTask, Window};
+use parlife_simd::Word;
 
 use super::measure::{BORN, count};
 use super::packing::{Bands, Columns, Kind, Packing, State, words, words_mut};
 
 /// Advances `state`, and gives the births if it `counts` them.
-pub(super) struct Advance<'a, C> {
-    pub(super) circuit: C,
+pub(super) struct Advance<'a> {
     pub(super) packing: &'a Packing,
     pub(super) generations: u64,
     pub(super) counts: bool,
@@ -21,40 +20,48 @@ pub(super) struct Advance<'a, C> {
     pub(super) beyond: &'a State,
 }
 
-impl<C: Circuit> Task for Advance<'_, C> {
+impl StepTask for Advance<'_> {
     type Output = u64;
 
     /// Each arm says again what it has matched, so that it is compiled with those values as
     /// constants. Seams then become rotations, and masks and loops vanish.
     #[inline(always)]
-    fn run<W: Word>(self) -> u64 {
+    fn run<W: Word, C: Circuit>(self, circuit: C) -> u64 {
         let any = self.packing.columns;
         match (any.kind, any.planes) {
-            (Kind::FullTorus, 1) => self.steps::<W>(Columns::full_torus(1)),
-            (Kind::FullTorus, planes) => self.steps::<W>(Columns::full_torus(planes)),
-            (Kind::Broad, 1) => self.steps::<W>(Columns {
-                kind: Kind::Broad,
-                planes: 1,
-                last_plane: 0,
-                ..any
-            }),
-            (Kind::Broad, _) => self.steps::<W>(Columns {
-                kind: Kind::Broad,
-                ..any
-            }),
-            (Kind::Slim, _) => self.steps::<W>(Columns {
-                kind: Kind::Slim,
-                ..any
-            }),
+            (Kind::FullTorus, 1) => self.steps::<W, C>(circuit, Columns::full_torus(1)),
+            (Kind::FullTorus, planes) => self.steps::<W, C>(circuit, Columns::full_torus(planes)),
+            (Kind::Broad, 1) => self.steps::<W, C>(
+                circuit,
+                Columns {
+                    kind: Kind::Broad,
+                    planes: 1,
+                    last_plane: 0,
+                    ..any
+                },
+            ),
+            (Kind::Broad, _) => self.steps::<W, C>(
+                circuit,
+                Columns {
+                    kind: Kind::Broad,
+                    ..any
+                },
+            ),
+            (Kind::Slim, _) => self.steps::<W, C>(
+                circuit,
+                Columns {
+                    kind: Kind::Slim,
+                    ..any
+                },
+            ),
         }
     }
 }
 
-impl<C: Circuit> Advance<'_, C> {
+impl Advance<'_> {
     #[inline(always)]
-    fn steps<W: Word>(self, columns: Columns) -> u64 {
+    fn steps<W: Word, C: Circuit>(self, circuit: C, columns: Columns) -> u64 {
         let Self {
-            circuit,
             packing,
             generations,
             counts,
@@ -210,27 +217,36 @@ impl<W: Word> Sweep<'_, W> {
         circuit: impl Circuit,
         target: &mut [[W; 2]],
     ) {
-        let mut above = self.sums::<LEFT, RIGHT>(0);
+        let mut above = self.sums::<_, LEFT, RIGHT>(circuit, 0);
         for pair in 1..self.own.len() {
-            let below = self.sums::<LEFT, RIGHT>(pair);
+            let below = self.sums::<_, LEFT, RIGHT>(circuit, pair);
             let sums = [above[0], above[1], below[0], below[1]];
             let cells = [self.own[pair - 1][1], self.own[pair][0]];
-            let [upper, lower] = circuit.next(Window { sums, cells });
+            let [upper, lower] = circuit.next(Window { rows: sums, cells });
             (target[pair - 1][1], target[pair][0]) = (upper & self.cells, lower & self.cells);
             above = below;
         }
     }
 
     #[inline(always)]
-    fn sums<const LEFT: bool, const RIGHT: bool>(&self, pair: usize) -> [Sum<W>; 2] {
+    fn sums<C: Circuit, const LEFT: bool, const RIGHT: bool>(
+        &self,
+        circuit: C,
+        pair: usize,
+    ) -> [C::Row<W>; 2] {
         [
-            self.sum::<LEFT, RIGHT>(pair, 0),
-            self.sum::<LEFT, RIGHT>(pair, 1),
+            self.sum::<C, LEFT, RIGHT>(circuit, pair, 0),
+            self.sum::<C, LEFT, RIGHT>(circuit, pair, 1),
         ]
     }
 
     #[inline(always)]
-    fn sum<const LEFT: bool, const RIGHT: bool>(&self, pair: usize, row: usize) -> Sum<W> {
+    fn sum<C: Circuit, const LEFT: bool, const RIGHT: bool>(
+        &self,
+        circuit: C,
+        pair: usize,
+        row: usize,
+    ) -> C::Row<W> {
         let (mut left, mut right) = (self.left[pair][row], self.right[pair][row]);
         if LEFT {
             left = left.shift_up(1) | self.before_first[pair][row].shift_down(self.last_bit);
@@ -239,6 +255,6 @@ impl<W: Word> Sweep<'_, W> {
             right = right.shift_down(self.right_shift)
                 | self.after_last[pair][row].shift_up(self.last_bit);
         }
-        Sum::of(left, right, self.own[pair][row])
+        circuit.row(left, self.own[pair][row], right)
     }
 }

@@ -13,7 +13,7 @@ mod tiling;
 
 use std::array;
 
-use parlife_model::circuit::{AnyRule, Circuit, Life, Sum, Window};
+use parlife_model::circuit::{Circuit, Window};
 use parlife_model::{Rect, Result, Rule};
 use parlife_simd::Gates;
 
@@ -80,35 +80,32 @@ impl Step<'_> {
     }
 }
 
-/// For each cell of a quad, the sum of it and the two beside it.
-type Sums<'a> = [Sum<Word<'a>>; 4];
+/// What a circuit makes of each word of a quad, with the cells to its left and right.
+type Reduced<'a, C> = [<C as Circuit>::Row<Word<'a>>; 4];
 
 /// A word's neighbours are the quad's other words, but for two that take a shuffle and a shift each.
-fn horizontal_sums([a, b, c, d]: Quad<'_>) -> Sums<'_> {
-    let (left, right) = (
-        d.in_previous_lane().funnel(d, 31),
-        a.funnel(a.in_later_lane(1), 1),
-    );
+fn reduce<C: Circuit>(circuit: C, [a, b, c, d]: Quad<'_>) -> Reduced<'_, C> {
+    let left = d.in_previous_lane().funnel(d, 31);
+    let right = a.funnel(a.in_later_lane(1), 1);
     [
-        Sum::of(left, a, b),
-        Sum::of(a, b, c),
-        Sum::of(b, c, d),
-        Sum::of(right, d, c),
+        circuit.row(left, a, b),
+        circuit.row(a, b, c),
+        circuit.row(b, c, d),
+        circuit.row(c, d, right),
     ]
 }
 
-/// Advances the middle two of the four rows whose sums are given.
-fn next_rows<'a>(rule: Rule, sums: [Sums<'a>; 4], rows: [Quad<'a>; 2]) -> [Quad<'a>; 2] {
+/// Advances `rows`, which are the middle two of the four that were reduced.
+fn next_rows<'a, C: Circuit>(
+    circuit: C,
+    reduced: [Reduced<'a, C>; 4],
+    rows: [Quad<'a>; 2],
+) -> [Quad<'a>; 2] {
     let words: [_; 4] = array::from_fn(|j| {
-        let window = Window {
-            sums: sums.map(|row| row[j]),
+        circuit.next(Window {
+            rows: reduced.map(|row| row[j]),
             cells: rows.map(|row| row[j]),
-        };
-        if rule == Rule::LIFE {
-            Life.next(window)
-        } else {
-            AnyRule::new(rule).next(window)
-        }
+        })
     });
     [0, 1].map(|row| words.map(|cells| cells[row]))
 }

@@ -10,12 +10,12 @@
 
 use std::array;
 
-use parlife_model::circuit::Sum;
+use parlife_model::circuit::{Circuit, CircuitTask, CompiledRule, Row};
 use parlife_model::{Result, Rule};
 use parlife_simd::Gates;
 
 use super::lane::Lane;
-use super::{COUNTERS, Job, Step, Sums, clipped, horizontal_sums, next_rows, report, set};
+use super::{COUNTERS, Job, Reduced, Step, clipped, next_rows, reduce, report, set};
 use crate::driver::{BLOCK, WARP};
 use crate::frame::{Frame, QUAD, QUAD_BYTES};
 use crate::kernels::Kernel;
@@ -209,38 +209,33 @@ impl<'a> Strip<'a> {
 
 /// What one generation remembers of the last two rows that it was fed.
 #[derive(Clone, Copy)]
-struct Stage<'a> {
-    sums: [Sums<'a>; 2],
+struct Stage<'a, C: Circuit> {
+    reduced: [Reduced<'a, C>; 2],
     last_row: Quad<'a>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a, C: Circuit> Stage<'a, C> {
     fn new(code: &'a Code) -> Self {
-        let sum = |_| Sum {
-            ones: code.constant(0),
-            twos: code.constant(0),
-        };
+        let clear = |_| Row::from_words(|_| code.constant(0));
         Self {
-            sums: array::from_fn(|_| array::from_fn(sum)),
+            reduced: array::from_fn(|_| array::from_fn(clear)),
             last_row: array::from_fn(|_| code.constant(0)),
         }
     }
 
     fn words(self) -> impl Iterator<Item = Word<'a>> {
-        self.sums
+        let count = C::Row::<Word<'a>>::WORDS;
+        self.reduced
             .into_iter()
             .flatten()
-            .flat_map(|sum| [sum.ones, sum.twos])
+            .flat_map(move |row| (0..count).map(move |index| row.word(index)))
             .chain(self.last_row)
     }
 
     fn snapshot(self) -> Self {
-        let sum = |sum: Sum<Word<'a>>| Sum {
-            ones: sum.ones.snapshot(),
-            twos: sum.twos.snapshot(),
-        };
+        let copy = |row: C::Row<Word<'a>>| Row::from_words(|index| row.word(index).snapshot());
         Self {
-            sums: self.sums.map(|row| row.map(sum)),
+            reduced: self.reduced.map(|quad| quad.map(copy)),
             last_row: self.last_row.map(Word::snapshot),
         }
     }
@@ -249,34 +244,47 @@ impl<'a> Stage<'a> {
     /// higher, before and after a generation.
     fn feed(
         self,
-        rule: Rule,
+        circuit: C,
         [upper, lower]: [Quad<'a>; 2],
     ) -> (Self, [Quad<'a>; 2], [Quad<'a>; 2]) {
-        let ([a, b], sums @ [c, d]) = (self.sums, [upper, lower].map(horizontal_sums));
+        let [a, b] = self.reduced;
+        let [c, d] = [upper, lower].map(|row| reduce(circuit, row));
+        let next = Self {
+            reduced: [c, d],
+            last_row: lower,
+        };
         let before = [self.last_row, upper];
-        (
-            Self {
-                sums,
-                last_row: lower,
-            },
-            before,
-            next_rows(rule, [a, b, c, d], before),
-        )
+        (next, before, next_rows(circuit, [a, b, c, d], before))
     }
 }
 
-pub(crate) fn advance(
-    code: &Code,
-    Variant {
+pub(crate) fn advance(code: &Code, variant: Variant) {
+    CompiledRule::new(variant.job.rule).run(Generate { code, variant });
+}
+
+struct Generate<'a> {
+    code: &'a Code,
+    variant: Variant,
+}
+
+impl CircuitTask for Generate<'_> {
+    type Output = ();
+
+    fn run<C: Circuit>(self, circuit: C) {
+        generate(self.code, self.variant, circuit);
+    }
+}
+
+fn generate<C: Circuit>(code: &Code, variant: Variant, circuit: C) {
+    let Variant {
         job,
         depth,
         takes_census,
-    }: Variant,
-) {
+    } = variant;
     let Job {
-        rule,
         dead_border,
         counts_births,
+        ..
     } = job;
     let [from, to, counters] = code.parameters();
     let strip = Strip::new(code);
@@ -290,7 +298,7 @@ pub(crate) fn advance(
 
     let totals @ [births, population, activity]: [_; COUNTERS] =
         array::from_fn(|_| code.constant::<32>(0));
-    let stages: Vec<_> = (0..depth).map(|_| Stage::new(code)).collect();
+    let stages: Vec<_> = (0..depth).map(|_| Stage::<C>::new(code)).collect();
     // The lower of the two rows that go into the first stage next. They are loaded a turn early.
     let y = strip.top - (depth - 1);
     let loaded = [strip.load(from, y - 1), strip.load(from, y)];
@@ -302,7 +310,7 @@ pub(crate) fn advance(
         set(loaded[1], strip.load(from, y + 2));
         for ((stage, memory), generation) in stages.iter().zip(memories).zip(1..) {
             let (next, before);
-            (next, before, rows) = memory.feed(rule, rows);
+            (next, before, rows) = memory.feed(circuit, rows);
             stage
                 .words()
                 .zip(next.words())

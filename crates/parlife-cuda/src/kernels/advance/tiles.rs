@@ -1,16 +1,17 @@
 //! The kernel for small frames.
 //!
 //! A block of threads loads a tile into registers, advances it there, and stores what is inside its
-//! ring. The threads above and below pass the sums of their nearest rows through shared memory.
+//! ring. The threads above and below pass their nearest rows, reduced, through shared memory.
 
 use std::array;
+use std::marker::PhantomData;
 
-use parlife_model::circuit::Sum;
-use parlife_model::{Result, Rule};
+use parlife_model::Result;
+use parlife_model::circuit::{Circuit, CircuitTask, CompiledRule, Row};
 use parlife_simd::Gates;
 
 use super::place::{Mask, Place};
-use super::{Job, Step, Sums, Tiling, clipped, horizontal_sums, next_rows, report, set};
+use super::{Job, Reduced, Step, Tiling, clipped, next_rows, reduce, report, set};
 use crate::driver::BLOCK;
 use crate::frame::{Frame, QUAD_BYTES};
 use crate::kernels::Kernel;
@@ -48,39 +49,42 @@ struct Opaque<'a> {
     two: Word<'a>,
 }
 
-/// A thread's place in shared memory, for the sums of its first and last rows.
+/// A thread's place in shared memory, for what the circuit makes of its first and last rows.
 #[derive(Clone, Copy)]
-struct Mailbox<'a>(Word<'a>);
+struct Mailbox<'a, C>(Word<'a>, PhantomData<C>);
 
-impl<'a> Mailbox<'a> {
+impl<'a, C: Circuit> Mailbox<'a, C> {
     /// One quad of every thread. They lie side by side, so that no two lanes want the same bank.
     const SHELF_BYTES: u64 = BLOCK * QUAD_BYTES;
+    /// A row takes a shelf for each of its words.
+    const SHELVES_A_ROW: u64 = C::Row::<Word<'a>>::WORDS as u64;
     /// Odd and even generations have a set each, so that one barrier a generation is enough.
-    const SET_BYTES: u64 = 4 * Self::SHELF_BYTES;
+    const SET_BYTES: u64 = 2 * Self::SHELVES_A_ROW * Self::SHELF_BYTES;
     const FIRST: u64 = 0;
-    const LAST: u64 = 2;
+    const LAST: u64 = Self::SHELVES_A_ROW;
 
     /// The tile's top and bottom are joined, which only puts wrong cells in its ring.
     fn of(memory: Word<'a>, thread: Word<'a>, generation: Word<'a>) -> Self {
-        Self(memory + (thread & (BLOCK - 1)) * QUAD_BYTES + (generation & 1) * Self::SET_BYTES)
+        let place = memory + (thread & (BLOCK - 1)) * QUAD_BYTES;
+        Self(place + (generation & 1) * Self::SET_BYTES, PhantomData)
     }
 
-    fn shelves(self, row: u64) -> [Word<'a>; 2] {
-        [row, row + 1].map(|shelf| self.0 + shelf * Self::SHELF_BYTES)
+    fn shelves(self, row: u64) -> Vec<Word<'a>> {
+        (row..row + Self::SHELVES_A_ROW)
+            .map(|shelf| self.0 + shelf * Self::SHELF_BYTES)
+            .collect()
     }
 
-    fn put(self, row: u64, sums: Sums<'a>) {
-        let [ones, twos] = self.shelves(row);
-        ones.store_shared(sums.map(|sum| sum.ones));
-        twos.store_shared(sums.map(|sum| sum.twos));
+    fn put(self, row: u64, reduced: Reduced<'a, C>) {
+        for (index, shelf) in self.shelves(row).into_iter().enumerate() {
+            shelf.store_shared(reduced.map(|row| row.word(index)));
+        }
     }
 
-    fn get(self, row: u64) -> Sums<'a> {
-        let [ones, twos] = self.shelves(row).map(Word::load_shared);
-        array::from_fn(|j| Sum {
-            ones: ones[j],
-            twos: twos[j],
-        })
+    fn get(self, row: u64) -> Reduced<'a, C> {
+        let shelves = self.shelves(row).into_iter();
+        let quads: Vec<Quad<'a>> = shelves.map(Word::load_shared).collect();
+        array::from_fn(|j| Row::from_words(|index| quads[index][j]))
     }
 }
 
@@ -93,25 +97,23 @@ struct Stack<'a> {
 
 impl<'a> Stack<'a> {
     /// Advances a generation.
-    fn step(
+    fn step<C: Circuit>(
         &self,
-        rule: Rule,
-        [above, own, below]: [Mailbox<'a>; 3],
+        circuit: C,
+        [above, own, below]: [Mailbox<'a, C>; 3],
         mut births: Option<Counter<'a>>,
     ) {
-        let (sums, last) = (
-            |row: usize| horizontal_sums(self.rows[row]),
-            self.rows.len() - 1,
-        );
-        let mut b = sums(0);
-        own.put(Mailbox::FIRST, b);
-        own.put(Mailbox::LAST, sums(last));
+        let reduced = |row: usize| reduce(circuit, self.rows[row]);
+        let last = self.rows.len() - 1;
+        let mut b = reduced(0);
+        own.put(Mailbox::<C>::FIRST, b);
+        own.put(Mailbox::<C>::LAST, reduced(last));
         self.code.barrier();
-        let mut a = above.get(Mailbox::LAST);
+        let mut a = above.get(Mailbox::<C>::LAST);
         for upper in (0..last).step_by(2) {
             let [c, d] = match upper + 1 == last {
-                false => [sums(upper + 1), sums(upper + 2)],
-                true => [own.get(Mailbox::LAST), below.get(Mailbox::FIRST)],
+                false => [reduced(upper + 1), reduced(upper + 2)],
+                true => [own.get(Mailbox::<C>::LAST), below.get(Mailbox::<C>::FIRST)],
             };
             // Left to make these copies itself, the assembler makes them late, and runs out of registers.
             let kept = |word| {
@@ -122,7 +124,7 @@ impl<'a> Stack<'a> {
                 }
             };
             let before = [upper, upper + 1].map(|row| self.rows[row].map(kept));
-            for (index, after) in next_rows(rule, [a, b, c, d], before)
+            for (index, after) in next_rows(circuit, [a, b, c, d], before)
                 .into_iter()
                 .enumerate()
             {
@@ -182,11 +184,31 @@ impl<'a> Counter<'a> {
     }
 }
 
-pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
+pub(crate) fn advance(code: &Code, variant: Variant) {
+    CompiledRule::new(variant.job.rule).run(Generate { code, variant });
+}
+
+struct Generate<'a> {
+    code: &'a Code,
+    variant: Variant,
+}
+
+impl CircuitTask for Generate<'_> {
+    type Output = ();
+
+    fn run<C: Circuit>(self, circuit: C) {
+        generate(self.code, self.variant, circuit);
+    }
+}
+
+fn generate<C: Circuit>(code: &Code, Variant { job, rows }: Variant, circuit: C) {
     let [from, to, counters] = code.parameters();
     let [one, two] = code.parameters().map(Long::low);
     let (shape, habitat, counted) = (code.parameters(), code.parameters(), code.parameters());
-    let (shared, thread) = (code.shared_memory(2 * Mailbox::SET_BYTES), code.thread());
+    let (shared, thread) = (
+        code.shared_memory(2 * Mailbox::<C>::SET_BYTES),
+        code.thread(),
+    );
     let (opaque, place) = (Opaque { one, two }, Place::new(code, shape, rows, thread));
     // Other blocks keep the gates busy while one loads or stores.
     code.favour_occupancy();
@@ -205,7 +227,7 @@ pub(crate) fn advance(code: &Code, Variant { job, rows }: Variant) {
             ..births
         });
         stack.step(
-            job.rule,
+            circuit,
             threads.map(|thread| Mailbox::of(shared, thread, left)),
             counter,
         );
