@@ -12,7 +12,7 @@ use harness::{
 };
 use parlife_core::engine::{self, BlockEngine, Engine, Request};
 use parlife_core::{Edges, EngineChoice, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation};
-use parlife_cpu::tiles::CpuEngine;
+use parlife_cpu::tiles::TiledEngine;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -182,7 +182,7 @@ fn memory_does_not_depend_on_the_order_of_the_cells() {
 }
 
 fn engine_with(grid: Grid, rule: Rule, cells: impl Iterator<Item = Cell>) -> Box<dyn BlockEngine> {
-    let mut engine = CpuEngine::new(grid, grid.area(), rule, &counting()).unwrap();
+    let mut engine = TiledEngine::new(grid, grid.area(), rule, &counting()).unwrap();
     harness::load(&mut engine, cells);
     Box::new(engine)
 }

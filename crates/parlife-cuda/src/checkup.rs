@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use parlife_cpu::tiles::CpuEngine;
+use parlife_cpu::tiles::TiledEngine;
 use parlife_model::engine::{Engine, Request, Tally};
 use parlife_model::{CellHash, Edges, Error, ErrorKind, Grid, Rect, Result, Settings, Soup, Span};
 
@@ -65,7 +65,7 @@ pub(crate) fn agrees(
         threads: NonZeroUsize::MIN,
         ..Settings::default()
     };
-    let mut cpu = CpuEngine::new(grid, grid.area(), job.rule, &settings)?;
+    let mut cpu = TiledEngine::new(grid, grid.area(), job.rule, &settings)?;
     let mut gpu = GpuEngine::new(card, grid, grid.area(), job, Arc::new(move |_| Ok(layout)))?;
     Ok(exercise(&mut gpu, grid, generations)? == exercise(&mut cpu, grid, generations)?)
 }

@@ -6,8 +6,8 @@
 
 use std::num::NonZeroU64;
 
-use parlife_cpu::tiles::{CpuEngine, THIN, with_rings};
-use parlife_cpu::whole::{Layout, PATCH, WholeEngine};
+use parlife_cpu::one_piece::{Layout, OnePieceEngine, SQUARE};
+use parlife_cpu::tiles::{THIN, TiledEngine, with_halos};
 use parlife_model::engine::{BlockEngine, Engine, Request, Tally, Usage};
 use parlife_model::{
     CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
@@ -20,7 +20,7 @@ const SMALL: [u128; 2] = [1_300_000, 700_000];
 /// Up to here, even a lone glider is cheap in one piece, so that is how the grid starts.
 const TINY: u128 = 1 << 17;
 /// What tiles take for each patch that changes. On a grid of a few tiles they take two of these at least.
-const PATCH_IN_TILES: u128 = 5 * (PATCH * PATCH) as u128;
+const PATCH_IN_TILES: u128 = 5 * (SQUARE * SQUARE) as u128;
 /// A move takes about as long as this many generations in one piece.
 const MOVE: u128 = 240;
 /// The generations from one review to the next.
@@ -45,8 +45,8 @@ pub(super) struct Adaptive {
 }
 
 enum Holder {
-    Whole(Box<WholeEngine>),
-    Tiled(Box<CpuEngine>),
+    Whole(Box<OnePieceEngine>),
+    Tiled(Box<TiledEngine>),
 }
 
 impl Adaptive {
@@ -55,13 +55,13 @@ impl Adaptive {
         let layout = Layout::of(grid, settings.isa)?;
         // Full tiles take less memory than one piece, so they stay where memory is short.
         let is_small = layout.cost() <= SMALL[usize::from(settings.threads.get() > 1)]
-            && 2 * WholeEngine::bytes(layout) <= settings.max_memory.into();
+            && 2 * OnePieceEngine::bytes(layout) <= settings.max_memory.into();
         let is_thin = grid.area().width.min(grid.area().height) <= THIN;
         (is_small || is_thin).then_some(layout)
     }
 
     pub(super) fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
-        let whole_bytes = WholeEngine::bytes(layout);
+        let whole_bytes = OnePieceEngine::bytes(layout);
         let wants_whole = layout.cost() <= TINY || rule.fills_empty_space();
         let starts_whole = wants_whole && whole_bytes <= settings.max_memory.into();
         let holder = Holder::new(starts_whole, grid, layout, rule, settings)?;
@@ -101,7 +101,8 @@ impl Adaptive {
                 max_memory: room,
                 ..self.settings.clone()
             };
-            CpuEngine::new(self.grid, self.grid.area(), Rule::LIFE, &settings)?.reserve_dense()?;
+            TiledEngine::new(self.grid, self.grid.area(), Rule::LIFE, &settings)?
+                .reserve_dense()?;
         }
         let mut other = Holder::new(
             !self.is_whole(),
@@ -157,7 +158,7 @@ impl Adaptive {
         let (area, generations) = (self.grid.area(), u128::from(generations));
         let (taken, other) = match &self.holder {
             Holder::Whole(whole) => {
-                let Some(patches) = whole.changed_patches() else {
+                let Some(patches) = whole.changed_squares() else {
                     return;
                 };
                 let in_tiles = PATCH_IN_TILES * u128::from(patches.max(2));
@@ -167,7 +168,7 @@ impl Adaptive {
                 )
             }
             Holder::Tiled(_) => (
-                with_rings(work, area),
+                with_halos(work, area),
                 generations.saturating_mul(self.layout.cost()),
             ),
         };
@@ -191,8 +192,8 @@ impl Holder {
         settings: &Settings,
     ) -> Result<Self> {
         Ok(match whole {
-            true => Self::Whole(WholeEngine::new(grid, layout, rule, settings)?.into()),
-            false => Self::Tiled(CpuEngine::new(grid, grid.area(), rule, settings)?.into()),
+            true => Self::Whole(OnePieceEngine::new(grid, layout, rule, settings)?.into()),
+            false => Self::Tiled(TiledEngine::new(grid, grid.area(), rule, settings)?.into()),
         })
     }
 

@@ -3,8 +3,8 @@
 mod adaptive;
 
 use parlife_cluster::{Cluster, Held, Share};
-use parlife_cpu::tiles::{CpuEngine, THIN};
-use parlife_cpu::whole::{Layout, WholeEngine};
+use parlife_cpu::one_piece::{Layout, OnePieceEngine};
+use parlife_cpu::tiles::{THIN, TiledEngine};
 pub use parlife_model::engine::*;
 use parlife_model::{Grid, Rect, Result, Rule, refuse};
 
@@ -20,7 +20,7 @@ pub fn create(grid: Grid, rule: Rule, settings: &Settings) -> Result<Box<dyn Eng
             let Some(layout) = Layout::of(grid, settings.isa) else {
                 refuse!(Invalid, "only a bounded grid can be held in one piece");
             };
-            return Ok(Box::new(WholeEngine::new(grid, layout, rule, settings)?));
+            return Ok(Box::new(OnePieceEngine::new(grid, layout, rule, settings)?));
         }
         if settings.engine == EngineChoice::Auto
             && let Some(layout) = Adaptive::layout(grid, settings)
@@ -40,7 +40,7 @@ fn create_block(
 ) -> Result<Box<dyn BlockEngine>> {
     match &settings.device {
         Some(device) => device.create(grid, block, rule, settings),
-        None => Ok(Box::new(CpuEngine::new(grid, block, rule, settings)?)),
+        None => Ok(Box::new(TiledEngine::new(grid, block, rule, settings)?)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use parlife_cluster::Stop;
-use parlife_cpu::whole::{Layout, Orbits, fill};
+use parlife_cpu::one_piece::{Layout, Orbits, fill};
 use parlife_model::{Bitmap, Edges, Grid, Result, Rule, Settings, Soup, machine};
 
 use super::{Conditions, Ensemble, Fate};

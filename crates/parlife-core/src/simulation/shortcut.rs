@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use parlife_cpu::whole::{Layout, Orbits};
+use parlife_cpu::one_piece::{Layout, Orbits};
 use parlife_model::{Bitmap, Cycle, Result};
 
 use super::Simulation;

@@ -13,7 +13,7 @@ use std::num::NonZeroU64;
 use parlife_model::engine::{Exchange, Request, Tally};
 use parlife_model::{ErrorKind, Result};
 
-use super::CpuEngine;
+use super::TiledEngine;
 use crate::kernel::{Errand, HALO};
 
 /// The generations in a pass that also samples the generation after it. Its halo must last for that one too.
@@ -42,7 +42,7 @@ fn pass_for(request: Request<'_>) -> u64 {
     request.sample_spacing.map_or(HALO, pass_for_series)
 }
 
-impl CpuEngine {
+impl TiledEngine {
     /// Does the work of [`Engine::advance`](parlife_model::engine::Engine::advance).
     pub(super) fn run_passes(
         &mut self,

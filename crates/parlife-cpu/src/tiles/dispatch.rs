@@ -2,13 +2,13 @@
 
 use parlife_model::Result;
 
-use super::CpuEngine;
+use super::TiledEngine;
 use super::board::Slot;
 
 /// A glider crosses half a small tile in this many passes.
 const PASSES_BETWEEN_SEARCHES: u64 = 16;
 
-impl CpuEngine {
+impl TiledEngine {
     /// Readies the fleet for a pass, and returns the tiles that this edited.
     pub(super) fn dispatch_ships(&mut self) -> Result<Vec<Slot>> {
         let mut edited = Vec::new();

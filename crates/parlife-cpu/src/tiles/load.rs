@@ -8,7 +8,7 @@ use parlife_model::{Rect, Result, Span};
 
 use super::backlog::{Backlog, MOST_CELLS};
 use super::rows::LOOSE_CELLS;
-use super::{CpuEngine, THIN};
+use super::{THIN, TiledEngine};
 
 /// The bytes in a batch of tiles, unless that is over an eighth of the limit.
 const BATCH: u64 = 8 << 20;
@@ -35,8 +35,8 @@ pub(super) struct Loading {
     backlog: Option<Backlog>,
 }
 
-impl CpuEngine {
-    /// Brings to life the cells of `span` within `part`, by the end of [`CpuEngine::end_loading`].
+impl TiledEngine {
+    /// Brings to life the cells of `span` within `part`, by the end of [`TiledEngine::end_loading`].
     #[inline]
     pub(super) fn load_span(&mut self, span: Span<'_>, part: Rect) -> Result<()> {
         if !self.loading.is_under_way {

@@ -34,7 +34,7 @@ use self::fleet::Fleet;
 use self::load::Loading;
 use self::pass::Crew;
 use self::rescale::Reviews;
-pub use self::tiling::with_rings;
+pub use self::tiling::with_halos;
 use self::tiling::{Position, Scale, Tiling};
 use self::workers::Workers;
 use crate::kernel::{HALO, Kernel};
@@ -43,7 +43,7 @@ use crate::kernel::{HALO, Kernel};
 pub const THIN: u64 = 32;
 
 /// Holds one block in tiles.
-pub struct CpuEngine {
+pub struct TiledEngine {
     grid: Grid,
     block: Rect,
     rule: Rule,
@@ -64,7 +64,7 @@ pub struct CpuEngine {
     work: u128,
 }
 
-impl CpuEngine {
+impl TiledEngine {
     /// An empty block.
     pub fn new(grid: Grid, block: Rect, rule: Rule, settings: &Settings) -> Result<Self> {
         let kernel = Kernel::new(settings.isa, rule, settings.count_births);
@@ -152,7 +152,7 @@ fn to_grid(tiling: Tiling, span: Span<'_>) -> Span<'_> {
     Span { x, y, ..span }
 }
 
-impl Engine for CpuEngine {
+impl Engine for TiledEngine {
     fn name(&self) -> &'static str {
         "tiles"
     }
@@ -275,7 +275,7 @@ impl Engine for CpuEngine {
     }
 }
 
-impl BlockEngine for CpuEngine {
+impl BlockEngine for TiledEngine {
     fn halo_depth(&self) -> u64 {
         HALO
     }

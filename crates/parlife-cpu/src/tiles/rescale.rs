@@ -7,7 +7,7 @@
 use parlife_model::{Rect, Result};
 use rustc_hash::FxHashSet;
 
-use super::CpuEngine;
+use super::TiledEngine;
 use super::board::{Board, Slot};
 use super::budget::Budget;
 use super::tiling::{Scale, Tiling};
@@ -44,7 +44,7 @@ impl Reviews {
     }
 }
 
-impl CpuEngine {
+impl TiledEngine {
     /// Changes scale if the cells loaded so far take less memory at the other.
     #[inline]
     pub(super) fn review_while_loading(&mut self) {

@@ -38,7 +38,7 @@ impl Scale {
 }
 
 /// The cell updates that small tiles in `area` compute for so many of their own, with rings and overhang.
-pub fn with_rings(updates: u128, area: Rect) -> u128 {
+pub fn with_halos(updates: u128, area: Rect) -> u128 {
     let room = Shape::room(Scale::Small.planes()[0], Scale::Small.lines());
     let (full_width, rings) = (room.width as u64, 2 * HALO);
     let (width, height) = (

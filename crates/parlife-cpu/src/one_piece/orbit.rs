@@ -8,7 +8,7 @@
 
 use parlife_model::{Bitmap, Cycle, EngineChoice, Grid, Result, Rule, Settings};
 
-use crate::whole::{Layout, State, Stepper};
+use crate::one_piece::{Layout, State, Stepper};
 
 /// The generations from one look at the trail to the next.
 const STRIDE: u64 = 16;

@@ -18,10 +18,10 @@ use parlife_model::{Bitmap, Rule};
 use parlife_simd::Isa;
 
 use self::deal::{Deal, Pack, Unpack};
-pub use self::engine::WholeEngine;
+pub use self::engine::OnePieceEngine;
 pub use self::fill::fill;
 pub use self::layout::Layout;
-pub use self::measure::PATCH;
+pub use self::measure::SQUARE;
 use self::measure::{ACTIVE, ALIVE, Changes, Count, Fingerprint};
 pub use self::orbit::{Orbits, Point};
 use self::packing::Packing;
@@ -122,8 +122,8 @@ impl Stepper {
         self.isa.run(Count::<ALIVE>(&self.packing, [state; 3]))
     }
 
-    /// About how many squares of side [`PATCH`] two states differ in. It is 0 exactly when they are equal.
-    pub(crate) fn changed_patches(&self, one: &State, other: &State) -> u64 {
+    /// About how many squares of side [`SQUARE`] two states differ in. It is 0 exactly when they are equal.
+    pub(crate) fn changed_squares(&self, one: &State, other: &State) -> u64 {
         self.isa.run(Changes(&self.packing, [one, other]))
     }
 

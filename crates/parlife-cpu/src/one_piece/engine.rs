@@ -8,14 +8,14 @@ use parlife_model::{
 };
 
 use crate::kernel::HALO;
-use crate::whole::{Layout, State, Stepper, fill};
+use crate::one_piece::{Layout, State, Stepper, fill};
 
 /// The fewest and the most generations from one watched pass to the next. Watching one costs about
 /// as much as a generation.
 const WATCH_GAPS: (u64, u64) = (2 * HALO, 20 * HALO);
 
 /// Holds all of a bounded grid in one piece.
-pub struct WholeEngine {
+pub struct OnePieceEngine {
     grid: Grid,
     layout: Layout,
     rule: Rule,
@@ -41,7 +41,7 @@ struct Run {
     watched: State,
     /// The births before it, while it is under way.
     births_before: Option<u128>,
-    changed_patches: Option<u64>,
+    changed_squares: Option<u64>,
     /// The births of every pass, once one has changed nothing.
     lap: Option<u128>,
 }
@@ -56,7 +56,7 @@ impl Run {
             due: 0,
             watched,
             births_before: None,
-            changed_patches: None,
+            changed_squares: None,
             lap: None,
         }
     }
@@ -89,8 +89,8 @@ impl Run {
             (self.births_before, self.due) = (Some(self.births), self.age + HALO);
             return;
         };
-        let changed = stepper.changed_patches(&self.state, &self.watched);
-        self.changed_patches = Some(changed);
+        let changed = stepper.changed_squares(&self.state, &self.watched);
+        self.changed_squares = Some(changed);
         self.lap = (changed == 0).then(|| self.births - births_before);
         self.due = if changed == 0 {
             u64::MAX
@@ -100,7 +100,7 @@ impl Run {
     }
 }
 
-impl WholeEngine {
+impl OnePieceEngine {
     /// The most bytes that it takes: the stepper's states, the present one, the watched one and a bitmap.
     pub fn bytes(layout: Layout) -> u128 {
         (Stepper::STATES + 3).saturating_mul(layout.state_bytes())
@@ -134,9 +134,9 @@ impl WholeEngine {
         Ok(copy)
     }
 
-    /// About how many squares of side [`PATCH`](crate::whole::PATCH) a recent pass changed, if one was watched.
-    pub fn changed_patches(&self) -> Option<u64> {
-        self.run.as_ref()?.changed_patches
+    /// About how many squares of side [`SQUARE`](crate::one_piece::SQUARE) a recent pass changed, if one was watched.
+    pub fn changed_squares(&self) -> Option<u64> {
+        self.run.as_ref()?.changed_squares
     }
 
     fn bitmap(&self) -> &Bitmap {
@@ -169,7 +169,7 @@ impl WholeEngine {
     }
 }
 
-impl Engine for WholeEngine {
+impl Engine for OnePieceEngine {
     fn name(&self) -> &'static str {
         "one piece"
     }
@@ -259,7 +259,7 @@ impl Engine for WholeEngine {
     }
 
     fn skips_repeats(&self) -> bool {
-        self.changed_patches() == Some(0)
+        self.changed_squares() == Some(0)
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
