@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::packing::{Bands, Packing, State, lanes, words};
 
 /// The side of the squares in which two states are compared.
-pub const PATCH: u64 = 64;
+pub const SQUARE: u64 = 64;
 
 // Functions of a cell in the generation before, in the one before that, and in the present one.
 /// Whether it is alive.
@@ -66,7 +66,7 @@ impl Task for Changes<'_> {
 
     #[inline(always)]
     fn run<W: Word>(self) -> u64 {
-        const SIDE: usize = PATCH as usize;
+        const SIDE: usize = SQUARE as usize;
 
         let Self(packing, [one, other]) = self;
         let (one, other, bands) = (words::<W>(one), words::<W>(other), packing.bands::<W>());
