@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use parlife_core::cluster::Cluster;
-use parlife_core::{Cycle, Edges, Result, Settings, Simulation};
+use parlife_core::{Cycle, Edges, Result, Settings, Simulation, U256, wide_integer};
 use serde::{Deserialize, Serialize};
 
 /// Wall-clock time by phase.
@@ -23,9 +23,11 @@ pub(crate) struct Report {
     edges: Option<&'static str>,
     rule: String,
     generations: u64,
-    population: u64,
-    births: Option<u128>,
-    deaths: Option<u128>,
+    population: u128,
+    #[serde(with = "wide_integer::optional")]
+    births: Option<U256>,
+    #[serde(with = "wide_integer::optional")]
+    deaths: Option<U256>,
     hash: String,
     transient: Option<u64>,
     period: Option<u64>,
@@ -41,7 +43,7 @@ pub(crate) struct Report {
 #[derive(Serialize, Deserialize)]
 struct Rank {
     cells: Option<u128>,
-    population: u64,
+    population: u128,
     compute_seconds: f64,
     exchange_seconds: f64,
     peak_memory_bytes: Option<u64>,

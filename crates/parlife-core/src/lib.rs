@@ -72,7 +72,7 @@ pub use parlife_formats as formats;
 pub use parlife_model::{
     Axis, CellHash, CellSource, Cycle, Edges, EngineChoice, Error, ErrorKind, Grid,
     MAX_GENERATIONS, Rect, Result, Rule, Settings, Shortfall, Soup, Span, SpanSink, SpanSource,
-    Totals, circuit, machine, reference,
+    Totals, U256, circuit, machine, reference, wide_integer,
 };
 pub use parlife_simd::Isa;
 pub use simulation::{Row, Simulation, checkpoint};

@@ -18,7 +18,7 @@ const GLIDER: [(u64, u64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
 /// Everything that can be seen of a simulation.
 #[derive(Debug, PartialEq)]
 struct State {
-    population: u64,
+    population: u128,
     totals: Option<Totals>,
     bounds: Option<Rect>,
     hash: CellHash,

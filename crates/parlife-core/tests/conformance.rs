@@ -11,7 +11,9 @@ use harness::{
     BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells,
 };
 use parlife_core::engine::{self, BlockEngine, Engine, Request};
-use parlife_core::{Edges, EngineChoice, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation};
+use parlife_core::{
+    Edges, EngineChoice, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, U256,
+};
 use parlife_cpu::tiles::TiledEngine;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -354,7 +356,7 @@ fn a_glider_crosses_the_corner_of_a_vast_torus_in_little_memory() {
         );
         assert_eq!(
             run.totals().map(|totals| (totals.births, totals.deaths)),
-            Some((8000, 8000))
+            Some((U256::new(8000), U256::new(8000)))
         );
     }
 }

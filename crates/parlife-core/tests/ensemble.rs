@@ -213,7 +213,7 @@ fn small_and_large_grids_give_what_a_simulation_gives() {
                 fate,
                 Fate {
                     cycle,
-                    population: simulation.population()
+                    population: simulation.population() as u64
                 },
                 "{grid}, seed {seed}"
             );

@@ -74,7 +74,7 @@ pub(crate) fn agrees(
 struct Findings {
     tally: Tally,
     cells: Vec<(u64, u64)>,
-    survey: (u64, CellHash, Option<Rect>),
+    survey: (u128, CellHash, Option<Rect>),
 }
 
 fn exercise(engine: &mut dyn Engine, grid: Grid, generations: u64) -> Result<Findings> {

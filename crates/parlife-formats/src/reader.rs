@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         let needed = self.header.least_memory;
         if needed > 0 {
             let available = self.max_memory.unwrap_or_else(machine::available_memory);
-            if needed > available.into() {
+            if needed > u128::from(available) {
                 return Err(Error::memory(needed, available));
             }
         }

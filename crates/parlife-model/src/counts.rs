@@ -1,6 +1,12 @@
 //! What a run counts: generations, births and deaths.
+//!
+//! No count can overflow. A grid has at most 2^124 cells, so a population is a `u128`. Over 2^63
+//! generations they can be born 2^187 times, so totals are a [`U256`].
 
+use ethnum::U256;
 use serde::{Deserialize, Serialize};
+
+use crate::wide_integer;
 
 /// The most generations that a simulation can be advanced in all.
 pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
@@ -9,14 +15,16 @@ pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     /// Dead cells that came to life.
-    pub births: u128,
+    #[serde(with = "wide_integer")]
+    pub births: U256,
     /// Live cells that died.
-    pub deaths: u128,
+    #[serde(with = "wide_integer")]
+    pub deaths: U256,
 }
 
 impl Totals {
     /// Every cell that was put in or born, and is not alive, has died.
-    pub fn new(seeded: u128, births: u128, population: u64) -> Self {
+    pub fn new(seeded: U256, births: U256, population: u128) -> Self {
         Self {
             births,
             deaths: (births + seeded).saturating_sub(population.into()),

@@ -16,11 +16,13 @@ mod rule;
 mod soup;
 mod source;
 mod span;
+pub mod wide_integer;
 
 pub use bitmap::Bitmap;
 pub use counts::{Cycle, MAX_GENERATIONS, Totals};
 pub use engine::{EngineChoice, Settings};
 pub use error::{Error, ErrorKind, Result, Shortfall, quote};
+pub use ethnum::U256;
 pub use geometry::{Axis, Edges, Grid, Rect};
 pub use hash::{CellHash, SPLITMIX_ROUNDS, SPLITMIX_STEP, splitmix};
 pub use rule::Rule;

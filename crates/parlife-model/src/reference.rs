@@ -80,6 +80,7 @@ impl Reference {
             self.edges,
             vec![false; rows.first().map_or(0, Vec::len)],
         );
+        let (mut births, mut deaths) = (0, 0);
         for (row, rows) in self.alive.iter_mut().zip(old.windows(3)) {
             for (x, cell) in row.iter_mut().enumerate() {
                 let three = |row: &[bool]| {
@@ -88,11 +89,13 @@ impl Reference {
                 let neighbours =
                     three(&rows[0]) + three(&rows[1]) + three(&rows[2]) - u32::from(*cell);
                 let next = self.rule.next(*cell, neighbours);
-                self.totals.births += u128::from(next & !*cell);
-                self.totals.deaths += u128::from(*cell & !next);
+                births += u128::from(next & !*cell);
+                deaths += u128::from(*cell & !next);
                 *cell = next;
             }
         }
+        self.totals.births += births;
+        self.totals.deaths += deaths;
     }
 
     /// The live cells as `(x, y)`, sorted by y and then x.

@@ -49,8 +49,8 @@ impl Job {
                 (Statistic::Width, grid.x.size().map(i128::from)),
                 (Statistic::Height, grid.y.size().map(i128::from)),
                 (Statistic::Population, Some(cells.population().into())),
-                (Statistic::Deaths, Some(totals.deaths as i128)),
-                (Statistic::Births, Some(totals.births as i128)),
+                (Statistic::Deaths, Some(totals.deaths.as_i128())),
+                (Statistic::Births, Some(totals.births.as_i128())),
             ];
             figures
                 .into_iter()

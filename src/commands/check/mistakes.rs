@@ -100,7 +100,7 @@ impl<'a> Diagnosis<'a> {
             }
             return;
         }
-        let initial = i128::from(self.job.start.population());
+        let initial = self.job.start.population() as i128;
         if self.counts_agree(|name| {
             Some(right.figure(name)? + if name == Births { initial } else { 0 })
         }) {

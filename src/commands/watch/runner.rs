@@ -181,7 +181,7 @@ impl Runner {
             .map(|view| Raster::of(simulation, view).map(|raster| (view, raster.shades())));
         Ok(Snapshot {
             generation: simulation.generation(),
-            population: simulation.population(),
+            population: simulation.population().try_into().unwrap_or(u64::MAX),
             bounds: simulation.bounds(),
             running: self.pace.is_some(),
             rate: self.pace.as_ref().and_then(|pace| pace.rate),

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use parlife_model::engine::{Request, Sample, Tally};
-use parlife_model::{Error, Result, refuse};
+use parlife_model::{Error, Result, U256, refuse, wide_integer};
 use serde::{Deserialize, Serialize};
 
 use super::{Held, Share};
@@ -31,7 +31,8 @@ pub struct Stretch {
     /// As many as were asked for, unless memory ran out.
     pub generations: u64,
     /// The births, or 0 if they are not counted.
-    pub births: u128,
+    #[serde(with = "wide_integer")]
+    pub births: U256,
     /// One for each generation that was asked about.
     pub samples: Vec<Sample>,
     /// The longest that any rank took.

@@ -36,7 +36,7 @@ pub struct Workload {
     /// The rank's block, if it has any cells.
     pub block: Option<Rect>,
     /// The live cells in the block.
-    pub population: u64,
+    pub population: u128,
     /// The cell updates that it computed and did not skip.
     pub work: u128,
     /// The time spent advancing cells.
@@ -288,12 +288,12 @@ impl Share {
         }
     }
 
-    fn own_population(&self) -> u64 {
+    fn own_population(&self) -> u128 {
         self.engine.as_ref().map_or(0, |engine| engine.population())
     }
 
     /// The number of live cells.
-    pub fn population(&self) -> u64 {
+    pub fn population(&self) -> u128 {
         self.cluster.all_reduce(self.own_population(), |a, b| a + b)
     }
 

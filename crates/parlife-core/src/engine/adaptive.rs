@@ -55,7 +55,7 @@ impl Adaptive {
         let layout = Layout::of(grid, settings.isa)?;
         // Full tiles take less memory than one piece, so they stay where memory is short.
         let is_small = layout.cost() <= SMALL[usize::from(settings.threads.get() > 1)]
-            && 2 * OnePieceEngine::bytes(layout) <= settings.max_memory.into();
+            && 2 * OnePieceEngine::bytes(layout) <= u128::from(settings.max_memory);
         let is_thin = grid.area().width.min(grid.area().height) <= THIN;
         (is_small || is_thin).then_some(layout)
     }
@@ -63,7 +63,7 @@ impl Adaptive {
     pub(super) fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
         let whole_bytes = OnePieceEngine::bytes(layout);
         let wants_whole = layout.cost() <= TINY || rule.fills_empty_space();
-        let starts_whole = wants_whole && whole_bytes <= settings.max_memory.into();
+        let starts_whole = wants_whole && whole_bytes <= u128::from(settings.max_memory);
         let holder = Holder::new(starts_whole, grid, layout, rule, settings)?;
         let settings = settings.clone();
         Ok(Self {
@@ -132,7 +132,7 @@ impl Adaptive {
         // A list of cells is taken for a crowd once its tiles are half the size of one piece.
         if let Holder::Tiled(tiled) = &self.holder
             && 2 * u128::from(tiled.usage().memory) > self.whole_bytes
-            && self.whole_bytes <= self.settings.max_memory.into()
+            && self.whole_bytes <= u128::from(self.settings.max_memory)
         {
             self.change_engine()?;
         }
@@ -176,7 +176,7 @@ impl Adaptive {
         if self.regret / MOVE / self.patience > self.layout.cost() {
             self.patience *= 2;
             // The move is only for speed, so the run goes on without it.
-            if self.is_whole() || self.whole_bytes <= self.spare().into() {
+            if self.is_whole() || self.whole_bytes <= u128::from(self.spare()) {
                 let _ = self.change_engine();
             }
         }
@@ -232,7 +232,7 @@ impl Engine for Adaptive {
             .engine()
             .reserve_dense()
             .map_err(|error| match error.shortfall() {
-                Some(lack) if self.whole_bytes > lack.available.into() => {
+                Some(lack) if self.whole_bytes > u128::from(lack.available) => {
                     Error::memory(lack.needed.min(self.whole_bytes), lack.available)
                 }
                 _ => error,
@@ -304,7 +304,7 @@ impl Engine for Adaptive {
         self.engine().is_alive(x, y)
     }
 
-    fn population(&self) -> u64 {
+    fn population(&self) -> u128 {
         self.engine().population()
     }
 

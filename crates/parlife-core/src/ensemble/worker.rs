@@ -125,7 +125,7 @@ impl Worker<'_> {
         let cycle = simulation.find_cycle(cap, false, |_| stop.check())?;
         Ok(Fate {
             cycle,
-            population: simulation.population(),
+            population: simulation.population() as u64,
         })
     }
 }

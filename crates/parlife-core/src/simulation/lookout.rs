@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use parlife_model::{ErrorKind, Result};
+use parlife_model::{ErrorKind, Result, U256};
 
 use super::HALO;
 use super::Simulation;
@@ -18,7 +18,7 @@ const PATIENCE: u64 = 200 * HALO;
 #[derive(Clone, Copy)]
 pub(super) struct Lap {
     pub(super) generations: u64,
-    pub(super) births: u128,
+    pub(super) births: U256,
 }
 
 /// Looks for a [`Lap`] as a run goes by, without holding it up.
@@ -59,7 +59,7 @@ impl Lookout {
                 let births = simulation
                     .births
                     .zip(suspect.state.births)
-                    .map_or(0, |(now, then)| now - then);
+                    .map_or(U256::ZERO, |(now, then)| now - then);
                 (self.suspect, self.due) = (None, u64::MAX);
                 return Ok(Some(Lap {
                     generations,

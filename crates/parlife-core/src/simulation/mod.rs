@@ -13,7 +13,7 @@ mod tests;
 use parlife_cluster::{Cluster, Share, Workload};
 use parlife_model::{
     CellHash, CellSource, Error, ErrorKind, Grid, Rect, Result, Rule, Settings, Soup, Span,
-    SpanSink, Totals,
+    SpanSink, Totals, U256,
 };
 
 use self::lookout::Lap;
@@ -51,11 +51,11 @@ pub struct Simulation {
     share: Share,
     generation: u64,
     /// `None` when births are not counted.
-    births: Option<u128>,
+    births: Option<U256>,
     /// The cells put in from outside, as of the last advance. Deaths follow from it.
-    seeded: u128,
+    seeded: U256,
     /// The population before the edits that `seeded` does not hold yet, if there are any.
-    before_edits: Option<u64>,
+    before_edits: Option<u128>,
     series: Option<Series>,
     /// Set once the cells are known to repeat.
     lap: Option<Lap>,
@@ -83,8 +83,8 @@ impl Simulation {
             rule,
             share: crate::engine::share(cluster, grid, rule, settings)?,
             generation: 0,
-            births: settings.count_births.then_some(0),
-            seeded: 0,
+            births: settings.count_births.then_some(U256::ZERO),
+            seeded: U256::ZERO,
             before_edits: None,
             series: None,
             lap: None,
@@ -164,8 +164,8 @@ impl Simulation {
     }
 
     /// The cells put in from outside, given the present population.
-    fn seeded(&self, population: u64) -> u128 {
-        self.seeded + u128::from(self.before_edits.map_or(0, |before| population - before))
+    fn seeded(&self, population: u128) -> U256 {
+        self.seeded + self.before_edits.map_or(0, |before| population - before)
     }
 
     fn end_edit(&mut self) {
@@ -216,7 +216,7 @@ impl Simulation {
     }
 
     /// The number of live cells.
-    pub fn population(&self) -> u64 {
+    pub fn population(&self) -> u128 {
         self.share.population()
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use parlife_cluster::Snapshot;
-use parlife_model::{Result, splitmix};
+use parlife_model::{Result, U256, splitmix};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -54,8 +54,8 @@ impl History {
 /// A generation that a simulation can be compared with, or put back to.
 pub(super) struct Bookmark {
     pub(super) generation: u64,
-    pub(super) population: u64,
-    pub(super) births: Option<u128>,
+    pub(super) population: u128,
+    pub(super) births: Option<U256>,
     pub(super) cells: Snapshot,
 }
 
@@ -81,7 +81,7 @@ impl Simulation {
     pub(super) fn fingerprint(&self) -> u64 {
         #[cfg(test)]
         if super::tests::HASHES_COLLIDE.get() {
-            return self.population() % 4;
+            return (self.population() % 4) as u64;
         }
         self.hash().digest()
     }

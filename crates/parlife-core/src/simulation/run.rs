@@ -208,7 +208,11 @@ impl Simulation {
     }
 
     fn run_slice(&mut self, stop: u64, end: u64) -> Result<(Vec<Row>, Stretch)> {
-        let (start, births, seeded) = (self.generation, self.births.unwrap_or(0), self.seeded);
+        let (start, births, seeded) = (
+            self.generation,
+            self.births.unwrap_or_default(),
+            self.seeded,
+        );
         let moments = self
             .active_series()
             .map(|series| series.moments(start, stop, end))

@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroU64;
 
 use parlife_model::engine::Sample;
+use parlife_model::{U256, wide_integer};
 use serde::{Deserialize, Serialize};
 
 use super::HALO;
@@ -22,14 +23,16 @@ pub struct Row {
     /// The generation.
     pub generation: u64,
     /// Its live cells.
-    pub population: u64,
+    pub population: u128,
     /// The births since the row before.
-    pub births: u128,
+    #[serde(with = "wide_integer")]
+    pub births: U256,
     /// The deaths since the row before.
-    pub deaths: u128,
+    #[serde(with = "wide_integer")]
+    pub deaths: U256,
     /// The cells that differ from two generations earlier, or 0 before generation 2. It is `None`
     /// if that state was not seen, as when a series begins in the middle of a run.
-    pub activity: Option<u64>,
+    pub activity: Option<u128>,
 }
 
 impl Row {
@@ -59,7 +62,7 @@ pub(super) struct Series {
     pub(super) last_row: Option<Row>,
     /// The totals at the last row.
     pub(super) totals: Totals,
-    pub(super) next_activity: Option<u64>,
+    pub(super) next_activity: Option<u128>,
 }
 
 impl Series {
@@ -152,9 +155,9 @@ impl Series {
     pub(super) fn add_row(
         &mut self,
         generation: u64,
-        population: u64,
+        population: u128,
         totals: Totals,
-        activity: Option<u64>,
+        activity: Option<u128>,
     ) -> Row {
         let before = self.last_row.map_or(totals, |_| self.totals);
         let row = Row {

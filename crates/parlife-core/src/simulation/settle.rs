@@ -31,7 +31,7 @@ pub(super) struct Search {
     pub(super) start: Arc<Bookmark>,
     pub(super) history: History,
     /// Those of the generations in the history.
-    pub(super) populations: BTreeSet<u64>,
+    pub(super) populations: BTreeSet<u128>,
     /// The copy of the cap, while the search has one. It is saved in place of any later generation,
     /// from which the only way back to the cap would be from the start.
     pub(super) at_cap: Weak<Bookmark>,

@@ -62,7 +62,7 @@ impl Simulation {
         let layout = Orbits::layout(self.grid, self.share.solo_settings()?)
             .filter(|_| self.search.is_none())?;
         let [for_any, for_a_crowd] = LONGEST_GENERATION;
-        let longest = for_a_crowd.min(for_any + TIME_A_CELL * u128::from(self.population()));
+        let longest = for_a_crowd.min(for_any + TIME_A_CELL * self.population());
         (layout.cost() <= longest).then_some(layout)
     }
 }

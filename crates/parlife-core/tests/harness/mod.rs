@@ -3,7 +3,9 @@
 use parlife_core::cluster::Cluster;
 use parlife_core::engine::{self, Engine, Request, Sample, Tally};
 use parlife_core::reference::Reference;
-use parlife_core::{CellHash, Edges, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Span};
+use parlife_core::{
+    CellHash, Edges, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Span, U256,
+};
 use proptest::prelude::*;
 
 pub(crate) type Cell = (u64, u64);
@@ -62,7 +64,7 @@ pub(crate) fn check(
             })
             .reduce(Rect::union);
         (
-            (cells.len() as u64, hash, bounds),
+            (cells.len() as u128, hash, bounds),
             reference.totals(),
             cells,
         )
@@ -130,7 +132,7 @@ pub(crate) fn check_censuses_from(
     let grid = Grid::new(size.0, size.1, edges).unwrap();
     let mut reference = Reference::new(size.0, size.1, edges, rule);
     reference.set_cells(cells);
-    let mut history = vec![(reference.cells(), 0)];
+    let mut history = vec![(reference.cells(), U256::ZERO)];
     for _ in 0..=calls.iter().map(|call| call.0).sum() {
         reference.advance(1);
         history.push((reference.cells(), reference.totals().births));
@@ -146,9 +148,9 @@ pub(crate) fn check_censuses_from(
                 .binary_search_by_key(&(y, x), |(x, y)| (y, x))
                 .is_ok()
         });
-        let activity = (cells.len() + earlier.len() - 2 * kept.count()) as u64;
+        let activity = (cells.len() + earlier.len() - 2 * kept.count()) as u128;
         Sample {
-            population: cells.len() as u64,
+            population: cells.len() as u128,
             births: history[now].1 - history[start].1,
             activity,
         }

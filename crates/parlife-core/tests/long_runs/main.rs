@@ -195,12 +195,12 @@ impl Story {
                     .binary_search_by_key(&(y, x), |&(x, y)| (y, x))
                     .is_ok()
             });
-            let activity = Some((cells.len() + earlier.len() - 2 * shared.count()) as u64);
+            let activity = Some((cells.len() + earlier.len() - 2 * shared.count()) as u128);
             let Totals { births, deaths } = std::mem::replace(&mut before, totals);
             let (births, deaths) = (totals.births - births, totals.deaths - deaths);
             Row {
                 generation,
-                population: cells.len() as u64,
+                population: cells.len() as u128,
                 births,
                 deaths,
                 activity,

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use parlife_model::engine::{Engine, Request, Sample, Tally, Usage};
 use parlife_model::{
     Bitmap, CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
+    U256,
 };
 
 use crate::kernel::HALO;
@@ -110,7 +111,8 @@ impl OnePieceEngine {
     pub fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
         let (needed, available) = (Self::bytes(layout), settings.max_memory);
         // The limit may be more than the system has, and later allocations have no way to fail.
-        if needed > available.into() || Vec::<u8>::new().try_reserve_exact(needed as usize).is_err()
+        if needed > u128::from(available)
+            || Vec::<u8>::new().try_reserve_exact(needed as usize).is_err()
         {
             return Err(Error::memory(needed, available));
         }
@@ -214,9 +216,9 @@ impl Engine for OnePieceEngine {
         let (first_age, first_births) = (run.age, run.births);
         let since_first = |births: u128| {
             if self.settings.count_births {
-                births - first_births
+                U256::from(births - first_births)
             } else {
-                0
+                U256::ZERO
             }
         };
         let (mut done, mut samples) = (0, Vec::with_capacity(at.len()));
@@ -230,12 +232,12 @@ impl Engine for OnePieceEngine {
                 0
             };
             samples.push(Sample {
-                population: stepper.population(&run.state),
+                population: stepper.population(&run.state).into(),
                 births: since_first(run.births + u128::from(more)),
                 activity: if generation == 1 {
                     0
                 } else {
-                    stepper.activity(&run.state)
+                    stepper.activity(&run.state).into()
                 },
             });
             if is_past_the_end {
@@ -266,11 +268,11 @@ impl Engine for OnePieceEngine {
         self.bitmap().for_each_span(area, sink)
     }
 
-    fn population(&self) -> u64 {
-        self.run.as_ref().map_or_else(
-            || self.bitmap().population(),
-            |run| self.stepper.population(&run.state),
-        )
+    fn population(&self) -> u128 {
+        match &self.run {
+            Some(run) => self.stepper.population(&run.state).into(),
+            None => self.bitmap().population().into(),
+        }
     }
 
     fn bounds(&self) -> Option<Rect> {

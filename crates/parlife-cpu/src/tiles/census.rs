@@ -1,5 +1,6 @@
 //! Adding up the tiles' counts for a time series.
 
+use parlife_model::U256;
 use parlife_model::engine::Sample;
 
 use crate::kernel::{Counts, HALO, Tile};
@@ -37,12 +38,12 @@ impl Sums {
     }
 
     /// The census at a generation of the pass, given the births before the pass.
-    pub(super) fn at(&self, generation: u64, earlier_births: u128) -> Sample {
+    pub(super) fn at(&self, generation: u64, earlier_births: U256) -> Sample {
         let [population, births, activity] = self.0[generation as usize - 1];
         Sample {
-            population,
+            population: population.into(),
             births: earlier_births + u128::from(births),
-            activity,
+            activity: activity.into(),
         }
     }
 }

@@ -222,9 +222,9 @@ impl Engine for TiledEngine {
         })
     }
 
-    fn population(&self) -> u64 {
+    fn population(&self) -> u128 {
         let ships: u64 = self.fleet.parts().map(|(_, population)| population).sum();
-        ships + self.sum(|slot| self.tile_population(slot))
+        u128::from(ships + self.sum(|slot| self.tile_population(slot)))
     }
 
     fn bounds(&self) -> Option<Rect> {

@@ -50,9 +50,9 @@ impl Counts {
             self.tally.births += u128::from(births);
             if index < self.censuses {
                 self.tally.samples.push(Sample {
-                    population,
+                    population: population.into(),
                     births: self.tally.births,
-                    activity,
+                    activity: activity.into(),
                 });
             }
         }

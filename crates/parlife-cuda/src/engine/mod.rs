@@ -264,8 +264,8 @@ impl Engine for GpuEngine {
         })
     }
 
-    fn population(&self) -> u64 {
-        self.survey.population
+    fn population(&self) -> u128 {
+        self.survey.population.into()
     }
 
     fn bounds(&self) -> Option<Rect> {
@@ -355,9 +355,7 @@ impl BlockEngine for GpuEngine {
         let parts = rows.flat_map(|rows| {
             cuts(bounds.x, bounds.width).map(move |columns| rect(columns, rows.clone()))
         });
-        let share = |area: Rect| {
-            (u128::from(self.population()) * area.cells()).div_ceil(bounds.cells()) as u64
-        };
+        let share = |area: Rect| (self.population() * area.cells()).div_ceil(bounds.cells()) as u64;
         parts
             .map(|area| Part {
                 area,

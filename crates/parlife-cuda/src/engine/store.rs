@@ -103,7 +103,7 @@ impl Store {
         let old = u128::from(self.bytes() / 2);
         let peak = |area| Frame::bytes(area) + old + Frame::bytes(area).max(old);
         let available = self.card.free_memory()? + self.bytes();
-        let fits = |&area: &Rect| peak(area) <= available.into();
+        let fits = |&area: &Rect| peak(area) <= u128::from(available);
         let Some(area) = [self.site.with_slack(needed), needed]
             .into_iter()
             .find(fits)

@@ -63,7 +63,7 @@ impl<'a, 'b> Canvas<'a, 'b> {
         let columns = origin.range(grid.x);
         let rows = origin.range(grid.y);
         let area = grid.area();
-        let bitmap_fits = area.cells() / 8 <= LARGEST_BITMAP.min(max_memory / 8).into();
+        let bitmap_fits = area.cells() / 8 <= u128::from(LARGEST_BITMAP.min(max_memory / 8));
         let jumps_left = if bitmap_fits {
             area.height + (area.cells() / CELLS_PER_JUMP) as u64
         } else {

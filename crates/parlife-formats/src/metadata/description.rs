@@ -14,7 +14,7 @@ pub struct Description {
     /// The generations that a summary says were run, or that `coords` and `matrix` ask for.
     pub cycles: u64,
     /// The number of live cells. Used only where [`Format::shows_births`](crate::Format::shows_births).
-    pub population: u64,
+    pub population: u128,
     /// The births and deaths. Required where [`Format::shows_births`](crate::Format::shows_births).
     pub totals: Option<Totals>,
     /// The smallest rectangle around the live cells, or `None` if there are none. Used only

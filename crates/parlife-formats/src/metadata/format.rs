@@ -230,9 +230,9 @@ impl Format {
 
     /// For a result whose format nobody chose: this one, or `rle` if this one would spell out a
     /// huge `area` for the sake of a small `population`.
-    pub fn unless_huge(self, area: Rect, population: u64) -> Self {
+    pub fn unless_huge(self, area: Rect, population: u128) -> Self {
         let has_dead_cells = matches!(self.properties().body, Body::WholeBounds | Body::WholeGrid);
-        let is_sparse = area.cells() > SPARSE * u128::from(population);
+        let is_sparse = area.cells() > population.saturating_mul(SPARSE);
         if has_dead_cells && is_sparse && area.cells() > LARGEST_SPARSE_PICTURE {
             Self::Rle
         } else {

@@ -143,7 +143,7 @@ impl View {
         };
         let width = side(self.area.width, self.x);
         let height = side(self.area.height, self.y);
-        if width.max(height) > u16::MAX.into() || width * height > MAX_PIXELS {
+        if width.max(height) > u128::from(u16::MAX) || width * height > MAX_PIXELS {
             refuse!(
                 Limit,
                 "a picture of {width} x {height} pixels is above the limit of 65535 a side and \

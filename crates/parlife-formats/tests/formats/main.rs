@@ -97,7 +97,7 @@ impl Pattern {
             rule: self.rule,
             generation: self.generation,
             cycles: self.cycles.unwrap_or(0),
-            population: self.cells.len() as u64,
+            population: self.cells.len() as u128,
             bounds: self
                 .cells
                 .iter()

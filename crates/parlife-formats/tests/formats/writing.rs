@@ -1,7 +1,7 @@
 //! The exact bytes of each format, and what is refused.
 
 use parlife_formats::{Description, Format, Writer};
-use parlife_model::{Edges, Grid, Rect, Result, Rule, Span, Totals};
+use parlife_model::{Edges, Grid, Rect, Result, Rule, Span, Totals, U256};
 
 use crate::{Pattern, assert_refused};
 
@@ -9,8 +9,8 @@ const GLIDER: [(i64, i64); 5] = [(2, 0), (3, 1), (1, 2), (2, 2), (3, 2)];
 
 fn text(pattern: &Pattern, format: Format) -> String {
     let totals = Some(Totals {
-        births: 200,
-        deaths: 202,
+        births: U256::new(200),
+        deaths: U256::new(202),
     });
     let bytes = pattern
         .write_described(
@@ -35,7 +35,7 @@ fn a_bounded_grid_in_every_format() -> Result<()> {
     };
     let cells = "2, 0\n3, 1\n1, 2\n2, 2\n3, 2\n";
     let summary = "Simulated 9 cycles on a 4 x 4 grid\n5 cells alive at end\n\
-                   Total cell deaths: 202\nTotal cell births: 200\n";
+                   Total cell deaths: U256::new(202)\nTotal cell births: U256::new(200)\n";
     let npy = "{'descr': '|u1', 'fortran_order': False, 'shape': (4, 4), }";
     for (format, expected) in [
         (Format::Coords, &*format!("4\n4\n9\n{cells}")),

@@ -5,6 +5,8 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{U256, wide_integer};
+
 /// How far to advance, and what to measure on the way.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
@@ -37,11 +39,12 @@ impl Request<'_> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sample {
     /// The live cells.
-    pub population: u64,
+    pub population: u128,
     /// The births from the start of the advance up to this generation, or 0 if they are not counted.
-    pub births: u128,
+    #[serde(with = "wide_integer")]
+    pub births: U256,
     /// The cells that differ from two generations earlier. It is 0 for an advance's first generation.
-    pub activity: u64,
+    pub activity: u128,
 }
 
 /// How far an advance got, and what it counted on the way.
@@ -51,7 +54,8 @@ pub struct Tally {
     /// deadline passed. A deadline leaves at least one.
     pub generations: u64,
     /// The births in these generations, or 0 if they are not counted.
-    pub births: u128,
+    #[serde(with = "wide_integer")]
+    pub births: U256,
     /// One for each generation of [`Request::sample_at`] up to `generations + 1`, unless
     /// `generations` is 0.
     pub samples: Vec<Sample>,

@@ -81,7 +81,7 @@ pub trait Engine: Send + Sync {
     }
 
     /// The number of live cells.
-    fn population(&self) -> u64;
+    fn population(&self) -> u128;
 
     /// The smallest rectangle around the live cells, if there are any.
     fn bounds(&self) -> Option<Rect>;

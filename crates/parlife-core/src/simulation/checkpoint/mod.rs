@@ -302,7 +302,7 @@ impl Simulation {
         simulation.origin = record.origin;
         if let Some(totals) = record.totals {
             simulation.births = Some(totals.births);
-            simulation.seeded = totals.deaths + u128::from(record.population) - totals.births;
+            simulation.seeded = totals.deaths + record.population - totals.births;
         }
         Ok(simulation)
     }

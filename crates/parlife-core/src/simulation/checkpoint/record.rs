@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use parlife_model::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Totals};
+use parlife_model::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Totals, U256, wide_integer};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
@@ -17,7 +17,7 @@ pub(super) struct Record {
     y: Option<Side>,
     rule: String,
     pub(super) generation: u64,
-    pub(super) population: u64,
+    pub(super) population: u128,
     pub(super) totals: Option<Totals>,
     job: Job,
     pub(super) series: Option<Series>,
@@ -38,9 +38,10 @@ struct Side {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct SearchRecord {
     pub(super) generation: u64,
-    pub(super) births: Option<u128>,
+    #[serde(default, with = "wide_integer::optional")]
+    pub(super) births: Option<U256>,
     pub(super) hashes: History,
-    pub(super) populations: BTreeSet<u64>,
+    pub(super) populations: BTreeSet<u128>,
 }
 
 impl Record {
@@ -132,8 +133,8 @@ impl Record {
                 && search.hashes.0.is_sorted_by(|a, b| a.0 < b.0)
         };
         first_generation.saturating_add(generations.max(self.generation)) <= MAX_GENERATIONS
-            && deaths < u128::MAX / 2
-            && births <= deaths + u128::from(self.population)
+            && deaths < U256::MAX / 2
+            && births <= deaths + self.population
             && self.job.end() <= generations
             && (settling == Settling::Sought || self.generation <= self.job.end())
             && self.series.is_none_or(series_fits)

@@ -33,7 +33,7 @@ impl Layout {
             height: part.height.max(Tiling::LEAST_HEIGHT),
             ..Frame::around(part)
         };
-        if computed.cells() < large.into() {
+        if computed.cells() < u128::from(large) {
             Self::Tiles
         } else {
             Self::Strips
