@@ -1,18 +1,33 @@
 //! A GPU's memory and kernels, as things with owners.
 
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
+use std::fmt::Debug;
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use parlife_model::{Error, Result};
 
-use crate::driver::{BLOCK, Driver, Function};
-use crate::kernels::Kernel;
+use crate::driver::{Driver, Function};
+use crate::ptx::{Code, THREADS_PER_BLOCK};
+
+/// A kernel, as everything that decides its text. A card compiles each value once.
+pub(crate) trait Kernel: Copy + Debug + Eq + Hash + Send + 'static {
+    fn write(self, code: &Code);
+}
+
+#[derive(Clone, Copy)]
+struct Compiled {
+    function: Function,
+    parameter_count: usize,
+}
 
 /// What all the engines on one GPU share.
 pub(crate) struct Card {
     driver: Arc<dyn Driver>,
-    /// The kernels that have been used so far, each with its number of parameters.
-    compiled: Mutex<HashMap<Kernel, (Function, usize)>>,
+    /// For each type `K` of kernel, a `HashMap<K, Compiled>` of those that have been used so far.
+    compiled: Mutex<HashMap<TypeId, Box<dyn Any + Send>>>,
+    /// The buffer through which cells and results pass between the host and the card.
     staging: Mutex<Buffer>,
 }
 
@@ -46,38 +61,52 @@ impl Card {
         lock(&self.staging)
     }
 
-    fn function(&self, kernel: Kernel) -> Result<(Function, usize)> {
-        let mut compiled = lock(&self.compiled);
-        if let Some(&function) = compiled.get(&kernel) {
-            return Ok(function);
+    fn compile<K: Kernel>(&self, kernel: K) -> Result<Compiled> {
+        let mut by_type = lock(&self.compiled);
+        let known = by_type
+            .entry(TypeId::of::<K>())
+            .or_insert_with(|| Box::new(HashMap::<K, Compiled>::new()));
+        let known: &mut HashMap<K, Compiled> = known.downcast_mut().expect("it is filed by type");
+        if let Some(&compiled) = known.get(&kernel) {
+            return Ok(compiled);
         }
-        let code = kernel.code();
-        let function = (
-            self.driver.compile(&code.to_string())?,
-            code.parameter_count(),
-        );
-        compiled.insert(kernel, function);
-        Ok(function)
+        let code = Code::default();
+        kernel.write(&code);
+        let compiled = Compiled {
+            function: self.driver.compile(&code.to_string())?,
+            parameter_count: code.parameter_count(),
+        };
+        known.insert(kernel, compiled);
+        Ok(compiled)
     }
 
-    /// How many blocks of a kernel one multiprocessor runs at once.
-    pub(crate) fn occupancy(&self, kernel: Kernel) -> Result<u64> {
-        Ok(self.function(kernel)?.0.occupancy.max(1))
+    /// How many thread blocks of a kernel the whole card runs at once.
+    pub(crate) fn resident_blocks(&self, kernel: impl Kernel) -> Result<u64> {
+        let occupancy = self.compile(kernel)?.function.occupancy.max(1);
+        Ok(occupancy * self.multiprocessors())
     }
 
-    pub(crate) fn launch(&self, kernel: Kernel, blocks: u32, arguments: &[u64]) -> Result<()> {
-        let (function, parameters) = self.function(kernel)?;
-        assert_eq!(arguments.len(), parameters, "the arguments of {kernel:?}");
+    /// Starts a kernel on so many thread blocks.
+    pub(crate) fn launch(&self, kernel: impl Kernel, blocks: u64, arguments: &[u64]) -> Result<()> {
+        let Compiled {
+            function,
+            parameter_count,
+        } = self.compile(kernel)?;
+        assert_eq!(arguments.len(), parameter_count, "arguments of {kernel:?}");
         // SAFETY: the function is this driver's, and the arguments were just counted.
-        unsafe { self.driver.launch(function, blocks, arguments) }
+        unsafe { self.driver.launch(function, blocks as u32, arguments) }
     }
 
     /// Launches a kernel that loops over `items`, on as many threads as can run at once.
-    pub(crate) fn launch_over(&self, kernel: Kernel, items: u64, arguments: &[u64]) -> Result<()> {
-        let blocks = items
-            .div_ceil(BLOCK)
-            .min(self.occupancy(kernel)? * self.multiprocessors());
-        self.launch(kernel, blocks as u32, arguments)
+    pub(crate) fn launch_over(
+        &self,
+        kernel: impl Kernel,
+        items: u64,
+        arguments: &[u64],
+    ) -> Result<()> {
+        let wanted = items.div_ceil(THREADS_PER_BLOCK);
+        let blocks = wanted.min(self.resident_blocks(kernel)?);
+        self.launch(kernel, blocks, arguments)
     }
 }
 

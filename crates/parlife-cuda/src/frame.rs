@@ -36,7 +36,12 @@ pub(crate) fn unpadded(area: Rect) -> Rect {
     }
 }
 
-/// Whole quads, row by row, at one bit a cell. The kernels add the methods that touch the cells.
+/// A rectangle of cells in a GPU's memory, at one bit a cell.
+///
+/// Its left and right sides lie at multiples of [`QUAD`], so a row is whole quads, and the rows
+/// follow each other with no gap. Inside a quad the cells are interleaved, which the host never
+/// sees: all that reads or changes cells is a kernel, and [`kernels`](crate::kernels) has the
+/// methods that launch them.
 pub(crate) struct Frame {
     pub(crate) card: Arc<Card>,
     pub(crate) area: Rect,
@@ -82,8 +87,7 @@ impl Frame {
 
     /// Where the quad with this cell is.
     pub(crate) fn address(&self, x: u64, y: u64) -> u64 {
-        self.buffer.address
-            + (y - self.area.y) * self.pitch()
-            + (x - self.area.x) / QUAD * QUAD_BYTES
+        let row = self.buffer.address + (y - self.area.y) * self.pitch();
+        row + (x - self.area.x) / QUAD * QUAD_BYTES
     }
 }

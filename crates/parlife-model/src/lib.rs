@@ -16,6 +16,7 @@ mod rule;
 mod soup;
 mod source;
 mod span;
+pub mod splitmix;
 pub mod wide_integer;
 
 pub use bitmap::Bitmap;
@@ -24,8 +25,9 @@ pub use engine::{EngineChoice, Settings};
 pub use error::{Error, ErrorKind, Result, Shortfall, quote};
 pub use ethnum::U256;
 pub use geometry::{Axis, Edges, Grid, Rect};
-pub use hash::{CellHash, SPLITMIX_ROUNDS, SPLITMIX_STEP, splitmix};
+pub use hash::CellHash;
 pub use rule::Rule;
 pub use soup::Soup;
 pub use source::CellSource;
 pub use span::{Span, SpanSink, SpanSource, low_bits};
+pub use splitmix::splitmix;

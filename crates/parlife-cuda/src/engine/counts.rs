@@ -4,19 +4,19 @@ use parlife_model::Result;
 use parlife_model::engine::{Sample, Tally};
 
 use crate::card::{Buffer, Card};
-use crate::kernels::COUNTERS;
+use crate::kernels::advance::COUNTERS;
 
 /// The most launches between downloads. They cannot count to 2^64.
 const LAUNCHES: usize = 256;
 
 const SLOT_BYTES: u64 = 8 * COUNTERS as u64;
 
-/// A row of slots on the card. Launches add to the same slot until one of them takes a census.
+/// A row of slots on the card. Launches add to the same slot until one of them takes a sample.
 pub(super) struct Counts {
     slots: Buffer,
-    /// The launches and the censuses since the last download.
+    /// The launches and the samples since the last download.
     launches: usize,
-    censuses: usize,
+    samples: usize,
     tally: Tally,
 }
 
@@ -26,29 +26,31 @@ impl Counts {
         Ok(Self {
             slots,
             launches: 0,
-            censuses: 0,
+            samples: 0,
             tally: Tally::default(),
         })
     }
 
     /// The address of the counters for the next launch.
-    pub(super) fn slot(&mut self, takes_census: bool) -> Result<u64> {
+    pub(super) fn slot(&mut self, takes_sample: bool) -> Result<u64> {
         if self.launches == LAUNCHES {
             self.download()?;
         }
-        let address = self.slots.address + self.censuses as u64 * SLOT_BYTES;
+        let address = self.slots.address + self.samples as u64 * SLOT_BYTES;
         self.launches += 1;
-        self.censuses += usize::from(takes_census);
+        if takes_sample {
+            self.samples += 1;
+        }
         Ok(address)
     }
 
     fn download(&mut self) -> Result<()> {
-        let mut slots = vec![[0; COUNTERS]; self.censuses + 1];
+        let mut slots = vec![[0; COUNTERS]; self.samples + 1];
         self.slots.download(slots.as_flattened_mut())?;
         self.slots.zero(slots.len() as u64 * SLOT_BYTES)?;
         for (index, [births, population, activity]) in slots.into_iter().enumerate() {
             self.tally.births += u128::from(births);
-            if index < self.censuses {
+            if index < self.samples {
                 self.tally.samples.push(Sample {
                     population: population.into(),
                     births: self.tally.births,
@@ -56,7 +58,8 @@ impl Counts {
                 });
             }
         }
-        (self.launches, self.censuses) = (0, 0);
+        self.launches = 0;
+        self.samples = 0;
         Ok(())
     }
 

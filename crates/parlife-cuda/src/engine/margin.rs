@@ -1,103 +1,108 @@
-//! Filling the margin around a block: from other blocks' rims, and from its own far side.
+//! Filling the margin around a block: from other blocks' borders, and from its own far side.
 
 use std::ops::Range;
 
 use parlife_model::engine::{Exchange, Patch};
 use parlife_model::{Rect, Result, Span};
 
-use super::site::{HALO, Line, Site, rect};
+use super::rectangles::{difference, rect, union};
+use super::subdomain::{Extent, Subdomain};
 use crate::frame::Frame;
-use crate::kernels::Placement;
+use crate::kernels::write::Placement;
 
 /// The patches that the last exchange brought, each with the parts of the margin that it fills.
 #[derive(Default)]
-pub(super) struct Halo(Vec<(Patch, Vec<Placement>)>);
+pub(super) struct Halo {
+    patches: Vec<(Patch, Vec<Placement>)>,
+}
 
 impl Halo {
     /// A rectangle around the live cells.
     pub(super) fn bounds(&self) -> Option<Rect> {
-        let parts = self.0.iter().filter_map(|(patch, placements)| {
-            let live = rows(patch, (0, 0))
-                .filter_map(|row| row.live_part())
-                .reduce(Rect::union)?;
-            Some(
-                placements
-                    .iter()
-                    .filter_map(move |at| moved(live, at.corner).intersection(at.part)),
-            )
-        });
-        parts.flatten().reduce(Rect::union)
+        let mut bounds = None;
+        for (patch, placements) in &self.patches {
+            let live_rows = rows(patch, (0, 0)).filter_map(Span::live_part);
+            let Some(live) = live_rows.reduce(Rect::union) else {
+                continue;
+            };
+            for Placement { part, corner } in placements {
+                bounds = union(bounds, moved(live, *corner).intersection(*part));
+            }
+        }
+        bounds
     }
 }
 
-impl Site {
-    /// Trades rims with the other blocks, and gives the halo.
+impl Subdomain {
+    /// Trades borders with the other blocks, and gives the halo.
     ///
-    /// Every rank runs this engine, and sends all of its rim that has live cells, changed or not.
+    /// Every rank runs this engine, and sends all of its border that has live cells, changed or not.
     /// So no rank has to remember the last halo.
-    pub(super) fn trade(&self, frame: Option<&Frame>, exchange: &mut dyn Exchange) -> Result<Halo> {
-        let rim = frame.map_or(Ok(Vec::new()), |frame| self.rim(frame))?;
-        exchange.send(rim.clone())?;
-        // Around a torus, the halo of a block that is nearly as long as the grid is partly its own rim.
-        let patches = exchange.receive()?.into_iter().chain(rim);
-        let placed = patches.filter_map(|patch| {
+    pub(super) fn exchange_borders(
+        &self,
+        frame: Option<&Frame>,
+        exchange: &mut dyn Exchange,
+    ) -> Result<Halo> {
+        let border = match frame {
+            Some(frame) => self.border(frame)?,
+            None => Vec::new(),
+        };
+        exchange.send(border.clone())?;
+        let mut halo = Halo::default();
+        // Around a torus, the halo of a block that is nearly as long as the grid is partly its own border.
+        for patch in exchange.receive()?.into_iter().chain(border) {
             let placements = self.placements(patch.area);
-            (!placements.is_empty()).then_some((patch, placements))
-        });
-        Ok(Halo(placed.collect()))
+            if !placements.is_empty() {
+                halo.patches.push((patch, placements));
+            }
+        }
+        Ok(halo)
     }
 
     /// Wherever a rectangle of the grid shows up in the halo.
     fn placements(&self, area: Rect) -> Vec<Placement> {
-        let (mut placements, sides) = (
-            Vec::new(),
-            difference(rect(self.x.halo(), self.y.halo()), self.block),
-        );
-        for (right, down) in self
-            .x
-            .offsets()
-            .flat_map(|x| self.y.offsets().map(move |y| (x, y)))
-        {
-            let corner = (area.x.wrapping_add(right), area.y.wrapping_add(down));
-            let parts = sides
-                .iter()
-                .filter_map(|side| side.intersection(moved(area, (right, down))));
-            placements.extend(parts.map(|part| Placement { part, corner }));
+        let with_halo = rect(self.x.halo(), self.y.halo());
+        let sides = difference(with_halo, self.block);
+        let mut placements = Vec::new();
+        for right in self.x.offsets() {
+            for down in self.y.offsets() {
+                let corner = (area.x.wrapping_add(right), area.y.wrapping_add(down));
+                let image = moved(area, (right, down));
+                let parts = sides.iter().filter_map(|side| side.intersection(image));
+                placements.extend(parts.map(|part| Placement { part, corner }));
+            }
         }
         placements
     }
 
-    fn rim(&self, frame: &Frame) -> Result<Vec<Patch>> {
-        let inner = |line: Line| {
-            let (Range { start, end }, depth) = (line.block(), if line.shared { HALO } else { 0 });
-            start + depth..end - depth
-        };
-        let mut rim = Vec::new();
-        let sides = difference(self.block, rect(inner(self.x), inner(self.y)));
-        for side in sides
-            .into_iter()
-            .filter_map(|side| side.intersection(frame.area))
-        {
+    /// The patches of the block's border that have live cells.
+    fn border(&self, frame: &Frame) -> Result<Vec<Patch>> {
+        let interior = rect(self.x.interior(), self.y.interior());
+        let mut border = Vec::new();
+        for side in difference(self.block, interior) {
+            let Some(side) = side.intersection(frame.area) else {
+                continue;
+            };
             frame.read(side, &mut |patch| {
                 if patch.bits.iter().any(|&word| word != 0) {
-                    rim.push(patch);
+                    border.push(patch);
                 }
                 Ok(())
             })?;
         }
-        Ok(rim)
+        Ok(border)
     }
 
     /// Replaces all that is stale in a frame.
     pub(super) fn renew_margin(&self, frame: &Frame, halo: &Halo) -> Result<()> {
         let area = frame.area;
         if self.has_neighbours() {
-            difference(area, self.block)
-                .into_iter()
-                .try_for_each(|side| frame.clear(side))?;
-            halo.0
-                .iter()
-                .try_for_each(|(patch, placements)| frame.paste(patch, placements))?;
+            for side in difference(area, self.block) {
+                frame.clear(side)?;
+            }
+            for (patch, placements) in &halo.patches {
+                frame.paste(patch, placements)?;
+            }
         }
         for (columns, x) in wrappings(self.x, area.x..area.right()) {
             frame.copy(rect(columns, area.y..area.bottom()), frame, (x, area.y))?;
@@ -135,36 +140,24 @@ pub(super) fn rows(patch: &Patch, (x, y): (u64, u64)) -> impl Iterator<Item = Sp
 
 /// The copies that repeat a block all along `frame`, each as its destination and the start of its source.
 /// A frame that lacks part of the margin needs none, because no live cell is near the seam.
-fn wrappings(line: Line, frame: Range<u64>) -> Vec<(Range<u64>, u64)> {
-    let (mut copies, mut done, reach) = (Vec::new(), line.block(), line.reach());
-    if !line.loops() || frame.start > reach.start || frame.end < reach.end {
+fn wrappings(extent: Extent, frame: Range<u64>) -> Vec<(Range<u64>, u64)> {
+    let mut copies = Vec::new();
+    let with_margin = extent.with_margin();
+    if !extent.wraps_onto_itself() || frame.start > with_margin.start || frame.end < with_margin.end
+    {
         return copies;
     }
+    let mut done = extent.block();
     let period = done.end - done.start;
     // Each round copies from as many whole turns away as are done, so a thin torus needs few.
     while done != frame {
         let distance = (done.end - done.start) / period * period;
-        let wider = done.start.saturating_sub(distance).max(frame.start)
-            ..(done.end + distance).min(frame.end);
-        copies.push((wider.start..done.start, wider.start + distance));
-        copies.push((done.end..wider.end, done.end - distance));
-        done = wider;
+        let start = done.start.saturating_sub(distance).max(frame.start);
+        let end = (done.end + distance).min(frame.end);
+        copies.push((start..done.start, start + distance));
+        copies.push((done.end..end, done.end - distance));
+        done = start..end;
     }
     copies.retain(|(part, _)| !part.is_empty());
     copies
-}
-
-/// Up to four rectangles that make up what of `area` is not in `hole`.
-fn difference(area: Rect, hole: Rect) -> Vec<Rect> {
-    let Some(hole) = hole.intersection(area) else {
-        return vec![area];
-    };
-    let (across, beside) = (area.x..area.right(), hole.y..hole.bottom());
-    let sides = [
-        rect(across.clone(), area.y..hole.y),
-        rect(area.x..hole.x, beside.clone()),
-        rect(hole.right()..area.right(), beside),
-        rect(across, hole.bottom()..area.bottom()),
-    ];
-    sides.into_iter().filter(|side| side.cells() > 0).collect()
 }

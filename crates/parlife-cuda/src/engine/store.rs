@@ -5,35 +5,46 @@ use std::sync::Arc;
 
 use parlife_model::{Error, Rect, Result};
 
-use super::site::{Site, covers};
+use super::rectangles::covers;
+use super::subdomain::Subdomain;
 use crate::card::Card;
 use crate::frame::Frame;
-use crate::kernels::{Job, Layout, Shape, Survey};
+use crate::kernels::advance::{KernelChoice, Launch, Variant};
+use crate::kernels::read::Survey;
 
-/// Gives the layout for frames that are to hold a rectangle.
-pub(crate) type Planner = Arc<dyn Fn(Rect) -> Result<Layout> + Send + Sync>;
+/// Chooses the kernel for frames that are to hold a rectangle.
+pub(crate) type KernelChooser = Arc<dyn Fn(Rect) -> Result<KernelChoice> + Send + Sync>;
 
-/// Every cell of the block outside the frames is dead. What they hold outside the block goes stale.
+/// A block's cells on the card.
+///
+/// There are two frames of the same area. A launch reads one and overwrites the other, and then they
+/// change places. They cover only as much of the block as its live cells have needed, and are
+/// replaced by larger ones when those spread. Every cell of the block outside them is dead, and what
+/// they hold outside the block goes stale.
 pub(super) struct Store {
     pub(super) card: Arc<Card>,
-    site: Site,
+    subdomain: Subdomain,
     /// The present cells, and those before the last launch. There are none until a cell needs them.
     pub(super) frames: Option<[Frame; 2]>,
-    pub(super) planner: Planner,
-    layout: Layout,
+    pub(super) choose_kernel: KernelChooser,
+    kernel: KernelChoice,
     /// The first launch for each number of generations. Finding one can take longer than running it.
-    shapes: HashMap<u64, Shape>,
+    first_launches: HashMap<u64, Launch>,
 }
 
 impl Store {
-    pub(super) fn new(card: &Arc<Card>, site: Site, planner: Planner) -> Self {
+    pub(super) fn new(
+        card: &Arc<Card>,
+        subdomain: Subdomain,
+        choose_kernel: KernelChooser,
+    ) -> Self {
         Self {
             card: card.clone(),
-            site,
+            subdomain,
             frames: None,
-            planner,
-            layout: Layout::Tiles,
-            shapes: HashMap::new(),
+            choose_kernel,
+            kernel: KernelChoice::Tiles,
+            first_launches: HashMap::new(),
         }
     }
 
@@ -44,25 +55,24 @@ impl Store {
     /// The present frame, and the part of `area` that is in both it and the block.
     pub(super) fn own(&self, area: Rect) -> Option<(&Frame, Rect)> {
         let frame = self.present()?;
-        Some((
-            frame,
-            area.intersection(frame.area)?
-                .intersection(self.site.block)?,
-        ))
+        let in_frame = area.intersection(frame.area)?;
+        Some((frame, in_frame.intersection(self.subdomain.block)?))
     }
 
     /// The first of the launches that advance the frames by so many generations.
-    pub(super) fn first_launch(&mut self, job: Job, generations: u64) -> Shape {
+    pub(super) fn first_launch(&mut self, variant: Variant, generations: u64) -> Launch {
         let area = self.present().map_or(Rect::default(), |frame| frame.area);
         let find = || {
-            self.layout
-                .first_launch(job, area, generations, self.card.multiprocessors())
+            self.kernel
+                .first_launch(variant, area, generations, self.card.multiprocessors())
         };
-        *self.shapes.entry(generations).or_insert_with(find)
+        *self.first_launches.entry(generations).or_insert_with(find)
     }
 
     pub(super) fn swap(&mut self) {
-        self.frames.iter_mut().for_each(|frames| frames.reverse());
+        if let Some(frames) = &mut self.frames {
+            frames.reverse();
+        }
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -76,18 +86,20 @@ impl Store {
 
     /// Surveys the block's present cells.
     pub(super) fn survey(&self) -> Result<Survey> {
-        self.present()
-            .map_or(Ok(Survey::default()), |frame| self.survey_frame(frame))
+        match self.present() {
+            Some(frame) => self.survey_frame(frame),
+            None => Ok(Survey::default()),
+        }
     }
 
     fn survey_frame(&self, frame: &Frame) -> Result<Survey> {
-        let own = frame.area.intersection(self.site.block);
-        own.map_or(Ok(Survey::default()), |own| {
-            frame.survey(own, self.site.grid)
-        })
+        match frame.area.intersection(self.subdomain.block) {
+            Some(own) => frame.survey(own, self.subdomain.grid),
+            None => Ok(Survey::default()),
+        }
     }
 
-    /// Makes the frames hold `needed`, a part of the site's reach. If that takes new ones, their
+    /// Makes the frames hold `needed`, a part of the block and its margin. If that takes new ones, their
     /// margin is empty, and they leave out what has no live cells.
     pub(super) fn make_room(&mut self, mut needed: Rect) -> Result<()> {
         if self.holds(needed) {
@@ -100,17 +112,15 @@ impl Store {
         needed = live.iter().flatten().copied().fold(needed, Rect::union);
 
         // The frames are replaced one at a time.
-        let old = u128::from(self.bytes() / 2);
-        let peak = |area| Frame::bytes(area) + old + Frame::bytes(area).max(old);
+        let old_bytes = u128::from(self.bytes() / 2);
+        let peak = |area| Frame::bytes(area) + old_bytes + Frame::bytes(area).max(old_bytes);
         let available = self.card.free_memory()? + self.bytes();
         let fits = |&area: &Rect| peak(area) <= u128::from(available);
-        let Some(area) = [self.site.with_slack(needed), needed]
-            .into_iter()
-            .find(fits)
-        else {
+        let candidates = [self.subdomain.with_slack(needed), needed];
+        let Some(area) = candidates.into_iter().find(fits) else {
             return Err(Error::device_memory(peak(needed), available));
         };
-        let layout = (self.planner)(area)?;
+        let kernel = (self.choose_kernel)(area)?;
         let mut old = self.frames.take().into_iter().flatten().zip(live);
         let mut replace = || -> Result<Frame> {
             let new = Frame::new(&self.card, area)?;
@@ -120,7 +130,8 @@ impl Store {
             Ok(new)
         };
         self.frames = Some([replace()?, replace()?]);
-        (self.layout, self.shapes) = (layout, HashMap::new());
+        self.kernel = kernel;
+        self.first_launches.clear();
         Ok(())
     }
 }

@@ -4,11 +4,14 @@ use std::array;
 
 use parlife_model::{Rect, Result};
 
-use super::Kernel;
+use crate::card::Kernel;
 use crate::frame::{Frame, QUAD, QUAD_BYTES};
 use crate::ptx::{Code, Flag, Long, Word};
 
 /// 128 cells of a row, interleaved: bit `b` of word `j` is column `4b + j`.
+///
+/// So the cells to the left and right of a word's are, as a rule, the same bits of the words before
+/// and after it, and advancing takes almost no shifts.
 pub(super) type Quad<'a> = [Word<'a>; 4];
 
 /// The bits that a byte covers as it is spread, in three steps, to every fourth bit of a word.
@@ -107,11 +110,10 @@ impl<'a> Visit<'a> {
 
     /// Replaces each word by `new(old word, its place in the quad)`, inside the rectangle only.
     pub(super) fn update(&self, new: impl Fn(Word<'a>, usize) -> Word<'a>) {
-        let (old, inside) = (self.address.load(self.guard), self.inside);
-        self.address.store(
-            self.guard,
-            array::from_fn(|j| new(old[j], j) & inside[j] | old[j] & !inside[j]),
-        );
+        let old = self.address.load(self.guard);
+        let inside = self.inside;
+        let merged = array::from_fn(|j| (new(old[j], j) & inside[j]) | (old[j] & !inside[j]));
+        self.address.store(self.guard, merged);
     }
 }
 
@@ -121,7 +123,8 @@ pub(super) fn for_each_quad<'a>(code: &'a Code, body: impl FnOnce(Visit<'a>)) {
     code.for_each(count, |index, guard| {
         let y = index / across;
         let column = index - y * across;
-        let (x, address) = (column * QUAD, first + y * pitch + column * QUAD_BYTES);
+        let x = column * QUAD;
+        let address = first + y * pitch + column * QUAD_BYTES;
         body(Visit {
             x,
             y,
@@ -143,9 +146,15 @@ impl Frame {
     }
 
     /// Launches a kernel that calls [`for_each_quad`], on a rectangle that lies in the frame.
-    pub(super) fn launch_on(&self, kernel: Kernel, part: Rect, arguments: &[u64]) -> Result<()> {
+    pub(super) fn launch_on(
+        &self,
+        kernel: impl Kernel,
+        part: Rect,
+        arguments: &[u64],
+    ) -> Result<()> {
         let quads = Self::around(part);
-        let (across, left) = (quads.width / QUAD, part.x - quads.x);
+        let across = quads.width / QUAD;
+        let left = part.x - quads.x;
         let count = across * part.height;
         let rectangle = [
             self.address(part.x, part.y),

@@ -1,9 +1,10 @@
-//! The instructions that touch memory. A [`Long`] is an address in the card's, and a [`Word`] in the block's.
+//! The instructions that touch memory. A [`Long`] is an address in the card's memory, and a
+//! [`Word`] one in a thread block's shared memory.
 
 use std::array;
 
-use super::{Flag, Long, Word};
-use crate::driver::WARP;
+use super::target::WARP;
+use super::value::{Flag, Long, Word};
 
 /// How the values of many threads become one. Each leaves a counter as it is if the values are 0.
 #[derive(Clone, Copy)]

@@ -2,21 +2,44 @@
 
 use std::{fmt, ops};
 
+use parlife_model::low_bits;
 use parlife_simd::Gates;
 
-use super::Code;
+use super::code::Code;
 
 /// A register of so many bits, in each thread.
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a, const BITS: u32> {
     pub(super) code: &'a Code,
     /// The number of the line that computes it.
-    pub(super) name: usize,
+    line: usize,
 }
 
 pub(crate) type Flag<'a> = Value<'a, 1>;
 pub(crate) type Word<'a> = Value<'a, 32>;
 pub(crate) type Long<'a> = Value<'a, 64>;
+
+impl Code {
+    /// Appends an instruction, and gives the new register that has its result.
+    pub(super) fn compute<const BITS: u32>(
+        &self,
+        opcode: impl fmt::Display,
+        operands: String,
+    ) -> Value<'_, BITS> {
+        let result = Value {
+            code: self,
+            line: self.next_line(),
+        };
+        self.emit(format!("{opcode} {result}, {operands};"));
+        result
+    }
+
+    /// A new register with a number in it, which is cut to the register's width.
+    pub(crate) fn constant<const BITS: u32>(&self, number: u64) -> Value<'_, BITS> {
+        let number = number & low_bits(BITS.into());
+        self.compute(format!("mov.b{BITS}"), format!("{number:#x}"))
+    }
+}
 
 /// A value, or a constant that can stand for one.
 pub(crate) trait Operand<'a, const BITS: u32> {
@@ -31,10 +54,7 @@ impl<'a, const BITS: u32> Operand<'a, BITS> for Value<'a, BITS> {
 
 impl<'a, const BITS: u32> Operand<'a, BITS> for u64 {
     fn value(self, code: &'a Code) -> Value<'a, BITS> {
-        code.compute(
-            format!("mov.b{BITS}"),
-            format!("{:#x}", self & u64::MAX >> (64 - BITS)),
-        )
+        code.constant(self)
     }
 }
 
@@ -45,7 +65,7 @@ impl<const BITS: u32> fmt::Display for Value<'_, BITS> {
             32 => 'w',
             _ => 'l',
         };
-        write!(f, "%{kind}{}", self.name)
+        write!(f, "%{kind}{}", self.line)
     }
 }
 
@@ -100,7 +120,8 @@ impl<'a, const BITS: u32> Value<'a, BITS> {
     /// Like [`Value::set`], but back at the point where `value` was computed. Placed there, the
     /// assembler merges the two registers; further on, it keeps both, and then runs out of them.
     pub(crate) fn set_at_source(self, value: Self) {
-        self.code.lines.borrow_mut()[value.name] += &format!("\nmov.b{BITS} {self}, {value};");
+        let instruction = format!("mov.b{BITS} {self}, {value};");
+        self.code.emit_after(value.line, instruction);
     }
 
     /// The present value, in a register that a later [`Value::set`] leaves alone.

@@ -3,68 +3,92 @@
 use std::process::Command;
 use std::{env, fs};
 
-use crate::kernels::{HEIGHTS, Job, Kernel, strips, tiles};
+use crate::card::Kernel;
+use crate::kernels::advance::{ROWS_PER_THREAD, StripKernel, TileKernel, Variant, strip_depths};
+use crate::kernels::read::{ReadKernel, SurveyKernel};
+use crate::kernels::write::{ClearKernel, CopyKernel, FillKernel, PasteKernel, ScatterKernel};
+use crate::ptx::Code;
 
 /// Ampere, Hopper and Blackwell.
 const ARCHITECTURES: [&str; 3] = ["sm_80", "sm_90", "sm_120"];
 
-/// Every kernel that advances cells under a rule.
-fn kernels(rule: &str) -> Vec<Kernel> {
-    let mut kernels = Vec::new();
-    for (dead_border, counts_births) in [(false, false), (false, true), (true, false), (true, true)]
-    {
-        let job = Job {
-            rule: rule.parse().unwrap(),
-            dead_border,
-            counts_births,
-        };
-        let launches = strips::depths(job)
-            .map(|depth| (depth, false))
-            .into_iter()
-            .chain([(1, true)]);
-        kernels.extend(launches.map(|(depth, takes_census)| {
-            Kernel::Strips(strips::Variant {
-                job,
-                depth,
-                takes_census,
-            })
-        }));
-        kernels.extend(HEIGHTS.map(|rows| Kernel::Tiles(tiles::Variant { job, rows })));
+struct Text {
+    name: String,
+    ptx: String,
+}
+
+fn text(kernel: impl Kernel) -> Text {
+    let code = Code::default();
+    kernel.write(&code);
+    Text {
+        name: format!("{kernel:?}"),
+        ptx: code.to_string(),
     }
-    kernels
+}
+
+/// Every kernel that advances cells under a rule.
+fn advancing(rule: &str) -> Vec<Text> {
+    let rule = rule.parse().unwrap();
+    let mut texts = Vec::new();
+    for dead_border in [false, true] {
+        for counts_births in [false, true] {
+            let variant = Variant {
+                rule,
+                dead_border,
+                counts_births,
+            };
+            let strips = |depth, takes_sample| {
+                text(StripKernel {
+                    variant,
+                    depth,
+                    takes_sample,
+                })
+            };
+            texts.extend(strip_depths(variant).map(|depth| strips(depth, false)));
+            texts.push(strips(1, true));
+            texts.extend(ROWS_PER_THREAD.map(|rows| text(TileKernel { variant, rows })));
+        }
+    }
+    texts
+}
+
+fn reading_and_writing() -> Vec<Text> {
+    vec![
+        text(ClearKernel),
+        text(CopyKernel),
+        text(FillKernel),
+        text(PasteKernel),
+        text(ScatterKernel),
+        text(ReadKernel),
+        text(SurveyKernel),
+    ]
 }
 
 #[test]
 #[ignore = "needs ptxas"]
 fn every_kind_of_kernel_assembles_without_spills() {
-    use Kernel::{Clear, Copy, Fill, Paste, Read, Scatter, Survey};
-    let plumbing = vec![Clear, Copy, Fill, Paste, Scatter, Read, Survey];
+    assemble(&reading_and_writing(), &ARCHITECTURES);
+    assemble(&advancing("B3/S23"), &ARCHITECTURES);
     // Rules other than Life share one circuit.
-    assemble(
-        &[plumbing, kernels("B3/S23"), kernels("B0356/S12578")].concat(),
-        &ARCHITECTURES,
-    );
+    assemble(&advancing("B0356/S12578"), &ARCHITECTURES);
 }
 
 /// The assembler simplifies the shared circuit for each rule, and these come out needing many registers.
 #[test]
 #[ignore = "needs ptxas"]
 fn other_rules_assemble_without_spills() {
-    assemble(
-        &["B36/S23", "B2/S", "B01348/S0124567"].map(kernels).concat(),
-        &["sm_90"],
-    );
+    for rule in ["B36/S23", "B2/S", "B01348/S0124567"] {
+        assemble(&advancing(rule), &["sm_90"]);
+    }
 }
 
-fn assemble(kernels: &[Kernel], architectures: &[&str]) {
+fn assemble(kernels: &[Text], architectures: &[&str]) {
     let ptxas = env::var_os("PTXAS").unwrap_or("ptxas".into());
     let folder = tempfile::tempdir().unwrap();
-    let (source, object) = (
-        folder.path().join("kernel.ptx"),
-        folder.path().join("kernel.cubin"),
-    );
-    for kernel in kernels {
-        fs::write(&source, kernel.code().to_string()).unwrap();
+    let source = folder.path().join("kernel.ptx");
+    let object = folder.path().join("kernel.cubin");
+    for Text { name, ptx } in kernels {
+        fs::write(&source, ptx).unwrap();
         for architecture in architectures {
             let mut command = Command::new(&ptxas);
             command.args([
@@ -81,7 +105,7 @@ fn assemble(kernels: &[Kernel], architectures: &[&str]) {
                 report.contains(" 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
             assert!(
                 output.status.success() && fits,
-                "{kernel:?} on {architecture}:\n{report}"
+                "{name} on {architecture}:\n{report}"
             );
         }
     }

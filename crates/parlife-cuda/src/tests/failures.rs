@@ -5,14 +5,14 @@ use std::sync::Arc;
 use parlife_core::{Edges, ErrorKind, Grid, Result, Rule, Simulation};
 
 use super::harness::{R_PENTOMINO, placed, soup};
-use super::host::Model;
+use super::interpreter::FakeCard;
 use super::{settings, with_strips_from};
 use crate::Gpu;
 use crate::card::Card;
 use crate::driver::Driver;
 
-fn simulation(model: Model, grid: Grid, rule: Rule) -> Result<Simulation> {
-    Simulation::new(grid, rule, &settings(Some(&model.gpu()?)))
+fn simulation(card: FakeCard, grid: Grid, rule: Rule) -> Result<Simulation> {
+    Simulation::new(grid, rule, &settings(Some(&card.gpu()?)))
 }
 
 fn torus(width: u64, height: u64) -> Grid {
@@ -21,9 +21,9 @@ fn torus(width: u64, height: u64) -> Grid {
 
 #[test]
 fn what_cannot_fit_is_refused() {
-    let small = Model {
+    let small = FakeCard {
         memory: 200_000,
-        ..Model::default()
+        ..FakeCard::default()
     };
     let fill = |side| simulation(small, torus(side, side), Rule::LIFE)?.fill(soup(0.5, 0));
     assert!(fill(500).is_ok());
@@ -48,9 +48,9 @@ fn what_cannot_fit_is_refused() {
 
 #[test]
 fn a_frame_too_tall_for_the_kernel_is_refused() {
-    let vast = Model {
+    let vast = FakeCard {
         memory: 1 << 50,
-        ..Model::default()
+        ..FakeCard::default()
     };
     let refusal = simulation(vast, torus(1, 1 << 31), Rule::LIFE)
         .unwrap()
@@ -76,9 +76,9 @@ fn a_breakdown_at_any_call_is_an_error_and_never_a_wrong_result() {
         grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(None)).unwrap()).unwrap();
     for lifetime in 0.. {
         match simulation(
-            Model {
+            FakeCard {
                 lifetime,
-                ..Model::default()
+                ..FakeCard::default()
             },
             Grid::PLANE,
             Rule::LIFE,
@@ -93,16 +93,16 @@ fn a_breakdown_at_any_call_is_an_error_and_never_a_wrong_result() {
 
 #[test]
 fn all_memory_is_given_back() {
-    let (model, driver) = (Model::default(), Model::default().driver());
+    let (card, driver) = (FakeCard::default(), FakeCard::default().driver());
     let gpu = Arc::new(Gpu::on(
-        Card::new(driver.clone(), model.staging_bytes).unwrap(),
+        Card::new(driver.clone(), card.staging_bytes).unwrap(),
     ));
     grow(Simulation::new(Grid::PLANE, Rule::LIFE, &settings(Some(&gpu))).unwrap())
         .map(drop)
         .unwrap();
     assert_eq!(
         driver.free_memory().unwrap(),
-        model.memory - model.staging_bytes
+        card.memory - card.staging_bytes
     );
 }
 
@@ -110,21 +110,21 @@ fn all_memory_is_given_back() {
 const STRIPS: u64 = 0;
 const TILES: u64 = u64::MAX;
 
-fn start(model: Model, large: u64) -> Result<()> {
-    let settings = settings(Some(&with_strips_from(large, &*model.gpu()?)));
+fn start(card: FakeCard, strips_from: u64) -> Result<()> {
+    let settings = settings(Some(&with_strips_from(strips_from, &*card.gpu()?)));
     Simulation::new(Grid::new(9, 9, Edges::Dead)?, Rule::LIFE, &settings).map(drop)
 }
 
 #[test]
-fn cards_of_any_size_pass_the_checkup() {
+fn cards_of_any_size_pass_the_self_test() {
     for multiprocessors in [2, 7, 132] {
-        for layout in [STRIPS, TILES] {
+        for kernel in [STRIPS, TILES] {
             start(
-                Model {
+                FakeCard {
                     multiprocessors,
-                    ..Model::default()
+                    ..FakeCard::default()
                 },
-                layout,
+                kernel,
             )
             .unwrap();
         }
@@ -168,23 +168,23 @@ fn a_gpu_that_misreads_its_kernels_is_caught_before_the_run() {
             "out of bounds in shared memory",
         ),
     ];
-    for (layouts, right, wrong, complaint) in defects {
-        let model = Model {
+    for (kernels, right, wrong, complaint) in defects {
+        let card = FakeCard {
             defect: Some((right, wrong)),
-            ..Model::default()
+            ..FakeCard::default()
         };
-        for &layout in layouts {
-            let error = start(model, layout).expect_err(right).to_string();
+        for &kernel in kernels {
+            let error = start(card, kernel).expect_err(right).to_string();
             assert!(error.contains(complaint), "{right}: {error}");
         }
     }
 }
 
 #[test]
-fn a_layout_that_the_block_does_not_have_is_checked_when_cells_need_it() {
-    let only_in_tiles = Model {
+fn a_kernel_that_the_block_does_not_call_for_is_checked_when_cells_need_it() {
+    let only_in_tiles = FakeCard {
         defect: Some(("vote.sync.any.pred", "mov.pred")),
-        ..Model::default()
+        ..FakeCard::default()
     };
     let vast = Grid::new(1 << 30, 1 << 30, Edges::Dead).unwrap();
     let mut life = simulation(only_in_tiles, vast, Rule::LIFE).unwrap();
@@ -197,7 +197,7 @@ fn a_layout_that_the_block_does_not_have_is_checked_when_cells_need_it() {
 
 #[test]
 fn the_interpreter_notices_uninitialised_and_freed_memory() {
-    let driver = Model::default().driver();
+    let driver = FakeCard::default().driver();
     let address = driver.allocate(16).unwrap().unwrap();
     let complaint = || {
         driver

@@ -1,13 +1,10 @@
 //! `suite` is one set of tests, run on the interpreter always and on a real GPU on request.
 
-mod arithmetic;
 mod assembly;
 mod failures;
 #[path = "../../../parlife-core/tests/harness/mod.rs"]
 mod harness;
-mod host;
 mod interpreter;
-mod memory;
 mod suite;
 
 use std::num::NonZeroUsize;
@@ -35,16 +32,16 @@ fn on_hardware(test: impl FnOnce(&Arc<Gpu>)) {
 }
 
 /// The same GPU, but it cuts frames into strips if they have so many cells, and else into tiles.
-fn with_strips_from(large: u64, gpu: &Gpu) -> Arc<Gpu> {
+fn with_strips_from(strips_from: u64, gpu: &Gpu) -> Arc<Gpu> {
     Gpu {
-        large,
+        strips_from,
         ..gpu.clone()
     }
     .into()
 }
 
 fn on_interpreter(test: impl FnOnce(&Arc<Gpu>)) {
-    test(&host::Model::default().gpu().unwrap());
+    test(&interpreter::FakeCard::default().gpu().unwrap());
 }
 
 /// Makes a module that runs tests of the suite on a GPU, which a function may first alter.

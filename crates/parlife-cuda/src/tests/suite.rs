@@ -13,8 +13,8 @@ use super::harness::{
 };
 use super::settings;
 use crate::card::lock;
-use crate::kernels::{Job, Layout, Tiling};
-use crate::{Gpu, checkup};
+use crate::kernels::advance::{KernelChoice, TileShape, Variant};
+use crate::{Gpu, self_test};
 
 /// Life soon dies out on the thinnest grids, where this rule goes on.
 const REPLICATOR: Rule = Rule::from_masks(0xAA, 0xAA);
@@ -167,30 +167,30 @@ pub(super) fn widths_around_quads_and_warps(gpu: &Arc<Gpu>) {
     }
 }
 
-/// On grids of two or more tiles each way. The second rule moves at the speed of light, and so uses the whole ring.
+/// On grids of two or more tiles each way. The second rule moves at the speed of light, and so uses the whole halo.
 pub(super) fn every_shape_of_tile(gpu: &Arc<Gpu>) {
-    for (deepest, case) in Tiling::deepest().zip(0..) {
-        let Tiling { rows, lanes, depth } = deepest;
-        let tiling = Tiling {
+    for (deepest, case) in TileShape::deepest().zip(0..) {
+        let TileShape { rows, lanes, depth } = deepest;
+        let shape = TileShape {
             depth: depth.min(256 / lanes),
             ..deepest
         };
         let edges = BOTH_EDGES[case as usize % 2];
         let grid = Grid::new(128 * lanes + 37 * case, 128 / lanes * rows + 21, edges).unwrap();
         for (rule, counts_births) in [(Rule::LIFE, case % 4 < 2), (REPLICATOR, case % 4 >= 2)] {
-            let job = Job {
+            let variant = Variant {
                 rule,
                 dead_border: edges == Edges::Dead,
                 counts_births,
             };
-            let agrees = checkup::agrees(
+            let agrees = self_test::agrees(
                 &gpu.card,
-                job,
-                Layout::Fixed(tiling),
+                variant,
+                KernelChoice::Fixed(shape),
                 grid,
-                2 * tiling.depth + 2,
+                2 * shape.depth + 2,
             );
-            assert!(agrees.unwrap(), "{tiling:?} for {job:?}");
+            assert!(agrees.unwrap(), "{shape:?} for {variant:?}");
         }
     }
 }
@@ -199,7 +199,7 @@ pub(super) fn every_shape_of_tile(gpu: &Arc<Gpu>) {
 pub(super) fn tiles_grow_into_strips(gpu: &Arc<Gpu>) {
     let gpu = Arc::new(Gpu {
         checked: Arc::default(),
-        large: 300_000,
+        strips_from: 300_000,
         ..Gpu::clone(gpu)
     });
     compare(&gpu, Grid::PLANE, &[1, 2], |life| {
@@ -222,7 +222,7 @@ pub(super) fn tiles_grow_into_strips(gpu: &Arc<Gpu>) {
     assert!(
         lock(&gpu.checked)
             .iter()
-            .any(|&(_, layout)| layout == Layout::Tiles),
+            .any(|&(_, kernel)| kernel == KernelChoice::Tiles),
         "it began in tiles"
     );
 }

@@ -42,6 +42,8 @@ fn truth_table(rule: Rule, half: u32) -> u8 {
 impl Circuit for BirthSurvival {
     type Row<G: Gates> = Sum<G>;
 
+    const ROW_IS_A_COUNT: bool = true;
+
     #[inline(always)]
     fn row<G: Gates>(self, left: G, centre: G, right: G) -> Sum<G> {
         Sum::of(left, right, centre)

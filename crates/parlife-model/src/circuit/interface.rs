@@ -22,6 +22,9 @@ pub trait Circuit: Copy {
     /// What the rule needs to know of three cells that lie side by side.
     type Row<G: Gates>: Row<G>;
 
+    /// Whether [`Circuit::row`] only counts its cells, so that an engine may give them in any order.
+    const ROW_IS_A_COUNT: bool = false;
+
     /// Reduces a cell and the two beside it.
     fn row<G: Gates>(self, left: G, centre: G, right: G) -> Self::Row<G>;
 

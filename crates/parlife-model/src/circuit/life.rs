@@ -14,6 +14,8 @@ pub(super) struct Life;
 impl Circuit for Life {
     type Row<G: Gates> = Sum<G>;
 
+    const ROW_IS_A_COUNT: bool = true;
+
     #[inline(always)]
     fn row<G: Gates>(self, left: G, centre: G, right: G) -> Sum<G> {
         Sum::of(left, right, centre)

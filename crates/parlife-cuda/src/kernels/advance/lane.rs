@@ -31,12 +31,10 @@ impl<'a> Lane<'a> {
         guard: impl Fn(Flag<'a>) -> Flag<'a>,
     ) {
         let Self { index, count } = self;
-        let [inner, first, last] = [
-            (index - 1).below(count - 2),
-            index.equals(0),
-            index.equals(count - 1),
-        ]
-        .map(guard);
+        let is_inner = (index - 1).below(count - 2);
+        let is_first = index.equals(0);
+        let is_last = index.equals(count - 1);
+        let [inner, first, last] = [is_inner, is_first, is_last].map(guard);
         address.store(inner, quad);
         for (word, offset) in quad.into_iter().zip([0, 4, 8, 12]) {
             (address + offset).store_half(last, word);

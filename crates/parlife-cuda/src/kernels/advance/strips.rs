@@ -15,31 +15,23 @@ use parlife_model::{Result, Rule};
 use parlife_simd::Gates;
 
 use super::lane::Lane;
-use super::{COUNTERS, Job, Reduced, Step, clipped, next_rows, reduce, report, set};
-use crate::driver::{BLOCK, WARP};
-use crate::frame::{Frame, QUAD, QUAD_BYTES};
-use crate::kernels::Kernel;
+use super::operands::{Counted, Operands, report};
+use super::rows::{Reduced, clipped, next_rows, reduce, set};
+use super::variant::Variant;
+use crate::card::Kernel;
+use crate::frame::{QUAD, QUAD_BYTES};
 use crate::kernels::quad::{Quad, columns};
 use crate::ptx::{Code, Flag, Long, Word};
+use crate::ptx::{THREADS_PER_BLOCK, WARP};
 
 /// The generations that a launch may advance, in descending order. Each takes over twenty of a
 /// thread's 255 registers, so counting or a larger circuit leaves room for fewer.
-pub(crate) fn depths(
-    Job {
-        rule,
-        counts_births,
-        ..
-    }: Job,
-) -> [u64; 3] {
-    [
-        if rule == Rule::LIFE && !counts_births {
-            8
-        } else {
-            6
-        },
-        4,
-        1,
-    ]
+pub(crate) fn strip_depths(variant: Variant) -> [u64; 3] {
+    if variant.rule == Rule::LIFE && !variant.counts_births {
+        [8, 4, 1]
+    } else {
+        [6, 4, 1]
+    }
 }
 
 /// How many rows before its load a row is asked into the cache.
@@ -48,43 +40,39 @@ const PREFETCH_ROWS: u64 = 8;
 /// The most rows in a strip, which keeps a thread's counts within 32 bits.
 const LONGEST_STRIP: u64 = 1 << 16;
 
-/// The quads that a block stores.
-const QUADS_PER_BLOCK: u64 = BLOCK / WARP * (WARP - 1);
+/// The quads that a thread block stores.
+const QUADS_PER_BLOCK: u64 = THREADS_PER_BLOCK / WARP * (WARP - 1);
 
-/// The fewest cells for each multiprocessor that make strips worth while. Its two blocks then get
-/// strips of 128 rows, and compute 16 more that they do not store.
-pub(crate) const LEAST_SHARE: u64 = 2 * QUADS_PER_BLOCK * QUAD * 128;
+/// The fewest cells for each multiprocessor that make strips worth while. Its two thread blocks
+/// then get strips of 128 rows, and compute 16 more that they do not store.
+pub(crate) const FEWEST_CELLS_PER_MULTIPROCESSOR: u64 = 2 * QUADS_PER_BLOCK * QUAD * 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Variant {
-    pub(crate) job: Job,
-    /// One of the [`depths`].
+pub(crate) struct StripKernel {
+    pub(crate) variant: Variant,
+    /// One of the [`strip_depths`].
     pub(crate) depth: u64,
-    pub(crate) takes_census: bool,
+    /// Whether it counts the population and the activity.
+    pub(crate) takes_sample: bool,
 }
 
-/// Cuts the frame into as many strips as the card runs at once, so that they all end together.
-pub(super) fn launch(step: &Step<'_>, depth: u64, takes_census: bool) -> Result<()> {
-    let Frame { card, area, .. } = step.from;
-    let kernel = Kernel::Strips(Variant {
-        job: step.job,
-        depth,
-        takes_census,
-    });
-    let slots = area.width / QUAD + 1;
-    let strips =
-        (card.occupancy(kernel)? * card.multiprocessors() * QUADS_PER_BLOCK / slots).max(1);
-    let strip = area
-        .height
-        .div_ceil(strips)
-        .next_multiple_of(2)
-        .min(LONGEST_STRIP);
-    let blocks = (area.height.div_ceil(strip) * slots).div_ceil(QUADS_PER_BLOCK);
-    card.launch(
-        kernel,
-        blocks as u32,
-        &step.arguments(&[slots, step.from.pitch(), area.height, strip]),
-    )
+impl StripKernel {
+    /// Cuts the frame into as many strips as the card runs at once, so that they all end together.
+    pub(super) fn launch(self, operands: &Operands<'_>) -> Result<()> {
+        let frame = operands.from;
+        let height = frame.area.height;
+        // A row of the frame takes a slot for each quad, and one for the spacer.
+        let slots = frame.area.width / QUAD + 1;
+        let resident_slots = frame.card.resident_blocks(self)? * QUADS_PER_BLOCK;
+        let strips = (resident_slots / slots).max(1);
+        let length = height
+            .div_ceil(strips)
+            .next_multiple_of(2)
+            .min(LONGEST_STRIP);
+        let blocks = (height.div_ceil(length) * slots).div_ceil(QUADS_PER_BLOCK);
+        let arguments = operands.arguments(&[slots, frame.pitch(), height, length]);
+        frame.card.launch(self, blocks, &arguments)
+    }
 }
 
 /// A range of rows. Rows above the frame have wrapped round to huge numbers, and are in no range.
@@ -103,10 +91,9 @@ impl<'a> Rows<'a> {
     }
 
     fn and(self, other: Self) -> Self {
-        Self::between(
-            self.first.max(other.first),
-            (self.first + self.count).min(other.first + other.count),
-        )
+        let first = self.first.max(other.first);
+        let end = (self.first + self.count).min(other.first + other.count);
+        Self::between(first, end)
     }
 
     fn only_if(self, flag: Flag<'a>) -> Self {
@@ -167,9 +154,12 @@ impl<'a> Strip<'a> {
             index: code.lane(),
             count: code.constant(WARP),
         };
-        let slot = (code.block() * BLOCK + code.thread()) / WARP * (WARP - 1) + lane.index;
+        let slot = (code.thread_block() * THREADS_PER_BLOCK + code.thread()) / WARP * (WARP - 1)
+            + lane.index;
         let strip = slot / slots;
-        let (place, top) = (slot - strip * slots, strip * length);
+        // Place 0 is the spacer.
+        let place = slot - strip * slots;
+        let top = strip * length;
         let readable = Rows::between(code.constant(0), height).only_if(place.differs(0));
         let own = readable.and(Rows {
             first: top,
@@ -200,10 +190,9 @@ impl<'a> Strip<'a> {
 
     /// Stores the row that is `back` rows above `y`, if it is the thread's own.
     fn store(&self, frame: Long<'a>, row: Quad<'a>, y: Word<'a>, back: u64) {
-        self.lane
-            .store(self.address(frame, y - back), row, |lanes| {
-                self.own.only_if(lanes).has(y, back)
-            });
+        let address = self.address(frame, y - back);
+        let is_own = |lanes| self.own.only_if(lanes).has(y, back);
+        self.lane.store(address, row, is_own);
     }
 }
 
@@ -258,46 +247,44 @@ impl<'a, C: Circuit> Stage<'a, C> {
     }
 }
 
-pub(crate) fn advance(code: &Code, variant: Variant) {
-    CompiledRule::new(variant.job.rule).run(Generate { code, variant });
+impl Kernel for StripKernel {
+    fn write(self, code: &Code) {
+        CompiledRule::new(self.variant.rule).run(Generate { code, kernel: self });
+    }
 }
 
 struct Generate<'a> {
     code: &'a Code,
-    variant: Variant,
+    kernel: StripKernel,
 }
 
 impl CircuitTask for Generate<'_> {
     type Output = ();
 
     fn run<C: Circuit>(self, circuit: C) {
-        generate(self.code, self.variant, circuit);
+        generate(self.code, self.kernel, circuit);
     }
 }
 
-fn generate<C: Circuit>(code: &Code, variant: Variant, circuit: C) {
-    let Variant {
-        job,
+fn generate<C: Circuit>(code: &Code, kernel: StripKernel, circuit: C) {
+    let StripKernel {
+        variant,
         depth,
-        takes_census,
-    } = variant;
-    let Job {
-        dead_border,
-        counts_births,
-        ..
-    } = job;
+        takes_sample,
+    } = kernel;
+
     let [from, to, counters] = code.parameters();
     let strip = Strip::new(code);
     let x = strip.column.widen() * QUAD;
-    let (habitat, counted) = (Mask::new(code, x), Mask::new(code, x));
+    let habitat = Mask::new(code, x);
+    let counted = Mask::new(code, x);
     let owned = strip.lane.owned_bits(code);
     let counted = Mask {
         columns: counted.columns.map(|bits| bits & owned),
         rows: counted.rows.and(strip.own),
     };
 
-    let totals @ [births, population, activity]: [_; COUNTERS] =
-        array::from_fn(|_| code.constant::<32>(0));
+    let [births, population, activity] = array::from_fn(|_| code.constant::<32>(0));
     let stages: Vec<_> = (0..depth).map(|_| Stage::<C>::new(code)).collect();
     // The lower of the two rows that go into the first stage next. They are loaded a turn early.
     let y = strip.top - (depth - 1);
@@ -309,27 +296,24 @@ fn generate<C: Circuit>(code: &Code, variant: Variant, circuit: C) {
         set(loaded[0], strip.load(from, y + 1));
         set(loaded[1], strip.load(from, y + 2));
         for ((stage, memory), generation) in stages.iter().zip(memories).zip(1..) {
-            let (next, before);
-            (next, before, rows) = memory.feed(circuit, rows);
-            stage
-                .words()
-                .zip(next.words())
-                .for_each(|(register, word)| register.set_at_source(word));
-            for ((row, before), back) in rows
-                .iter_mut()
-                .zip(before)
-                .zip([generation + 1, generation])
-            {
-                if dead_border {
+            let (next, before, after) = memory.feed(circuit, rows);
+            rows = after;
+            for (register, word) in stage.words().zip(next.words()) {
+                register.set_at_source(word);
+            }
+            // Each stage has put the two rows one further behind `y`.
+            let backs = [generation + 1, generation];
+            for ((row, before), back) in rows.iter_mut().zip(before).zip(backs) {
+                if variant.dead_border {
                     *row = clipped(code, *row, habitat.columns, habitat.rows.has(y, back));
                 }
-                if counts_births {
+                if variant.counts_births {
                     counted.count(births, y, back, |j| row[j].and_not(before[j]));
                 }
             }
         }
         for (row, back) in rows.into_iter().zip([depth + 1, depth]) {
-            if takes_census {
+            if takes_sample {
                 // Another warp may be storing half of this quad, but not the half that is counted here.
                 let old = strip.address(to, y - back).load(counted.rows.has(y, back));
                 counted.count(population, y, back, |j| row[j]);
@@ -341,13 +325,11 @@ fn generate<C: Circuit>(code: &Code, variant: Variant, circuit: C) {
         rows_left.set(rows_left - 2);
         rows_left.differs(0)
     });
-    for ((total, wanted), index) in totals
-        .into_iter()
-        .zip([counts_births, takes_census, takes_census])
-        .zip(0..)
-    {
-        if wanted {
-            report(counters, index, total);
-        }
+    if variant.counts_births {
+        report(counters, Counted::Births, births);
+    }
+    if takes_sample {
+        report(counters, Counted::Population, population);
+        report(counters, Counted::Activity, activity);
     }
 }

@@ -1,7 +1,7 @@
 //! The kernel for small frames.
 //!
-//! A block of threads loads a tile into registers, advances it there, and stores what is inside its
-//! ring. The threads above and below pass their nearest rows, reduced, through shared memory.
+//! A thread block loads a tile into registers, advances it there, and stores what is inside its
+//! halo. The threads above and below pass their nearest rows, reduced, through shared memory.
 
 use std::array;
 use std::marker::PhantomData;
@@ -10,35 +10,37 @@ use parlife_model::Result;
 use parlife_model::circuit::{Circuit, CircuitTask, CompiledRule, Row};
 use parlife_simd::Gates;
 
-use super::place::{Mask, Place};
-use super::{Job, Reduced, Step, Tiling, clipped, next_rows, reduce, report, set};
-use crate::driver::BLOCK;
-use crate::frame::{Frame, QUAD_BYTES};
-use crate::kernels::Kernel;
+use super::operands::{Counted, Operands, report};
+use super::rows::{Reduced, clipped, next_rows, reduce, set};
+use super::tile_shape::TileShape;
+use super::tile_thread::{Mask, TileThread};
+use super::variant::Variant;
+use crate::card::Kernel;
+use crate::frame::QUAD_BYTES;
 use crate::kernels::quad::Quad;
+use crate::ptx::THREADS_PER_BLOCK;
 use crate::ptx::{Code, Long, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Variant {
-    pub(crate) job: Job,
+pub(crate) struct TileKernel {
+    pub(crate) variant: Variant,
     /// The rows in a thread.
     pub(crate) rows: u64,
 }
 
-pub(super) fn launch(step: &Step<'_>, tiling: Tiling) -> Result<()> {
-    let (&Frame { ref card, area, .. }, variant) = (
-        step.from,
-        Variant {
-            job: step.job,
-            rows: tiling.rows,
-        },
-    );
-    let own = [&[1, 2][..], &Place::arguments(tiling, area)].concat();
-    card.launch(
-        Kernel::Tiles(variant),
-        tiling.count(area) as u32,
-        &step.arguments(&own),
-    )
+pub(super) fn launch(variant: Variant, shape: TileShape, operands: &Operands<'_>) -> Result<()> {
+    let frame = operands.from;
+    let kernel = TileKernel {
+        variant,
+        rows: shape.rows,
+    };
+    let own = [
+        &Opaque::ARGUMENTS[..],
+        &TileThread::arguments(shape, frame.area),
+    ]
+    .concat();
+    let blocks = shape.count(frame.area);
+    frame.card.launch(kernel, blocks, &operands.arguments(&own))
 }
 
 /// Numbers that come as arguments, so that the assembler cannot fold them away. Products by them
@@ -49,28 +51,32 @@ struct Opaque<'a> {
     two: Word<'a>,
 }
 
+impl Opaque<'_> {
+    const ARGUMENTS: [u64; 2] = [1, 2];
+}
+
 /// A thread's place in shared memory, for what the circuit makes of its first and last rows.
 #[derive(Clone, Copy)]
 struct Mailbox<'a, C>(Word<'a>, PhantomData<C>);
 
 impl<'a, C: Circuit> Mailbox<'a, C> {
     /// One quad of every thread. They lie side by side, so that no two lanes want the same bank.
-    const SHELF_BYTES: u64 = BLOCK * QUAD_BYTES;
+    const SHELF_BYTES: u64 = THREADS_PER_BLOCK * QUAD_BYTES;
     /// A row takes a shelf for each of its words.
-    const SHELVES_A_ROW: u64 = C::Row::<Word<'a>>::WORDS as u64;
+    const SHELVES_PER_ROW: u64 = C::Row::<Word<'a>>::WORDS as u64;
     /// Odd and even generations have a set each, so that one barrier a generation is enough.
-    const SET_BYTES: u64 = 2 * Self::SHELVES_A_ROW * Self::SHELF_BYTES;
+    const SET_BYTES: u64 = 2 * Self::SHELVES_PER_ROW * Self::SHELF_BYTES;
     const FIRST: u64 = 0;
-    const LAST: u64 = Self::SHELVES_A_ROW;
+    const LAST: u64 = Self::SHELVES_PER_ROW;
 
-    /// The tile's top and bottom are joined, which only puts wrong cells in its ring.
+    /// The tile's top and bottom are joined, which only puts wrong cells in its halo.
     fn of(memory: Word<'a>, thread: Word<'a>, generation: Word<'a>) -> Self {
-        let place = memory + (thread & (BLOCK - 1)) * QUAD_BYTES;
+        let place = memory + (thread & (THREADS_PER_BLOCK - 1)) * QUAD_BYTES;
         Self(place + (generation & 1) * Self::SET_BYTES, PhantomData)
     }
 
     fn shelves(self, row: u64) -> Vec<Word<'a>> {
-        (row..row + Self::SHELVES_A_ROW)
+        (row..row + Self::SHELVES_PER_ROW)
             .map(|shelf| self.0 + shelf * Self::SHELF_BYTES)
             .collect()
     }
@@ -111,9 +117,10 @@ impl<'a> Stack<'a> {
         self.code.barrier();
         let mut a = above.get(Mailbox::<C>::LAST);
         for upper in (0..last).step_by(2) {
-            let [c, d] = match upper + 1 == last {
-                false => [reduced(upper + 1), reduced(upper + 2)],
-                true => [own.get(Mailbox::<C>::LAST), below.get(Mailbox::<C>::FIRST)],
+            let [c, d] = if upper + 1 < last {
+                [reduced(upper + 1), reduced(upper + 2)]
+            } else {
+                [own.get(Mailbox::<C>::LAST), below.get(Mailbox::<C>::FIRST)]
             };
             // Left to make these copies itself, the assembler makes them late, and runs out of registers.
             let kept = |word| {
@@ -124,10 +131,8 @@ impl<'a> Stack<'a> {
                 }
             };
             let before = [upper, upper + 1].map(|row| self.rows[row].map(kept));
-            for (index, after) in next_rows(circuit, [a, b, c, d], before)
-                .into_iter()
-                .enumerate()
-            {
+            let after = next_rows(circuit, [a, b, c, d], before);
+            for (index, after) in after.into_iter().enumerate() {
                 if let Some(births) = &mut births {
                     births.add(array::from_fn(|j| after[j].and_not(before[index][j])));
                 }
@@ -146,10 +151,8 @@ impl<'a> Stack<'a> {
             .fold(rows, |all, bits| all & bits);
         self.code.when(all.differs(u64::MAX).in_any_lane(), || {
             for (row, &cells) in self.rows.iter().enumerate() {
-                set(
-                    cells,
-                    clipped(self.code, cells, habitat.columns, habitat.rows.has(row)),
-                );
+                let is_inside = habitat.rows.has(row);
+                set(cells, clipped(self.code, cells, habitat.columns, is_inside));
             }
         });
     }
@@ -175,8 +178,9 @@ impl<'a> Counter<'a> {
     }
 
     fn add(&mut self, bits: Quad<'a>) {
-        let inside;
-        [self.rows, inside] = self.rows.widening_mul(self.two).halves();
+        // Doubling shifts this row's bit out into the high half.
+        let [later_rows, inside] = self.rows.widening_mul(self.two).halves();
+        self.rows = later_rows;
         for (bits, columns) in bits.into_iter().zip(self.columns) {
             self.total
                 .set(self.total + (bits & columns).count_ones() * inside);
@@ -184,62 +188,64 @@ impl<'a> Counter<'a> {
     }
 }
 
-pub(crate) fn advance(code: &Code, variant: Variant) {
-    CompiledRule::new(variant.job.rule).run(Generate { code, variant });
+impl Kernel for TileKernel {
+    fn write(self, code: &Code) {
+        CompiledRule::new(self.variant.rule).run(Generate { code, kernel: self });
+    }
 }
 
 struct Generate<'a> {
     code: &'a Code,
-    variant: Variant,
+    kernel: TileKernel,
 }
 
 impl CircuitTask for Generate<'_> {
     type Output = ();
 
     fn run<C: Circuit>(self, circuit: C) {
-        generate(self.code, self.variant, circuit);
+        generate(self.code, self.kernel, circuit);
     }
 }
 
-fn generate<C: Circuit>(code: &Code, Variant { job, rows }: Variant, circuit: C) {
+fn generate<C: Circuit>(code: &Code, TileKernel { variant, rows }: TileKernel, circuit: C) {
     let [from, to, counters] = code.parameters();
     let [one, two] = code.parameters().map(Long::low);
-    let (shape, habitat, counted) = (code.parameters(), code.parameters(), code.parameters());
-    let (shared, thread) = (
-        code.shared_memory(2 * Mailbox::<C>::SET_BYTES),
-        code.thread(),
-    );
-    let (opaque, place) = (Opaque { one, two }, Place::new(code, shape, rows, thread));
-    // Other blocks keep the gates busy while one loads or stores.
+    let opaque = Opaque { one, two };
+    let shape = code.parameters();
+    let habitat = code.parameters();
+    let counted = code.parameters();
+    let shared = code.shared_memory(2 * Mailbox::<C>::SET_BYTES);
+    let thread = code.thread();
+    let place = TileThread::new(code, shape, rows, thread);
+    // Other thread blocks keep the gates busy while one loads or stores.
     code.favour_occupancy();
     let stack = Stack {
         code,
         rows: place.load(from),
         opaque,
     };
-    let (habitat, left) = (place.mask(habitat), place.depth.snapshot());
+    let habitat = place.mask(habitat);
+    // The generations that are left.
+    let left = place.depth.snapshot();
     let births = Counter::new(code, place.own(place.mask(counted)), opaque);
     code.repeat(|| {
         let threads = [thread - place.lane.count, thread, thread + place.lane.count];
         // Adding this zero keeps the assembler from hoisting a register for each row out of the loop.
-        let counter = job.counts_births.then(|| Counter {
+        let counter = variant.counts_births.then(|| Counter {
             rows: births.rows + left * (one - 1),
             ..births
         });
-        stack.step(
-            circuit,
-            threads.map(|thread| Mailbox::of(shared, thread, left)),
-            counter,
-        );
-        if job.dead_border {
+        let mailboxes = threads.map(|thread| Mailbox::of(shared, thread, left));
+        stack.step(circuit, mailboxes, counter);
+        if variant.dead_border {
             stack.clip(habitat);
         }
         left.set(left - 1);
         left.differs(0)
     });
-    if job.counts_births {
-        report(counters, 0, births.total);
+    if variant.counts_births {
+        report(counters, Counted::Births, births.total);
     }
     // Adding this zero has the place worked out again, which frees its registers for the loop.
-    Place::new(code, shape, rows, thread + left * one).store(to, &stack.rows);
+    TileThread::new(code, shape, rows, thread + left * one).store(to, &stack.rows);
 }

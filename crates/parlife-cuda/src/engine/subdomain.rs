@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use parlife_model::{Axis, Edges, Grid, Rect};
 
+use super::rectangles::rect;
 use crate::frame::{PAD, QUAD, padded};
 
 /// The depth of the halo on an axis that other blocks share.
@@ -13,43 +14,51 @@ pub(super) const HALO: u64 = 12;
 /// own, so it is the deepest that fits a quad and lasts for a whole number of the deepest strips.
 const WRAP_MARGIN: u64 = 120;
 
-/// One axis of a [`Site`].
+/// One axis of a [`Subdomain`].
 #[derive(Clone, Copy)]
-pub(super) struct Line {
+pub(super) struct Extent {
     axis: Axis,
     start: u64,
     end: u64,
     /// Whether other blocks lie along it.
-    pub(super) shared: bool,
+    is_shared: bool,
 }
 
-impl Line {
+impl Extent {
     fn wraps(self) -> bool {
         self.axis.edges() == Some(Edges::Wrap)
     }
 
     /// Whether the block's two ends meet.
-    pub(super) fn loops(self) -> bool {
-        self.wraps() && !self.shared
+    pub(super) fn wraps_onto_itself(self) -> bool {
+        self.wraps() && !self.is_shared
     }
 
     pub(super) fn block(self) -> Range<u64> {
         self.start..self.end
     }
 
+    /// The part of the block that no other block needs. It runs backwards in a thin block.
+    pub(super) fn interior(self) -> Range<u64> {
+        let depth = if self.is_shared { HALO } else { 0 };
+        self.start + depth..self.end - depth
+    }
+
     /// The block and its margins.
-    pub(super) fn reach(self) -> Range<u64> {
-        match (self.shared, self.loops()) {
-            (true, _) => grown(self.block(), HALO),
-            (_, true) => grown(self.block(), WRAP_MARGIN),
-            _ => self.block(),
+    pub(super) fn with_margin(self) -> Range<u64> {
+        if self.is_shared {
+            grown(self.block(), HALO)
+        } else if self.wraps() {
+            grown(self.block(), WRAP_MARGIN)
+        } else {
+            self.block()
         }
     }
 
     /// Where other blocks' cells are needed.
     pub(super) fn halo(self) -> Range<u64> {
-        if self.shared {
-            self.reach()
+        if self.is_shared {
+            self.with_margin()
         } else {
             self.block()
         }
@@ -58,9 +67,13 @@ impl Line {
     /// What to add, with wrapping, to the grid coordinate of another block's cell to find each place
     /// where it may show up. A thin torus shows a cell more than once.
     pub(super) fn offsets(self) -> impl Iterator<Item = u64> {
-        let period = self.axis.size().filter(|_| self.shared && self.wraps());
-        let turns = period.map_or(0, |period| HALO.div_ceil(period) as i64);
-        (-turns..=turns).map(move |turn| PAD.wrapping_add_signed(turn * period.unwrap_or(0) as i64))
+        let (period, turns) = match self.axis.size() {
+            Some(period) if self.is_shared && self.wraps() => {
+                (period, HALO.div_ceil(period) as i64)
+            }
+            _ => (0, 0),
+        };
+        (-turns..=turns).map(move |turn| PAD.wrapping_add_signed(turn * period as i64))
     }
 
     fn habitat(self) -> Range<u64> {
@@ -71,43 +84,49 @@ impl Line {
     }
 
     fn spread(self, live: Range<u64>, distance: u64) -> Range<u64> {
-        let (spread, reach) = (grown(live, distance), self.reach());
-        if self.loops() && (spread.start < self.start || spread.end > self.end) {
-            return reach;
+        let spread = grown(live, distance);
+        let with_margin = self.with_margin();
+        if self.wraps_onto_itself() && (spread.start < self.start || spread.end > self.end) {
+            return with_margin;
         }
-        spread.start.max(reach.start)..spread.end.min(reach.end)
+        spread.start.max(with_margin.start)..spread.end.min(with_margin.end)
     }
 }
 
-/// A block of a grid, in padded coordinates.
+/// A block of a grid and the margin around it, in padded coordinates.
+///
+/// Each axis has one of three margins. Where other blocks lie along it, the margin is a halo, which
+/// an exchange fills. Where the block goes all round a torus, it is a deeper copy of the block's own
+/// far side. Otherwise there is none.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct Subdomain {
     pub(super) grid: Grid,
     pub(super) block: Rect,
-    pub(super) x: Line,
-    pub(super) y: Line,
+    pub(super) x: Extent,
+    pub(super) y: Extent,
 }
 
-impl Site {
+impl Subdomain {
     pub(super) fn new(grid: Grid, block: Rect) -> Self {
-        let (block, whole) = (padded(block), grid.area());
-        let x = Line {
+        let block = padded(block);
+        let whole = grid.area();
+        let x = Extent {
             axis: grid.x,
             start: block.x,
             end: block.right(),
-            shared: block.width < whole.width,
+            is_shared: block.width < whole.width,
         };
-        let y = Line {
+        let y = Extent {
             axis: grid.y,
             start: block.y,
             end: block.bottom(),
-            shared: block.height < whole.height,
+            is_shared: block.height < whole.height,
         };
         Self { grid, block, x, y }
     }
 
     pub(super) fn has_neighbours(&self) -> bool {
-        self.x.shared || self.y.shared
+        self.x.is_shared || self.y.is_shared
     }
 
     /// The generations that the margin lasts.
@@ -120,8 +139,8 @@ impl Site {
     }
 
     /// The block and its margins.
-    pub(super) fn reach(&self) -> Rect {
-        rect(self.x.reach(), self.y.reach())
+    pub(super) fn with_margin(&self) -> Rect {
+        rect(self.x.with_margin(), self.y.with_margin())
     }
 
     /// Everything but what lies beyond a dead border.
@@ -129,7 +148,7 @@ impl Site {
         rect(self.x.habitat(), self.y.habitat())
     }
 
-    /// The part of the reach that cells in `live` can affect in so many generations.
+    /// The part of the block and its margin that cells in `live` can affect in so many generations.
     pub(super) fn spread(&self, live: Rect, generations: u64) -> Rect {
         rect(
             self.x.spread(live.x..live.right(), generations),
@@ -137,33 +156,15 @@ impl Site {
         )
     }
 
-    /// A part of the reach, with room to grow in proportion to its size, so that it is seldom outgrown.
+    /// A part of the block and its margin, with room to grow in proportion to its size, so that it is seldom outgrown.
     pub(super) fn with_slack(&self, part: Rect) -> Rect {
         let slack = |start, length| grown(start..start + length, length / 8 + QUAD);
         rect(slack(part.x, part.width), slack(part.y, part.height))
-            .intersection(self.reach())
+            .intersection(self.with_margin())
             .unwrap_or(part)
-    }
-}
-
-pub(super) fn rect(x: Range<u64>, y: Range<u64>) -> Rect {
-    Rect {
-        x: x.start,
-        y: y.start,
-        width: x.end.saturating_sub(x.start),
-        height: y.end.saturating_sub(y.start),
     }
 }
 
 fn grown(range: Range<u64>, distance: u64) -> Range<u64> {
     range.start.saturating_sub(distance)..range.end + distance
-}
-
-/// The smallest rectangle around those that there are.
-pub(super) fn union(a: Option<Rect>, b: Option<Rect>) -> Option<Rect> {
-    a.into_iter().chain(b).reduce(Rect::union)
-}
-
-pub(super) fn covers(outer: Rect, inner: Rect) -> bool {
-    outer.union(inner) == outer
 }

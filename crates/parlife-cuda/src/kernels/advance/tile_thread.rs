@@ -5,7 +5,7 @@ use std::iter;
 use parlife_model::Rect;
 
 use super::lane::Lane;
-use super::tiling::Tiling;
+use super::tile_shape::TileShape;
 use crate::frame::{QUAD, QUAD_BYTES};
 use crate::kernels::quad::{Quad, columns};
 use crate::ptx::{Code, Flag, Long, Word};
@@ -36,7 +36,7 @@ pub(super) struct Mask<'a> {
 }
 
 /// A thread holds a stack of quads. The threads of a tile lie in reading order.
-pub(super) struct Place<'a> {
+pub(super) struct TileThread<'a> {
     code: &'a Code,
     /// The rows in the stack.
     height: usize,
@@ -48,20 +48,21 @@ pub(super) struct Place<'a> {
     top: Word<'a>,
     /// The first row that the tile stores, and the one after the last.
     stored: [Word<'a>; 2],
-    /// The frame's quads in a row, and its rows.
-    size: [Word<'a>; 2],
+    /// The quads in a row of the frame, and its rows.
+    frame_quads: Word<'a>,
+    frame_rows: Word<'a>,
 }
 
-impl<'a> Place<'a> {
-    /// The arguments for [`Place::new`].
-    pub(super) fn arguments(tiling: Tiling, area: Rect) -> [u64; 6] {
-        let Tiling { lanes, depth, .. } = tiling;
+impl<'a> TileThread<'a> {
+    /// The arguments for [`TileThread::new`].
+    pub(super) fn arguments(shape: TileShape, area: Rect) -> [u64; 6] {
+        let TileShape { lanes, depth, .. } = shape;
         [
             area.width / QUAD,
             area.height,
             lanes.ilog2().into(),
-            tiling.across(area),
-            tiling.stride(),
+            shape.across(area),
+            shape.stored_rows(),
             depth,
         ]
     }
@@ -72,11 +73,12 @@ impl<'a> Place<'a> {
         rows: u64,
         thread: Word<'a>,
     ) -> Self {
-        let [quads, height, log_lanes, across, stride, depth] = arguments.map(Long::low);
+        let [quads, height, log_lanes, across, stored_rows, depth] = arguments.map(Long::low);
         let lanes = code.constant::<32>(1) << log_lanes;
-        let (lane, tile_row) = (thread & (lanes - 1), code.block() / across);
-        let column = (code.block() - tile_row * across) * (lanes - 1) + lane - 1;
-        let stored = [tile_row * stride, (tile_row + 1) * stride];
+        let lane = thread & (lanes - 1);
+        let tile_row = code.thread_block() / across;
+        let column = (code.thread_block() - tile_row * across) * (lanes - 1) + lane - 1;
+        let stored = [tile_row * stored_rows, (tile_row + 1) * stored_rows];
         let top = stored[0] + (thread >> log_lanes) * rows;
         let lane = Lane {
             index: lane,
@@ -90,7 +92,8 @@ impl<'a> Place<'a> {
             column,
             top,
             stored,
-            size: [quads, height],
+            frame_quads: quads,
+            frame_rows: height,
         }
     }
 
@@ -103,8 +106,8 @@ impl<'a> Place<'a> {
     }
 
     fn in_frame(&self) -> Rows<'a> {
-        self.rows([self.code.constant(0), self.size[1]])
-            .only_if(self.column.below(self.size[0]))
+        self.rows([self.code.constant(0), self.frame_rows])
+            .only_if(self.column.below(self.frame_quads))
     }
 
     /// Its part of a rectangle of the frame, given by its left, right, top and bottom.
@@ -116,7 +119,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// The part of a mask that is inside the ring.
+    /// The part of a mask that is inside the halo.
     pub(super) fn own(&self, mask: Mask<'a>) -> Mask<'a> {
         let owned = self.lane.owned_bits(self.code);
         Mask {
@@ -127,7 +130,7 @@ impl<'a> Place<'a> {
 
     /// Where each of its rows is in a frame.
     fn addresses(&self, frame: Long<'a>) -> impl Iterator<Item = Long<'a>> {
-        let pitch = self.size[0] * QUAD_BYTES;
+        let pitch = self.frame_quads * QUAD_BYTES;
         let down = self.top.widening_mul(pitch) - self.depth.widening_mul(pitch);
         let first = frame + self.column.widen() * QUAD_BYTES + down;
         // Each comes from the last. An offset for each row would be kept in registers from load to store.
@@ -144,7 +147,7 @@ impl<'a> Place<'a> {
             .collect()
     }
 
-    /// Stores what is inside the ring.
+    /// Stores what is inside the halo.
     pub(super) fn store(&self, frame: Long<'a>, cells: &[Quad<'a>]) {
         let rows = self.in_frame().and(self.rows(self.stored));
         for (row, (&quad, address)) in cells.iter().zip(self.addresses(frame)).enumerate() {

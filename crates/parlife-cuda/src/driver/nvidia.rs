@@ -5,23 +5,23 @@ use std::ptr::null_mut;
 
 use parlife_model::{Error, ErrorKind, Result};
 
-use crate::driver::{BLOCK, Driver, ENTRY, Function};
-use crate::libcuda::{self, DEFAULT_STREAM, Handle, Libcuda, Status};
-use crate::ptx::OLDEST_ARCHITECTURE;
+use super::interface::{Driver, Function};
+use super::libcuda::{self, DEFAULT_STREAM, Handle, Libcuda, Status};
+use crate::ptx::{ENTRY, OLDEST_ARCHITECTURE, THREADS_PER_BLOCK};
 
 const NO_DRIVER: &str = "cannot load the NVIDIA driver (libcuda): install it, or run on the CPU";
 const NO_DEVICE: &str = "the NVIDIA driver finds no GPU: see nvidia-smi and CUDA_VISIBLE_DEVICES";
 
 /// A device's primary context, with all work on its default stream, which keeps that work in order.
 /// The context and the kernels in it are left for the driver to release when the process ends.
-pub(crate) struct Cuda {
+pub(crate) struct Nvidia {
     driver: &'static Libcuda,
     /// Any thread may use it.
     context: Handle,
     multiprocessors: u64,
 }
 
-impl Cuda {
+impl Nvidia {
     pub(crate) fn open(local_rank: usize) -> Result<Self> {
         let driver = Libcuda::load().ok_or_else(|| Error::new(ErrorKind::Device, NO_DRIVER))?;
         let started = |status| match status {
@@ -91,7 +91,7 @@ fn check(driver: &Libcuda, task: &str, status: Status) -> Result<()> {
     ))
 }
 
-impl Driver for Cuda {
+impl Driver for Nvidia {
     fn multiprocessors(&self) -> u64 {
         self.multiprocessors
     }
@@ -106,7 +106,8 @@ impl Driver for Cuda {
     }
 
     fn allocate(&self, bytes: u64) -> Result<Option<u64>> {
-        let (mut address, mut status) = (0, Status::SUCCESS);
+        let mut address = 0;
+        let mut status = Status::SUCCESS;
         let outcome = self.call("allocate memory", |driver| {
             // SAFETY: the call writes one address.
             status = unsafe { (driver.allocate)(&mut address, bytes as usize) };
@@ -155,7 +156,9 @@ impl Driver for Cuda {
         const TASK: &str = "compile a kernel";
         let [ptx, entry] =
             [ptx, ENTRY].map(|text| CString::new(text).expect("generated code has no NUL"));
-        let (mut module, mut handle, mut occupancy) = (0, 0, 0);
+        let mut module = 0;
+        let mut handle = 0;
+        let mut occupancy = 0;
         // SAFETY: the texts end in a NUL, each call writes to its first argument, and the module is
         // never unloaded.
         unsafe {
@@ -166,7 +169,7 @@ impl Driver for Cuda {
                 (driver.function)(&mut handle, module, entry.as_ptr())
             })?;
             self.call(TASK, |driver| {
-                (driver.occupancy)(&mut occupancy, handle, BLOCK as i32, 0)
+                (driver.occupancy)(&mut occupancy, handle, THREADS_PER_BLOCK as i32, 0)
             })?;
         }
         Ok(Function {
@@ -180,7 +183,8 @@ impl Driver for Cuda {
             .iter()
             .map(|argument| std::ptr::from_ref(argument).cast_mut().cast())
             .collect();
-        let (threads, shared_bytes) = (BLOCK as c_uint, 0);
+        let threads = THREADS_PER_BLOCK as c_uint;
+        let shared_bytes = 0;
         // SAFETY: the caller vouches for the function and the number of arguments. Every parameter
         // is a `u64`, which the driver copies before it returns.
         self.call("run a kernel", |driver| unsafe {

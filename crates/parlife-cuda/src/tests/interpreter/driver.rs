@@ -2,27 +2,27 @@
 
 use std::sync::{Arc, Mutex};
 
-use parlife_core::{Error, Result};
+use parlife_model::{Error, ErrorKind, Result, refuse};
 
-use super::interpreter::Program;
 use super::memory::{Fault, Memory};
+use super::program::Program;
 use crate::Gpu;
 use crate::card::{Card, lock};
 use crate::driver::{Driver, Function};
 
 /// What the interpreted GPU is like. The default is small, so that small grids need many strips and batches.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Model {
-    pub(super) multiprocessors: u64,
-    pub(super) memory: u64,
-    pub(super) staging_bytes: u64,
+pub(crate) struct FakeCard {
+    pub(crate) multiprocessors: u64,
+    pub(crate) memory: u64,
+    pub(crate) staging_bytes: u64,
     /// The calls that work before it breaks down.
-    pub(super) lifetime: u64,
+    pub(crate) lifetime: u64,
     /// Text that it misreads in every kernel, and what it reads instead.
-    pub(super) defect: Option<(&'static str, &'static str)>,
+    pub(crate) defect: Option<(&'static str, &'static str)>,
 }
 
-impl Default for Model {
+impl Default for FakeCard {
     fn default() -> Self {
         Self {
             multiprocessors: 1,
@@ -34,21 +34,21 @@ impl Default for Model {
     }
 }
 
-impl Model {
-    pub(super) fn driver(self) -> Arc<Host> {
-        Arc::new(Host {
-            model: self,
+impl FakeCard {
+    pub(crate) fn driver(self) -> Arc<InterpretingDriver> {
+        Arc::new(InterpretingDriver {
+            card: self,
             state: Mutex::default(),
         })
     }
 
-    pub(super) fn gpu(self) -> Result<Arc<Gpu>> {
+    pub(crate) fn gpu(self) -> Result<Arc<Gpu>> {
         Ok(Gpu::on(Card::new(self.driver(), self.staging_bytes)?).into())
     }
 }
 
-pub(super) struct Host {
-    model: Model,
+pub(crate) struct InterpretingDriver {
+    card: FakeCard,
     state: Mutex<State>,
 }
 
@@ -59,17 +59,15 @@ struct State {
     calls: u64,
 }
 
-impl Host {
+impl InterpretingDriver {
     fn call<T>(&self, call: impl FnOnce(&mut State) -> Result<T, Fault>) -> Result<T> {
         let mut state = lock(&self.state);
         state.calls += 1;
         state.memory.next_epoch();
-        if state.calls > self.model.lifetime {
-            Err("broken".into())
-        } else {
-            call(&mut state)
+        if state.calls > self.card.lifetime {
+            refuse!(Device, "broken");
         }
-        .map_err(|cause| Error::new(parlife_model::ErrorKind::Device, cause))
+        call(&mut state).map_err(|fault| Error::new(ErrorKind::Device, fault))
     }
 
     fn store(&self, address: u64, words: impl Iterator<Item = u64>) -> Result<()> {
@@ -80,13 +78,13 @@ impl Host {
     }
 }
 
-impl Driver for Host {
+impl Driver for InterpretingDriver {
     fn multiprocessors(&self) -> u64 {
-        self.model.multiprocessors
+        self.card.multiprocessors
     }
 
     fn free_memory(&self) -> Result<u64> {
-        self.call(|state| Ok(self.model.memory - state.memory.bytes_in_use()))
+        self.call(|state| Ok(self.card.memory - state.memory.bytes_in_use()))
     }
 
     fn allocate(&self, bytes: u64) -> Result<Option<u64>> {
@@ -117,7 +115,7 @@ impl Driver for Host {
 
     fn compile(&self, ptx: &str) -> Result<Function> {
         let ptx = self
-            .model
+            .card
             .defect
             .map_or(ptx.into(), |(right, wrong)| ptx.replace(right, wrong));
         self.call(|state| {
@@ -130,14 +128,11 @@ impl Driver for Host {
     }
 
     unsafe fn launch(&self, function: Function, blocks: u32, arguments: &[u64]) -> Result<()> {
-        self.call(
-            |State {
-                 memory,
-                 programs,
-                 calls,
-             }| {
-                programs[function.handle].run(memory, blocks.into(), arguments, *calls % 2 == 1)
-            },
-        )
+        self.call(|state| {
+            // Nothing may depend on the order of the threads.
+            let backwards = state.calls % 2 == 1;
+            let program = &mut state.programs[function.handle];
+            program.run(&mut state.memory, blocks.into(), arguments, backwards)
+        })
     }
 }

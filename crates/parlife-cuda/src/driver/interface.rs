@@ -2,20 +2,11 @@
 
 use parlife_model::Result;
 
-/// The threads in a warp, which run in lockstep.
-pub(crate) const WARP: u64 = 32;
-
-/// The threads in each block of every launch.
-pub(crate) const BLOCK: u64 = 4 * WARP;
-
-/// The name of the one kernel in a text of PTX.
-pub(crate) const ENTRY: &str = "parlife";
-
 /// A compiled kernel. It lasts as long as its driver.
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
     pub(crate) handle: usize,
-    /// How many of its blocks one multiprocessor runs at once.
+    /// How many of its thread blocks one multiprocessor runs at once.
     pub(crate) occupancy: u64,
 }
 
@@ -39,7 +30,7 @@ pub(crate) trait Driver: Send + Sync {
 
     fn compile(&self, ptx: &str) -> Result<Function>;
 
-    /// Starts a kernel.
+    /// Starts a kernel on so many thread blocks.
     ///
     /// # Safety
     ///

@@ -1,18 +1,19 @@
-//! Cutting a frame into tiles, one for each block of threads, and choosing how long they are held.
+//! Cutting a frame into tiles, one for each thread block, and choosing how long they are held.
 //!
-//! Tiles overlap by a *ring*, which goes stale by a cell a generation. Above and below it is as deep
-//! as the generations in the launch. At the sides it is half a quad, so neighbours share a column of quads.
+//! A tile's outer cells are its *halo*, which goes stale by a cell a generation and is not stored.
+//! Above and below it is as deep as the generations in the launch. At the sides it is half a quad,
+//! so neighbours share a column of quads.
 
 use parlife_model::Rect;
 
-use crate::driver::{BLOCK, WARP};
 use crate::frame::QUAD;
+use crate::ptx::{THREADS_PER_BLOCK, WARP};
 
-/// The rows that a thread may hold, each in four registers. Tall tiles waste least on their rings,
+/// The rows that a thread may hold, each in four registers. Tall tiles waste least on their halos,
 /// and short ones spread a small grid over the card.
-pub(crate) const HEIGHTS: [u64; 2] = [28, 16];
+pub(crate) const ROWS_PER_THREAD: [u64; 2] = [28, 16];
 
-/// What starting a launch costs. Costs count the time that a block takes to advance one row in each thread.
+/// What starting a launch costs. Costs count the time that a thread block takes to advance one row in each thread.
 const LAUNCH_COST: u64 = 100;
 
 /// What loading and storing a tile costs, as a number of generations.
@@ -20,8 +21,8 @@ const TRANSFER_GENERATIONS: u64 = 2;
 
 /// The shape of the tiles in a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Tiling {
-    /// The rows in a thread: one of the [`HEIGHTS`].
+pub(crate) struct TileShape {
+    /// The rows in a thread: one of the [`ROWS_PER_THREAD`].
     pub(crate) rows: u64,
     /// The threads side by side in a tile: a power of two, up to a warp.
     pub(crate) lanes: u64,
@@ -29,17 +30,17 @@ pub(crate) struct Tiling {
     pub(crate) depth: u64,
 }
 
-impl Tiling {
+impl TileShape {
     /// The rows in the lowest tile.
-    pub(super) const LEAST_HEIGHT: u64 = BLOCK / WARP * HEIGHTS[1];
+    pub(super) const LEAST_HEIGHT: u64 = THREADS_PER_BLOCK / WARP * ROWS_PER_THREAD[1];
 
     /// The first launch of those that advance `area` by `generations` in the least time.
     pub(crate) fn fastest(area: Rect, generations: u64, multiprocessors: u64) -> Self {
-        let cost = |tiling: &Self| {
-            let turns = tiling.count(area).div_ceil(multiprocessors);
-            let launches = generations.div_ceil(tiling.depth);
-            launches * LAUNCH_COST
-                + turns * tiling.rows * (generations + launches * TRANSFER_GENERATIONS)
+        let cost = |shape: &Self| {
+            let turns = shape.count(area).div_ceil(multiprocessors);
+            let launches = generations.div_ceil(shape.depth);
+            let with_transfers = generations + launches * TRANSFER_GENERATIONS;
+            launches * LAUNCH_COST + turns * shape.rows * with_transfers
         };
         let all = Self::deepest().flat_map(|deepest| {
             (1..=generations.min(deepest.depth)).map(move |depth| Self { depth, ..deepest })
@@ -50,19 +51,19 @@ impl Tiling {
 
     /// Every shape of tile, with the most generations that leave it cells to store.
     pub(crate) fn deepest() -> impl Iterator<Item = Self> {
-        let shapes = HEIGHTS
+        let shapes = ROWS_PER_THREAD
             .into_iter()
             .flat_map(|rows| (1..=WARP.ilog2()).map(move |n| (rows, 1 << n)));
         shapes.map(|(rows, lanes)| Self {
             rows,
             lanes,
-            depth: (BLOCK / lanes * rows / 2 - 1).min(QUAD / 2),
+            depth: (THREADS_PER_BLOCK / lanes * rows / 2 - 1).min(QUAD / 2),
         })
     }
 
     /// The rows that a tile stores.
-    pub(super) fn stride(self) -> u64 {
-        BLOCK / self.lanes * self.rows - 2 * self.depth
+    pub(super) fn stored_rows(self) -> u64 {
+        THREADS_PER_BLOCK / self.lanes * self.rows - 2 * self.depth
     }
 
     /// The tiles side by side. The first starts a quad before the frame, and the last ends one or more after it.
@@ -70,7 +71,8 @@ impl Tiling {
         (area.width / QUAD + 1).div_ceil(self.lanes - 1)
     }
 
+    /// The tiles that cover a frame.
     pub(super) fn count(self, area: Rect) -> u64 {
-        self.across(area) * area.height.div_ceil(self.stride())
+        self.across(area) * area.height.div_ceil(self.stored_rows())
     }
 }
