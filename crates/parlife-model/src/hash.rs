@@ -6,8 +6,9 @@ use crate::{Grid, Span, splitmix};
 
 /// A fingerprint that depends on the set of live cells alone.
 ///
-/// It is a sum over cells, so parts of a grid can be hashed in any order, on any thread or rank,
-/// and added. It catches accidents and is no defence against forgery.
+/// Each word of 64 cells is multiplied by a random odd key for its place, and the products are
+/// added. So parts of a grid can be hashed in any order, on any thread or rank, and their hashes
+/// added. It catches accidents and is no defence against forgery.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CellHash(u128);
 
@@ -24,14 +25,18 @@ impl CellHash {
 
     /// The hash of the live cells of one span.
     pub fn of(span: Span<'_>, grid: Grid) -> Self {
-        let row = splitmix(0, span.y.wrapping_sub(grid.y.zero()));
-        let (first, shift) = (span.x.wrapping_sub(grid.x.zero()) & !63, span.x % 64);
-        let (mut sum, mut carried) = (0u128, 0);
+        let row_key = splitmix(0, span.y.wrapping_sub(grid.y.zero()));
+        // The terms are words that start at multiples of 64, which the span's own need not do.
+        let first_column = span.x.wrapping_sub(grid.x.zero()) & !63;
+        let shift = span.x % 64;
+        let mut sum = 0u128;
+        let mut carried = 0;
         for (index, &word) in (0u64..).zip(span.bits.iter().chain(&[0])) {
-            let key = splitmix(row, first.wrapping_add(64 * index) / 64) | 1;
             let shifted = u128::from(word) << shift;
-            sum = sum.wrapping_add(u128::from(shifted as u64 | carried) * u128::from(key));
+            let cells = shifted as u64 | carried;
             carried = (shifted >> 64) as u64;
+            let key = splitmix(row_key, first_column.wrapping_add(64 * index) / 64) | 1;
+            sum = sum.wrapping_add(u128::from(cells) * u128::from(key));
         }
         Self(sum)
     }

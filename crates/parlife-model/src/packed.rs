@@ -22,6 +22,13 @@ struct Place {
     word: u64,
 }
 
+impl Place {
+    /// Where a run that is `down` rows below this place is counted from: here, or its row's start.
+    fn word_to_count_from(self, down: u64) -> u64 {
+        if down == 0 { self.word } else { 0 }
+    }
+}
+
 /// Writes the cells that `source` gives, which must be sorted by y and then x.
 pub fn pack(source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>, out: impl Write) -> Result<()> {
     let mut packer = Packer {
@@ -31,11 +38,14 @@ pub fn pack(source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>, out: impl Writ
         run: Vec::new(),
     };
     source(&mut |span| {
-        (span.x / 64..)
-            .take(span.bits.len() + 1)
-            .try_for_each(|word| packer.put(Place { y: span.y, word }, span.word_at(64 * word)))
+        // A span need not start at a multiple of 64, so it may reach into one more word.
+        for word in (span.x / 64..).take(span.bits.len() + 1) {
+            packer.put(Place { y: span.y, word }, span.word_at(64 * word))?;
+        }
+        Ok(())
     })?;
     packer.end_run()?;
+    // A run of no words ends the cells.
     Ok(packer.out.write_all(&[0])?)
 }
 
@@ -51,12 +61,14 @@ struct Packer<W> {
 impl<W: Write> Packer<W> {
     #[inline]
     fn put(&mut self, place: Place, bits: u64) -> Result<()> {
+        if bits == 0 {
+            return Ok(());
+        }
         let after = Place {
             word: place.word + 1,
             ..place
         };
         match self.run.last_mut() {
-            _ if bits == 0 => return Ok(()),
             // Two spans may share a word.
             Some(last) if after == self.end => {
                 *last = (u64::from_le_bytes(*last) | bits).to_le_bytes()
@@ -72,27 +84,36 @@ impl<W: Write> Packer<W> {
         Ok(())
     }
 
+    /// Writes the run's length, how far below and to the right of the last run it starts, and its words.
     fn end_run(&mut self) -> Result<()> {
-        if !self.run.is_empty() {
-            let (length, down) = (self.run.len() as u64, self.end.y - self.written.y);
-            let right = self.end.word - length - if down == 0 { self.written.word } else { 0 };
-            for number in [length, down, right] {
-                self.out.write_varint(number)?;
-            }
-            self.out.write_all(self.run.as_flattened())?;
-            self.written = self.end;
-            self.run.clear();
+        if self.run.is_empty() {
+            return Ok(());
         }
+        let length = self.run.len() as u64;
+        let down = self.end.y - self.written.y;
+        let right = self.end.word - length - self.written.word_to_count_from(down);
+        for number in [length, down, right] {
+            self.out.write_varint(number)?;
+        }
+        self.out.write_all(self.run.as_flattened())?;
+        self.written = self.end;
+        self.run.clear();
         Ok(())
     }
 }
 
 /// Reads what [`pack`] wrote, and no more.
 pub fn unpack(mut input: impl Read, sink: &mut SpanSink<'_>) -> Result<()> {
-    let (mut end, mut run) = (Place::default(), [0; LONGEST_RUN]);
-    while let length @ 1.. = input.read_varint::<u64>()? {
-        let (down, right): (u64, u64) = (input.read_varint()?, input.read_varint()?);
-        let word = right.saturating_add(if down == 0 { end.word } else { 0 });
+    let mut end = Place::default();
+    let mut run = [0; LONGEST_RUN];
+    loop {
+        let length: u64 = input.read_varint()?;
+        if length == 0 {
+            return Ok(());
+        }
+        let down: u64 = input.read_varint()?;
+        let right: u64 = input.read_varint()?;
+        let word = right.saturating_add(end.word_to_count_from(down));
         end = Place {
             y: end.y.saturating_add(down),
             word: word.saturating_add(length),
@@ -102,14 +123,15 @@ pub fn unpack(mut input: impl Read, sink: &mut SpanSink<'_>) -> Result<()> {
         }
         let bits = &mut run[..length as usize];
         input.read_exact(bytemuck::cast_slice_mut(bits))?;
-        bits.iter_mut().for_each(|word| *word = u64::from_le(*word));
+        for word in bits.iter_mut() {
+            *word = u64::from_le(*word);
+        }
         sink(Span {
             x: 64 * word,
             y: end.y,
             bits,
         })?;
     }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -70,43 +70,47 @@ impl Reference {
     }
 
     fn step(&mut self) {
-        let rows = self
-            .alive
-            .iter()
-            .map(|row| bordered(row, self.edges, false))
-            .collect::<Vec<_>>();
-        let old = bordered(
-            &rows,
-            self.edges,
-            vec![false; rows.first().map_or(0, Vec::len)],
-        );
-        let (mut births, mut deaths) = (0, 0);
-        for (row, rows) in self.alive.iter_mut().zip(old.windows(3)) {
+        let old = self.with_outer_cells();
+        let mut births = 0;
+        let mut deaths = 0;
+        for (y, row) in self.alive.iter_mut().enumerate() {
+            let (above, level, below) = (&old[y], &old[y + 1], &old[y + 2]);
             for (x, cell) in row.iter_mut().enumerate() {
                 let three = |row: &[bool]| {
                     u32::from(row[x]) + u32::from(row[x + 1]) + u32::from(row[x + 2])
                 };
-                let neighbours =
-                    three(&rows[0]) + three(&rows[1]) + three(&rows[2]) - u32::from(*cell);
+                let neighbours = three(above) + three(level) + three(below) - u32::from(*cell);
                 let next = self.rule.next(*cell, neighbours);
-                births += u128::from(next & !*cell);
-                deaths += u128::from(*cell & !next);
+                births += u64::from(next & !*cell);
+                deaths += u64::from(*cell & !next);
                 *cell = next;
             }
         }
-        self.totals.births += births;
-        self.totals.deaths += deaths;
+        self.totals.births += u128::from(births);
+        self.totals.deaths += u128::from(deaths);
+    }
+
+    /// The grid inside a frame of the cells that lie beyond its edges.
+    fn with_outer_cells(&self) -> Vec<Vec<bool>> {
+        let mut rows = Vec::new();
+        for row in &self.alive {
+            rows.push(with_outer(row, self.edges, false));
+        }
+        let dead_row = vec![false; rows.first().map_or(0, Vec::len)];
+        with_outer(&rows, self.edges, dead_row)
     }
 
     /// The live cells as `(x, y)`, sorted by y and then x.
     pub fn cells(&self) -> Vec<(u64, u64)> {
-        let rows = self.alive.iter().zip(0..);
-        rows.flat_map(|(row, y)| {
-            row.iter()
-                .zip(0..)
-                .filter_map(move |(&alive, x)| alive.then_some((x, y)))
-        })
-        .collect()
+        let mut cells = Vec::new();
+        for (row, y) in self.alive.iter().zip(0..) {
+            for (&is_alive, x) in row.iter().zip(0..) {
+                if is_alive {
+                    cells.push((x, y));
+                }
+            }
+        }
+        cells
     }
 
     /// The births and deaths so far, each counted as it happened.
@@ -116,12 +120,10 @@ impl Reference {
 }
 
 /// `items`, with what lies beyond each end.
-fn bordered<T: Clone>(items: &[T], edges: Edges, dead: T) -> Vec<T> {
-    let beyond = |other_end: Option<&T>| {
-        other_end
-            .filter(|_| edges == Edges::Wrap)
-            .unwrap_or(&dead)
-            .clone()
+fn with_outer<T: Clone>(items: &[T], edges: Edges, dead: T) -> Vec<T> {
+    let (before, after) = match (edges, items.first(), items.last()) {
+        (Edges::Wrap, Some(first), Some(last)) => (last.clone(), first.clone()),
+        _ => (dead.clone(), dead),
     };
-    [&[beyond(items.last())], items, &[beyond(items.first())]].concat()
+    [&[before], items, &[after]].concat()
 }

@@ -1,6 +1,6 @@
 //! Random grids that any thread or rank can generate a part of.
 
-use crate::{Error, ErrorKind, Result, splitmix};
+use crate::{Result, refuse, splitmix};
 
 /// A random grid: a function of the seed, the density and a cell's position that never changes.
 ///
@@ -29,10 +29,7 @@ impl Soup {
     /// A soup in which each cell is alive with probability `density`, from 0 to 1.
     pub fn new(density: f64, seed: u64) -> Result<Self> {
         if !(0.0..=1.0).contains(&density) {
-            return Err(Error::new(
-                ErrorKind::Invalid,
-                format!("the density must be from 0 to 1, not {density}"),
-            ));
+            refuse!(Invalid, "the density must be from 0 to 1, not {density}");
         }
         Ok(Self {
             key: splitmix(seed, 0),
@@ -59,11 +56,8 @@ impl Soup {
     /// The cells of row `y` from column `64 × first_word` on.
     #[inline(always)]
     pub fn words<const N: usize>(self, first_word: u64, y: u64) -> [u64; N] {
-        self.cells(
-            std::array::from_fn(|index| first_word + index as u64),
-            [y; N],
-            [u64::MAX; N],
-        )
+        let words = std::array::from_fn(|index| first_word + index as u64);
+        self.cells(words, [y; N], [u64::MAX; N])
     }
 
     /// The `wanted` cells of some words of some rows. Written so that it vectorises across the words.
@@ -74,22 +68,28 @@ impl Soup {
         rows: [u64; N],
         wanted: [u64; N],
     ) -> [u64; N] {
+        // The digits of the density that are still to be compared. A density of 1 has too many.
         let Ok(mut rest) = u64::try_from(self.threshold) else {
             return wanted;
         };
-        let (mut keys, mut less, mut tied, mut digit) = ([0; N], [0; N], wanted, 0);
+        let mut keys = [0; N];
         for index in 0..N {
             keys[index] = splitmix(splitmix(self.key, rows[index]), words[index]);
         }
         // The cells are compared with the density a digit at a time, until none still ties with it.
+        let mut less = [0; N];
+        let mut tied = wanted;
+        let mut digit = 0;
         while rest != 0 && tied.iter().fold(0, |any, word| any | word) != 0 {
+            // The density's digit, in every bit.
             let bound = (rest as i64 >> 63) as u64;
             for index in 0..N {
                 let drawn = splitmix(keys[index], digit);
                 less[index] |= tied[index] & bound & !drawn;
                 tied[index] &= !(bound ^ drawn);
             }
-            (rest, digit) = (rest << 1, digit + 1);
+            rest <<= 1;
+            digit += 1;
         }
         less
     }

@@ -30,17 +30,8 @@ impl<'a> Span<'a> {
 
     /// The columns of the live cells, from left to right.
     pub fn columns(self) -> impl Iterator<Item = u64> + 'a {
-        self.bits
-            .iter()
-            .zip((self.x..).step_by(64))
-            .flat_map(|(&word, x)| {
-                let mut rest = word;
-                std::iter::from_fn(move || {
-                    let bit = (rest != 0).then(|| rest.trailing_zeros())?;
-                    rest &= rest - 1;
-                    Some(x + u64::from(bit))
-                })
-            })
+        let words = self.bits.iter().zip((self.x..).step_by(64));
+        words.flat_map(|(&word, x)| set_bits(word).map(move |bit| x + bit))
     }
 
     /// The columns from the first live cell to the last, if there is one.
@@ -69,6 +60,7 @@ impl<'a> Span<'a> {
     #[inline]
     pub fn word_at(self, x: u64) -> u64 {
         let offset = x.wrapping_sub(self.x) as i64;
+        // A negative index wraps round to one that is too large.
         let word = |index: i64| self.bits.get(index as usize).copied().unwrap_or(0);
         let pair = u128::from(word(offset >> 6)) | u128::from(word((offset >> 6) + 1)) << 64;
         (pair >> (offset & 63)) as u64
@@ -91,4 +83,17 @@ pub fn low_bits(count: u64) -> u64 {
     } else {
         u64::MAX
     }
+}
+
+/// The places of a word's set bits, from the lowest up.
+#[inline]
+fn set_bits(mut word: u64) -> impl Iterator<Item = u64> {
+    std::iter::from_fn(move || {
+        if word == 0 {
+            return None;
+        }
+        let place = word.trailing_zeros();
+        word &= word - 1;
+        Some(place.into())
+    })
 }

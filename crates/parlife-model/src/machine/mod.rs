@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// The addresses that a thread reserves for its stack and its heap, mostly never to use them.
-const ADDRESSES_A_THREAD: u64 = 72 << 20;
+const ADDRESSES_PER_THREAD: u64 = 72 << 20;
 
 /// The number of cores that this process may run on, given its affinity and its cgroup.
 pub fn cores() -> NonZeroUsize {
@@ -39,13 +39,14 @@ pub fn usable_threads(wanted: NonZeroUsize) -> usize {
 
 /// The threads that take up to half of some addresses, with one for each core at most.
 fn threads_within(addresses: u64) -> usize {
-    let threads = addresses / 2 / ADDRESSES_A_THREAD;
+    let threads = addresses / 2 / ADDRESSES_PER_THREAD;
     threads.clamp(1, cores().get() as u64) as usize
 }
 
+/// The address space that is left for cells, once the threads have theirs.
 fn address_headroom() -> Option<u64> {
     let left = addresses_left()?;
-    let for_threads = ADDRESSES_A_THREAD * threads_within(left) as u64;
+    let for_threads = ADDRESSES_PER_THREAD * threads_within(left) as u64;
     Some(left - for_threads.min(left / 2))
 }
 

@@ -2,51 +2,9 @@
 
 use std::str::FromStr;
 
-use super::Rule;
+use super::birth_survival::Rule;
+use super::names::NAMES;
 use crate::{Error, ErrorKind, Result, quote};
-
-/// Names, in lower case and with nothing but letters and digits.
-const NAMES: &[(&[&str], &str)] = &[
-    (
-        &[
-            "life",
-            "conway",
-            "conwaylife",
-            "conwayslife",
-            "gameoflife",
-            "conwaysgameoflife",
-        ],
-        "b3/s23",
-    ),
-    (&["2x2"], "b36/s125"),
-    (&["34life"], "b34/s34"),
-    (&["amoeba"], "b357/s1358"),
-    (&["anneal"], "b4678/s35678"),
-    (&["assimilation"], "b345/s4567"),
-    (&["coagulations"], "b378/s235678"),
-    (&["coral"], "b3/s45678"),
-    (&["daynight", "dayandnight"], "b3678/s34678"),
-    (&["diamoeba"], "b35678/s5678"),
-    (&["dotlife"], "b3/s023"),
-    (&["drylife"], "b37/s23"),
-    (&["eightlife"], "b3/s238"),
-    (&["gnarl"], "b1/s1"),
-    (&["highlife"], "b36/s23"),
-    (&["honeylife"], "b38/s238"),
-    (&["lifewithoutdeath", "flakes"], "b3/s012345678"),
-    (&["livefreeordie"], "b2/s0"),
-    (&["longlife"], "b345/s5"),
-    (&["maze"], "b3/s12345"),
-    (&["mazectric"], "b3/s1234"),
-    (&["morley", "move"], "b368/s245"),
-    (&["pedestrianlife"], "b38/s23"),
-    (&["pseudolife"], "b357/s238"),
-    (&["replicator"], "b1357/s1357"),
-    (&["seeds"], "b2/s"),
-    (&["serviettes"], "b234/s"),
-    (&["stains"], "b3678/s235678"),
-    (&["walledcities"], "b45678/s2345"),
-];
 
 impl FromStr for Rule {
     type Err = Error;
@@ -57,34 +15,44 @@ impl FromStr for Rule {
         let named = NAMES
             .iter()
             .find(|(names, _)| names.contains(&name.as_str()));
-        match from_counts(named.map_or(&compact, |(_, counts)| counts)) {
-            Some(rule) => Ok(rule),
-            None => Err(refusal(text.trim(), &compact)),
-        }
+        let counts = match named {
+            Some((_, counts)) => counts,
+            None => compact.as_str(),
+        };
+        from_counts(counts).ok_or_else(|| refusal(text.trim(), &compact))
     }
 }
 
 /// `b3/s23`, `b3s23`, `s23/b3`, `b3`, and `23/3`, where survival comes first.
 fn from_counts(text: &str) -> Option<Rule> {
-    let second_letter = || Some(text.split_at(1 + text.get(1..)?.find(['b', 's'])?));
-    let (first, second) = match text.split_once(['/', '_', '\\']).or_else(second_letter) {
-        Some(halves) => halves,
-        None if text.starts_with(['b', 's']) => (text, ""),
-        None => return None,
-    };
+    let (first, second) = halves(text)?;
     let birth_first = first.starts_with('b') || second.starts_with('s');
     let (birth, survival) = if birth_first {
         (first, second)
     } else {
         (second, first)
     };
-    let mask = |half: &str, letter| {
-        let digits = half.strip_prefix(letter).unwrap_or(half);
-        digits
-            .chars()
-            .try_fold(0, |mask, digit| Some(mask | 1 << digit.to_digit(9)?))
-    };
     Some(Rule::from_masks(mask(birth, 'b')?, mask(survival, 's')?))
+}
+
+/// Cuts a rule at its separator, or else before its second letter.
+fn halves(text: &str) -> Option<(&str, &str)> {
+    if let Some(halves) = text.split_once(['/', '_', '\\']) {
+        return Some(halves);
+    }
+    if let Some(index) = text.get(1..)?.find(['b', 's']) {
+        return Some(text.split_at(1 + index));
+    }
+    text.starts_with(['b', 's']).then_some((text, ""))
+}
+
+/// A bit for each digit of one half of a rule, which may start with its `letter`.
+fn mask(half: &str, letter: char) -> Option<u16> {
+    let mut mask = 0;
+    for digit in half.strip_prefix(letter).unwrap_or(half).chars() {
+        mask |= 1 << digit.to_digit(9)?;
+    }
+    Some(mask)
 }
 
 fn refusal(text: &str, compact: &str) -> Error {
@@ -95,8 +63,8 @@ fn refusal(text: &str, compact: &str) -> Error {
     let text = quote(text);
     Error::new(
         ErrorKind::UnsupportedRule,
-        match objection(compact) {
-            Some(objection) => format!("unsupported rule {text}: {objection}"),
+        match why_unsupported(compact) {
+            Some(reason) => format!("unsupported rule {text}: {reason}"),
             None if is_name => {
                 format!("unknown rule {text}: parlife knows no such name, and reads no rule tables")
             }
@@ -106,7 +74,7 @@ fn refusal(text: &str, compact: &str) -> Error {
 }
 
 /// Why a rule is not one of ours, if it is of a kind that is known.
-fn objection(text: &str) -> Option<String> {
+fn why_unsupported(text: &str) -> Option<String> {
     let lacking = |family| format!("parlife has no {family} rules");
     let numbered = |letter| {
         text.strip_prefix(letter)
@@ -117,7 +85,7 @@ fn objection(text: &str) -> Option<String> {
         text.contains(char::is_numeric)
             && from_counts(&text.replace(|c| removed.contains(c), "")).is_some()
     };
-    let objection = match () {
+    let reason = match () {
         _ if text.contains(':') => {
             "a grid is given by its size and edges, not with the rule".into()
         }
@@ -134,7 +102,7 @@ fn objection(text: &str) -> Option<String> {
         _ if counts_without("-aceijknqrtwyz") => lacking("isotropic non-totalistic"),
         _ => return None,
     };
-    Some(objection)
+    Some(reason)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Grids and rectangles.
+//! The space that cells live in.
 //!
 //! Cells are addressed by unsigned *grid coordinates*, counted from the top-left corner, with x
 //! running right and y down. An unbounded axis is a very long one whose middle is the *origin*,
@@ -9,7 +9,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Rect, Result, refuse};
 
 /// What lies beyond the ends of a bounded axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub enum Edges {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Axis {
     length: u64,
+    /// `None` if it is unbounded.
     edges: Option<Edges>,
 }
 
@@ -41,25 +42,27 @@ impl Axis {
 
     /// An axis with two ends. An error calls its length `name`.
     pub fn bounded(name: &str, length: u64, edges: Edges) -> Result<Self> {
-        match length {
-            0 => Err(Error::new(
-                ErrorKind::Invalid,
-                format!("the {name} must be at least 1"),
-            )),
-            1..=Self::LIMIT => Ok(Self {
-                length,
-                edges: Some(edges),
-            }),
-            _ => Err(Error::new(
-                ErrorKind::Limit,
-                format!("the {name} is above the limit of 2^60"),
-            )),
+        if length == 0 {
+            refuse!(Invalid, "the {name} must be at least 1");
         }
+        if length > Self::LIMIT {
+            refuse!(Limit, "the {name} is above the limit of 2^60");
+        }
+        Ok(Self {
+            length,
+            edges: Some(edges),
+        })
+    }
+
+    #[inline]
+    fn is_bounded(self) -> bool {
+        self.edges.is_some()
     }
 
     /// The number of cells, or `None` if unbounded.
+    #[inline]
     pub fn size(self) -> Option<u64> {
-        self.edges.map(|_| self.length)
+        self.is_bounded().then_some(self.length)
     }
 
     /// What lies beyond the ends, or `None` if unbounded.
@@ -68,6 +71,7 @@ impl Axis {
     }
 
     /// The grid coordinate of the origin.
+    #[inline]
     pub fn origin(self) -> u64 {
         self.length / 2
     }
@@ -82,7 +86,11 @@ impl Axis {
     /// cells that have moved since they were located, and keeps them clear of its internal border.
     #[inline]
     pub fn admits(self, position: u64) -> bool {
-        let margin = self.edges.map_or(Self::LIMIT / 2, |_| 0);
+        let margin = if self.is_bounded() {
+            0
+        } else {
+            Self::LIMIT / 2
+        };
         (margin..self.length - margin).contains(&position)
     }
 
@@ -93,8 +101,9 @@ impl Axis {
 
     /// The grid coordinate that listings and hashes call 0: the first cell of a bounded axis,
     /// and the origin of an unbounded one.
+    #[inline]
     pub fn zero(self) -> u64 {
-        self.edges.map_or(self.origin(), |_| 0)
+        if self.is_bounded() { 0 } else { self.origin() }
     }
 }
 
@@ -163,95 +172,6 @@ impl fmt::Display for Grid {
             (Some(width), None) => write!(f, "a {width} x unbounded grid"),
             (None, Some(height)) => write!(f, "an unbounded x {height} grid"),
             (None, None) => write!(f, "the unbounded plane"),
-        }
-    }
-}
-
-/// A rectangle of cells, in grid coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rect {
-    /// The first column.
-    pub x: u64,
-    /// The first row.
-    pub y: u64,
-    /// The number of columns.
-    pub width: u64,
-    /// The number of rows.
-    pub height: u64,
-}
-
-impl Rect {
-    /// A single cell.
-    #[inline]
-    pub fn cell(x: u64, y: u64) -> Self {
-        Self {
-            x,
-            y,
-            width: 1,
-            height: 1,
-        }
-    }
-
-    /// The column after the last.
-    pub fn right(self) -> u64 {
-        self.x.saturating_add(self.width)
-    }
-
-    /// The row after the last.
-    pub fn bottom(self) -> u64 {
-        self.y.saturating_add(self.height)
-    }
-
-    /// The number of cells.
-    pub fn cells(self) -> u128 {
-        u128::from(self.width) * u128::from(self.height)
-    }
-
-    /// Whether the cell lies inside.
-    #[inline]
-    pub fn contains(self, x: u64, y: u64) -> bool {
-        (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
-    }
-
-    /// The cells in both rectangles, if there are any.
-    pub fn intersection(self, other: Self) -> Option<Self> {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
-        let (right, bottom) = (
-            self.right().min(other.right()),
-            self.bottom().min(other.bottom()),
-        );
-        (x < right && y < bottom).then(|| Self {
-            x,
-            y,
-            width: right - x,
-            height: bottom - y,
-        })
-    }
-
-    /// With `margin` more cells on every side, for which there must be room.
-    #[inline]
-    pub fn grown(self, margin: u64) -> Self {
-        let (width, height) = (self.width + 2 * margin, self.height + 2 * margin);
-        Self {
-            x: self.x - margin,
-            y: self.y - margin,
-            width,
-            height,
-        }
-    }
-
-    /// The smallest rectangle that holds both.
-    pub fn union(self, other: Self) -> Self {
-        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
-        let (right, bottom) = (
-            self.right().max(other.right()),
-            self.bottom().max(other.bottom()),
-        );
-        Self {
-            x,
-            y,
-            width: right - x,
-            height: bottom - y,
         }
     }
 }
