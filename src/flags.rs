@@ -1,16 +1,15 @@
 //! The command line as it is typed. The doc comments here are the text of `--help`.
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use parlife_core::formats::{Alive, Format};
 use parlife_core::picture::Scale;
-use parlife_core::{Edges, Isa, Rule};
-
-use crate::values::{self, CropFlag};
+use parlife_core::{Edges, Isa, Region, Rule, parse};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,7 +68,7 @@ Examples:
   parlife watch --soup 0.3 --size 4096x4096";
 
 #[derive(Parser)]
-#[command(version, about, after_help = EXAMPLES, max_term_width = 100)]
+#[command(bin_name = "parlife", version, about, after_help = EXAMPLES, max_term_width = 100)]
 pub(crate) struct Flags {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -99,7 +98,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct RunFlags {
     /// Generations to advance, such as 500, 1e6 or 1_000_000 [default: the file's count]
-    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
     pub(crate) generations: Option<u64>,
     #[command(flatten)]
     pub(crate) input: InputFlags,
@@ -112,8 +111,8 @@ pub(crate) struct RunFlags {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Long runs")]
     pub(crate) series: Option<PathBuf>,
     /// Generations from one row of the series, or one frame of a gif, to the next [default: 1]
-    #[arg(long, value_name = "N", value_parser = values::interval, help_heading = "Long runs")]
-    pub(crate) every: Option<NonZeroU64>,
+    #[arg(long, value_name = "N", value_parser = parse::interval, help_heading = "Long runs")]
+    pub(crate) every: Option<u64>,
     /// Stop at the first generation whose state recurs; -g is the cap
     #[arg(long, help_heading = "Long runs")]
     pub(crate) until_settled: bool,
@@ -121,7 +120,7 @@ pub(crate) struct RunFlags {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Long runs")]
     pub(crate) checkpoint: Option<PathBuf>,
     /// The time from one checkpoint to the next, such as 90s or 1h30m [default: 10m]
-    #[arg(long, value_name = "DURATION", value_parser = values::duration, requires = "checkpoint")]
+    #[arg(long, value_name = "DURATION", value_parser = parse::duration, requires = "checkpoint")]
     #[arg(help_heading = "Long runs")]
     pub(crate) checkpoint_every: Option<Duration>,
     #[command(flatten)]
@@ -131,7 +130,7 @@ pub(crate) struct RunFlags {
 #[derive(Args)]
 pub(crate) struct ConvertFlags {
     /// The generations that a coords or matrix file is to ask for [default: the file's count, or 0]
-    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
     pub(crate) generations: Option<u64>,
     #[command(flatten)]
     pub(crate) input: InputFlags,
@@ -149,11 +148,11 @@ pub(crate) struct CheckFlags {
     #[arg(index = 2, value_hint = ValueHint::FilePath)]
     pub(crate) output: PathBuf,
     /// Generations that the program was to advance [default: the file's count]
-    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
     pub(crate) generations: Option<u64>,
     /// The format that OUTPUT must have, which is otherwise told from its content
     #[arg(long = "as", value_name = "FORMAT", ignore_case = true)]
-    #[arg(value_parser = values::format(|format| format == Format::Rows || format.shows_births()))]
+    #[arg(value_parser = format(|format| format == Format::Rows || format.shows_births()))]
     pub(crate) format: Option<Format>,
     #[command(flatten)]
     pub(crate) input: InputFlags,
@@ -164,16 +163,16 @@ pub(crate) struct CheckFlags {
 #[derive(Args)]
 pub(crate) struct EnsembleFlags {
     /// The cap: a run has settled if its transient and its period add up to no more
-    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
     pub(crate) generations: u64,
     /// A grid's size, or one number for a square; may be repeated or a list
-    #[arg(long, value_name = "WxH", value_parser = values::size, value_delimiter = ',', required = true)]
+    #[arg(long, value_name = "WxH", value_parser = parse::size, value_delimiter = ',', required = true)]
     pub(crate) size: Vec<(u64, u64)>,
     /// A soup's share of live cells, from 0 to 1; may be repeated or a list
     #[arg(
         long,
         value_name = "DENSITY",
-        value_parser = values::density,
+        value_parser = parse::density,
         value_delimiter = ',',
         required = true,
         allow_negative_numbers = true
@@ -183,10 +182,10 @@ pub(crate) struct EnsembleFlags {
     #[arg(long, value_delimiter = ',', default_value = "B3/S23")]
     pub(crate) rule: Vec<Rule>,
     /// The seeds, with both ends included, or one seed
-    #[arg(long, alias = "seed", value_name = "FIRST..LAST", value_parser = values::seeds, default_value = "0")]
+    #[arg(long, alias = "seed", value_name = "FIRST..LAST", value_parser = parse::seeds, default_value = "0")]
     pub(crate) seeds: RangeInclusive<u64>,
     /// A torus, or a border of dead cells
-    #[arg(long, value_parser = values::edges(), default_value = "wrap")]
+    #[arg(long, value_parser = edges(), default_value = "wrap")]
     pub(crate) edges: Edges,
     /// Write the rows here; .gz compresses. If stopped, the same command goes on from FILE.partial [default: standard output]
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -198,7 +197,7 @@ pub(crate) struct EnsembleFlags {
 #[derive(Args)]
 pub(crate) struct WatchFlags {
     /// Pause after this many generations [default: the file's count, if it has one]
-    #[arg(short, long, value_name = "N", value_parser = values::generations, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
     pub(crate) generations: Option<u64>,
     /// Start paused
     #[arg(long)]
@@ -216,10 +215,10 @@ pub(crate) struct InputFlags {
     #[arg(value_name = "INPUT", value_hint = ValueHint::FilePath, help_heading = None::<&str>)]
     pub(crate) path: Option<PathBuf>,
     /// The input's format, which is otherwise told from its content
-    #[arg(long, value_name = "FORMAT", value_parser = values::format(Format::is_readable), ignore_case = true)]
+    #[arg(long, value_name = "FORMAT", value_parser = format(Format::is_readable), ignore_case = true)]
     pub(crate) from: Option<Format>,
     /// Pass over the first N lines, for a header that parlife does not know
-    #[arg(long, value_name = "N", value_parser = values::count, conflicts_with = "soup")]
+    #[arg(long, value_name = "N", value_parser = parse::count, conflicts_with = "soup")]
     pub(crate) skip: Option<u64>,
     /// The live symbol of a picture, such as O or '#'; for an image, black or white
     #[arg(long, value_name = "SYMBOL", conflicts_with = "soup")]
@@ -229,28 +228,20 @@ pub(crate) struct InputFlags {
     pub(crate) transpose: bool,
     /// Start from a random grid with this share of live cells, from 0 to 1
     #[arg(long, value_name = "DENSITY", conflicts_with_all = ["path", "from"], requires = "size")]
-    #[arg(value_parser = values::density, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::density, allow_negative_numbers = true)]
     pub(crate) soup: Option<f64>,
     /// Which random grid [default: 0]
-    #[arg(long, value_name = "S", value_parser = values::count, requires = "soup", conflicts_with = "path")]
+    #[arg(long, value_name = "S", value_parser = parse::count, requires = "soup", conflicts_with = "path")]
     pub(crate) seed: Option<u64>,
     /// The grid's size, or one number for a square [default: the file's, or else unbounded]
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub(crate) size: Option<(u64, u64)>,
     /// A torus, or a border of dead cells [default: the file's, or else wrap]
-    #[arg(long, value_parser = values::edges())]
+    #[arg(long, value_parser = edges())]
     pub(crate) edges: Option<Edges>,
     /// A birth/survival rule [default: the file's, or else B3/S23]
     #[arg(long)]
     pub(crate) rule: Option<Rule>,
-}
-
-impl InputFlags {
-    /// The file that is read, which is `-` for standard input and `None` for a soup.
-    pub(crate) fn file(&self) -> Option<&Path> {
-        let path = self.path.as_deref().unwrap_or(Path::new("-"));
-        self.soup.is_none().then_some(path)
-    }
 }
 
 #[derive(Args)]
@@ -261,12 +252,12 @@ pub(crate) struct OutputFlags {
     pub(crate) output: Option<PathBuf>,
     /// The result's format, which otherwise follows from the input's
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    #[arg(value_parser = values::format(Format::is_writable))]
+    #[arg(value_parser = format(Format::is_writable))]
     pub(crate) to: Option<Format>,
     /// Show a rectangle from its top-left cell X,Y, or "live" for just the live cells
-    #[arg(long, value_name = "X,Y,WxH", value_parser = values::crop, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,WxH", value_parser = parse::crop, allow_hyphen_values = true)]
     #[arg(help_heading = "Pictures")]
-    pub(crate) crop: Option<CropFlag>,
+    pub(crate) crop: Option<Region>,
     /// Pixels a cell, such as 8 or 1/16 [default: what fits a screen]
     #[arg(long, help_heading = "Pictures")]
     pub(crate) scale: Option<Scale>,
@@ -276,13 +267,13 @@ pub(crate) struct OutputFlags {
 #[command(next_help_heading = "Machine")]
 pub(crate) struct MachineFlags {
     /// The most threads to use [default: $OMP_NUM_THREADS, or else one a core]
-    #[arg(short, long, value_name = "N", value_parser = values::threads)]
+    #[arg(short, long, value_name = "N", value_parser = parse::threads)]
     pub(crate) threads: Option<NonZeroUsize>,
     /// The most memory for cells, such as 500MB or 4GiB [default: what is available]
-    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::memory)]
     pub(crate) max_memory: Option<u64>,
     /// The instruction set, such as portable or avx2 [default: $PARLIFE_ISA, or else the fastest]
-    #[arg(long, value_name = "NAME", value_parser = values::isa)]
+    #[arg(long, value_name = "NAME", value_parser = parse::isa)]
     pub(crate) isa: Option<Isa>,
     /// What computes: the processor, or an NVIDIA GPU
     #[arg(long, default_value = "cpu")]
@@ -293,4 +284,22 @@ pub(crate) struct MachineFlags {
 pub(crate) enum Device {
     Cpu,
     Gpu,
+}
+
+/// The names of edges, listed so that `--help` and completions show them.
+fn edges() -> impl TypedValueParser<Value = Edges> {
+    let names = [
+        PossibleValue::new("wrap").alias("torus"),
+        PossibleValue::new("dead"),
+    ];
+    PossibleValuesParser::new(names).try_map(|name| parse::edges(&name))
+}
+
+/// The name of one of the formats that are `allowed`.
+fn format(allowed: fn(Format) -> bool) -> impl TypedValueParser<Value = Format> {
+    let names = Format::ALL
+        .into_iter()
+        .filter(|&format| allowed(format))
+        .map(Format::name);
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }

@@ -1,21 +1,44 @@
-//! The progress bar of a run.
+//! Progress bars.
 
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use parlife_core::Grid;
+use parlife_core::job::{Observer, Progress, Request};
 
-/// A run shorter than this shows no bar, which would only flash.
+/// Work that is shorter than this shows no bar, which would only flash.
 const DELAY: Duration = Duration::from_millis(500);
 
-/// Shows how far a run is, if standard error is a terminal. Dropping it clears the bar.
-pub(crate) struct Progress {
+/// Shows a bar for each run that it observes.
+#[derive(Default)]
+pub(crate) struct RunProgress(Option<Bar>);
+
+impl Observer for RunProgress {
+    fn start(&mut self, progress: &Progress<'_>) {
+        let unit = Unit::Generations(progress.simulation.grid());
+        self.0 = Some(Bar::new(progress.end, unit));
+    }
+
+    fn advance(&mut self, progress: &Progress<'_>) -> Request {
+        if let Some(bar) = &mut self.0 {
+            bar.set(progress.simulation.generation());
+        }
+        Request::Continue
+    }
+
+    fn finish(&mut self) {
+        self.0 = None;
+    }
+}
+
+/// Shows how far some work is, if standard error is a terminal. Dropping it clears the bar.
+pub(crate) struct Bar {
     total: u64,
     unit: Unit,
-    /// When the bar is due, until it appears.
+    /// When the bar is to appear, if it ever is.
     due: Option<Instant>,
-    bar: Option<ProgressBar>,
+    shown: Option<ProgressBar>,
 }
 
 /// What a bar counts.
@@ -25,34 +48,31 @@ enum Unit {
     Runs,
 }
 
-impl Progress {
-    pub(crate) fn new(generations: u64, grid: Grid) -> Self {
-        Self::of(generations, Unit::Generations(grid))
-    }
-
+impl Bar {
     pub(crate) fn of_runs(runs: u64) -> Self {
-        Self::of(runs, Unit::Runs)
+        Self::new(runs, Unit::Runs)
     }
 
-    fn of(total: u64, unit: Unit) -> Self {
+    fn new(total: u64, unit: Unit) -> Self {
         Self {
             total,
             unit,
             due: io::stderr().is_terminal().then(|| Instant::now() + DELAY),
-            bar: None,
+            shown: None,
         }
     }
 
     pub(crate) fn set(&mut self, done: u64) {
-        if done < self.total && self.due.take_if(|due| *due <= Instant::now()).is_some() {
+        if let Some(bar) = &self.shown {
+            bar.set_position(done);
+        } else if done < self.total && self.due.is_some_and(|due| due <= Instant::now()) {
             let bar = ProgressBar::new(self.total)
                 .with_style(style(self.unit))
-                .with_position(done);
-            // The generations before the bar would otherwise count as having taken no time.
+                .with_position(done)
+                .with_finish(ProgressFinish::AndClear);
+            // The work before the bar would otherwise count as having taken no time.
             bar.reset_eta();
-            self.bar = Some(bar.with_finish(ProgressFinish::AndClear));
-        } else if let Some(bar) = &self.bar {
-            bar.set_position(done);
+            self.shown = Some(bar);
         }
     }
 }
@@ -89,7 +109,11 @@ fn with_prefix(value: f64) -> String {
     let mut scaled = value;
     for prefix in ["", "k", "M", "G", "T", "P", "E"] {
         if scaled < 999.5 {
-            let decimals = usize::from(scaled < 99.95) + usize::from(scaled < 9.995);
+            let decimals = match scaled {
+                ..9.995 => 2,
+                ..99.95 => 1,
+                _ => 0,
+            };
             return format!("{scaled:.decimals$} {prefix}");
         }
         scaled /= 1000.0;

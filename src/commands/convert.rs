@@ -1,26 +1,17 @@
 //! `parlife convert`: read cells and write them.
 
+use anyhow::Result;
 use parlife_core::cluster::Cluster;
-use parlife_core::files::RunFiles;
 
 use crate::flags::ConvertFlags;
-use crate::plan::{self, Plan};
+use crate::messages::say;
 
-pub(super) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> anyhow::Result<()> {
-    // Through a simulation, which sorts the cells, drops repeats and holds them as bits.
-    let Plan {
-        settings,
-        input,
-        mut output,
-    } = plan::convert(flags, cluster)?;
-    let files = RunFiles {
-        input: flags.input.file(),
-        input_is_checkpoint: input.facts.checkpoint.is_some(),
-        output: Some(&output.destination),
-        ..RunFiles::default()
-    };
-    files.check_distinct()?;
-    let simulation = input.load(cluster, &settings)?;
-    output.observe(&simulation)?;
-    Ok(output.write(&simulation)?.commit()?)
+pub(super) fn convert(flags: &ConvertFlags, cluster: &Cluster) -> Result<()> {
+    let settings = flags.machine.settings(cluster)?;
+    let input = flags.input.input(cluster)?;
+    let output = flags.output.output().generations(flags.generations);
+    for notice in parlife_core::convert(input, output, cluster, &settings)? {
+        say(notice);
+    }
+    Ok(())
 }

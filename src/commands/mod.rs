@@ -18,6 +18,6 @@ pub(crate) fn execute(command: &Command, cluster: &Cluster) -> anyhow::Result<()
         Command::Check(flags) => check::check(flags, cluster),
         Command::Ensemble(flags) => ensemble::ensemble(flags, cluster),
         Command::Watch(flags) => watch::watch(flags, cluster),
-        Command::Completions { shell } => completions::completions(*shell, cluster),
+        Command::Completions { shell } => completions::completions(*shell),
     }
 }

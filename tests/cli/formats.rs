@@ -75,6 +75,18 @@ fn a_huge_picture_is_written_only_if_asked_for() {
 }
 
 #[test]
+fn a_resumed_run_remembers_whether_its_format_was_chosen() {
+    let folder = Folder::new();
+    folder.write("parting.cells", "OOO.....O.\nO........O\n.O.....OOO\n");
+    folder.output("run parting.cells -g 4 --checkpoint default.ckpt");
+    folder.output("run parting.cells -g 4 --to cells --checkpoint chosen.ckpt");
+
+    assert!(folder.text("run default.ckpt -g 2e6").starts_with("#CXRLE"));
+    let message = folder.refusal("run chosen.ckpt -g 2e6");
+    assert!(message.contains("256 GiB"), "{message}");
+}
+
+#[test]
 fn a_job_is_not_written_against_what_was_stated() {
     let folder = Folder::new();
     folder.write("highlife.rle", "x = 1, y = 1, rule = B36/S23\no!");

@@ -1,9 +1,27 @@
-//! An exact Game of Life simulator for large grids.
+//! An exact Game of Life simulator for large grids. It can do all that the `parlife` command can.
 //!
-//! A [`Simulation`] holds cells on a [`Grid`] and advances them under a [`Rule`]. Its results do not
-//! depend on the instruction set, the threads or the ranks that its [`Settings`] choose.
+//! A [`Simulation`] holds cells on a [`Grid`] and advances them under a [`Rule`]. An [`Input`] makes
+//! one, an [`Output`] writes one, and a [`Job`] does both with a long run in between. No result
+//! depends on the instruction set, the threads, the ranks or the device that compute it.
 //!
-//! # Put cells in, advance them, read them out
+//! # Load, advance and save
+//!
+//! ```
+//! use parlife_core::{Input, Output, Settings};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("ash.rle.gz");
+//! let r_pentomino = Input::text("x = 3, y = 3\nb2o$2o$bo!");
+//! let mut life = r_pentomino.load(&Settings::default())?;
+//! life.advance(1103)?;
+//! assert_eq!(life.population(), 116);
+//!
+//! Output::file(&path).write(&life)?;
+//! assert_eq!(Input::file(&path).load(&Settings::default())?.hash(), life.hash());
+//! # Ok::<(), parlife_core::Error>(())
+//! ```
+//!
+//! # Put cells in, and read them out
 //!
 //! Memory follows the live cells, so a vast grid is an ordinary one.
 //!
@@ -18,61 +36,76 @@
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 //!
-//! # Load a file
+//! # Run a random grid until it settles
 //!
 //! ```
-//! use parlife_core::formats::Reader;
-//! use parlife_core::{Rule, Settings, Simulation};
+//! use parlife_core::{Destination, Input, Job, Settings};
 //!
-//! let reader = Reader::open("x = 3, y = 3\nb2o$2o$bo!".as_bytes(), None)?;
-//! let header = reader.header();
-//! let grid = header.resolve_grid(None, None)?;
-//! let mut life = Simulation::new(grid, header.rule.unwrap_or(Rule::LIFE), &Settings::default())?;
-//! life.load(|sink| reader.read_cells(grid, sink))?;
-//! life.advance(1103)?;
-//! assert_eq!(life.population(), 116);
+//! let mut csv = Vec::new();
+//! let finished = Job::new(Input::soup(0.5, (64, 64), 4))
+//!     .generations(100_000)
+//!     .until_settled(true)
+//!     .series(Destination::writer(&mut csv))
+//!     .run(&Settings::default())?;
+//!
+//! let cycle = finished.cycle().expect("so small a soup settles in time");
+//! assert_eq!(finished.simulation().generation(), cycle.transient);
+//! assert!(csv.starts_with(b"generation,population,births,deaths,activity\n0,"));
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 //!
-//! # Fill a grid at random and count
+//! # Tell one error from another
 //!
 //! ```
-//! use parlife_core::{Edges, Grid, Settings, Simulation, Soup};
+//! use parlife_core::{ErrorKind, Input, Settings};
 //!
-//! let settings = Settings { count_births: true, ..Settings::default() };
-//! let mut life = Simulation::new(Grid::new(1000, 700, Edges::Dead)?, "B36/S23".parse()?, &settings)?;
-//! life.fill(Soup::new(0.5, 1)?)?;
-//! let first = life.population();
-//! life.advance(100)?;
-//!
-//! let totals = life.totals().expect("births are being counted");
-//! assert_eq!(u128::from(first) + totals.births - totals.deaths, u128::from(life.population()));
-//! # Ok::<(), parlife_core::Error>(())
+//! let error = Input::file("no such file.rle").load(&Settings::default()).err().unwrap();
+//! assert_eq!((error.kind(), error.file()), (ErrorKind::Io, Some("no such file.rle")));
 //! ```
 //!
 //! # Where to go next
 //!
 //! | To | See |
 //! |---|---|
-//! | Load and save files | [`formats`], [`files`] |
-//! | Stream a large grid out as packed bits | [`Simulation::for_each_span`] |
-//! | Draw PNG and GIF pictures | [`picture`] |
-//! | Share a grid among ranks | [`cluster`] |
-//! | Test a program of your own | [`mod@reference`] |
-//! | Write an engine for other hardware | [`engine`], [`circuit`] |
+//! | Choose threads, memory or a GPU | [`Settings`], [`MachineOptions`], and the crate `parlife-cuda` |
+//! | Follow a run, stop it, and take it up again | [`Job`], [`job::Observer`], [`checkpoint`] |
+//! | Run many soups and take their means | [`ensemble`] |
+//! | Change a file's format | [`convert()`] |
+//! | Draw PNG and GIF pictures | [`Output`], or [`picture`] for their parts |
+//! | Stream cells that no simulation holds | [`formats`] |
+//! | Read a count or a size as people type it | [`parse`] |
+//! | Share a grid among ranks | [`cluster`], and the crate `parlife-mpi` |
+//! | Test a program of your own | [`mod@reference`], and the crate `parlife-check` |
+//! | Write an engine for other hardware | [`engine`] |
 
 pub mod cluster;
+mod convert;
 pub mod engine;
 pub mod ensemble;
-pub mod files;
+mod files;
+pub mod formats;
+mod input;
+pub mod job;
+mod machine_options;
+mod notice;
+mod output;
+pub mod parse;
 pub mod picture;
 mod simulation;
 
-pub use parlife_formats as formats;
+pub use parlife_formats::Format;
 pub use parlife_model::{
     Axis, CellHash, CellSource, Cycle, Edges, EngineChoice, Error, ErrorKind, Grid,
     MAX_GENERATIONS, Rect, Result, Rule, Settings, Shortfall, Soup, Span, SpanSink, SpanSource,
-    Totals, U256, circuit, machine, reference, wide_integer,
+    Totals, U256, reference,
 };
 pub use parlife_simd::Isa;
-pub use simulation::{Row, Simulation, checkpoint};
+
+pub use self::convert::convert;
+pub use self::files::{Destination, Source};
+pub use self::input::{Input, InputHeader, OpenInput};
+pub use self::job::Job;
+pub use self::machine_options::MachineOptions;
+pub use self::notice::Notice;
+pub use self::output::{Output, Region};
+pub use self::simulation::{Row, Simulation, checkpoint};

@@ -12,4 +12,6 @@
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 
-pub use parlife_formats::picture::*;
+pub use parlife_formats::picture::{
+    Animation, BRIGHTEST, Crop, Framing, Raster, Scale, View, colour, write_png,
+};

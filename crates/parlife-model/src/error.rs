@@ -12,9 +12,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// An error has a [kind](Error::kind), for programs, and a [cause](Error::cause), for people. As it
 /// travels up, each layer adds the part of its place that only that layer knows: a reader the
-/// [line](Error::line), whoever opened the file its [name](Error::file), and a cluster the
-/// [rank](Error::rank). None of them changes the kind. The message is the place and then the
-/// cause, as in `gun.rle: line 3: a run count is zero`.
+/// [line](Error::line), whoever opened the file its [name](Error::file), a job the
+/// [generation](Error::generation), and a cluster the [rank](Error::rank). None of them changes the
+/// kind. The message is the place and then the cause, as in `gun.rle: line 3: a run count is zero`.
 ///
 /// ```
 /// use parlife_model::{ErrorKind, Rule};
@@ -32,6 +32,7 @@ struct Details {
     kind: ErrorKind,
     cause: String,
     rank: Option<usize>,
+    generation: Option<u64>,
     file: Option<String>,
     line: Option<u64>,
     shortfall: Option<Shortfall>,
@@ -93,6 +94,7 @@ impl Error {
             kind,
             cause: cause.into(),
             rank: None,
+            generation: None,
             file: None,
             line: None,
             shortfall: None,
@@ -139,7 +141,7 @@ impl Error {
         self.0.kind
     }
 
-    /// The message without the rank, the file and the line.
+    /// The message without its place.
     pub fn cause(&self) -> &str {
         &self.0.cause
     }
@@ -147,6 +149,11 @@ impl Error {
     /// The rank that failed, if there are several.
     pub fn rank(&self) -> Option<usize> {
         self.0.rank
+    }
+
+    /// The generation that a job had reached, if it failed on its way.
+    pub fn generation(&self) -> Option<u64> {
+        self.0.generation
     }
 
     /// The file at fault, as the caller named it. A stream has a name such as `standard input`.
@@ -172,6 +179,12 @@ impl Error {
     /// Names the rank, unless one is named already.
     pub fn on_rank(mut self, rank: usize) -> Self {
         self.0.rank.get_or_insert(rank);
+        self
+    }
+
+    /// Names the generation, unless one is named already.
+    pub fn after_generation(mut self, generation: u64) -> Self {
+        self.0.generation.get_or_insert(generation);
         self
     }
 
@@ -204,6 +217,9 @@ impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(rank) = self.rank() {
             write!(f, "rank {rank}: ")?;
+        }
+        if let Some(generation) = self.generation() {
+            write!(f, "after generation {generation}: ")?;
         }
         if let Some(file) = self.file() {
             write!(f, "{file}: ")?;

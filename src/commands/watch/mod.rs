@@ -23,8 +23,6 @@ use self::runner::{Order, Runner, Snapshot};
 use self::terminal::Screen;
 use self::viewer::Viewer;
 use crate::flags::WatchFlags;
-use crate::input::Input;
-use crate::plan;
 
 /// The most messages that wait for a slow terminal.
 const BACKLOG: usize = 64;
@@ -46,10 +44,10 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
         io::stdout().is_terminal(),
         "watch needs a terminal on standard output"
     );
-    let settings = plan::settings(&flags.machine, cluster)?;
-    let input = Input::open(&flags.input, &settings, cluster)?;
-    let stop = flags.generations.or(input.facts.cycles);
-    let simulation = input.load(cluster, &settings)?;
+    let settings = flags.machine.settings(cluster)?;
+    let input = flags.input.input(cluster)?.open(cluster, &settings)?;
+    let stop = flags.generations.or(input.header().cycles);
+    let simulation = input.load_cells(&settings)?;
 
     let ((outbox, messages), (orders, inbox)) = (mpsc::sync_channel(BACKLOG), mpsc::channel());
     #[cfg(unix)]

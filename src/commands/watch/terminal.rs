@@ -25,7 +25,7 @@ impl Screen {
             leave();
             report_panic(info);
             // Any other thread would go on drawing.
-            std::process::exit(crate::FAILURE.into());
+            std::process::exit(crate::exit::FAILURE.into());
         }));
         enter()?;
         Ok(screen)

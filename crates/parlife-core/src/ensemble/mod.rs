@@ -4,6 +4,7 @@
 //! crosses between them. A small grid stays in one core's cache from start to end. A large one is an
 //! ordinary [`Simulation`](crate::Simulation).
 
+mod means;
 mod partial;
 mod row;
 mod summary;
@@ -16,6 +17,7 @@ use parlife_cluster::Cluster;
 use parlife_model::{Cycle, Edges, Grid, MAX_GENERATIONS, Result, Rule, Settings, Soup, refuse};
 use serde::{Deserialize, Serialize};
 
+pub use self::means::Means;
 pub use self::summary::{Mean, Summary};
 pub use self::table::Table;
 use self::worker::Staffing;

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use parlife_model::{Edges, Error, Result};
+use parlife_model::{Edges, Error, ErrorKind, Result};
 
 use super::{Ensemble, Outcome, row};
 
@@ -110,10 +110,6 @@ impl PartialFile {
         &self.path
     }
 
-    pub(super) fn rows(&self) -> u64 {
-        self.rows
-    }
-
     pub(super) fn append(&mut self, outcomes: &[Outcome]) -> Result<()> {
         let mut lines = Vec::new();
         if self.rows == 0 {
@@ -172,5 +168,7 @@ fn path_for(result: &Path) -> PathBuf {
 }
 
 fn occupied(path: &Path, cause: &str) -> Error {
-    Error::new(parlife_model::ErrorKind::Occupied, cause).in_file(path.display())
+    Error::new(ErrorKind::Occupied, cause)
+        .advise("give -o another name, or delete the file to start again")
+        .in_file(path.display())
 }

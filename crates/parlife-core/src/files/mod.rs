@@ -1,28 +1,18 @@
-//! The files that a run writes, and the checks that keep it from destroying any.
+//! Where bytes come from and go to, and the checks that keep a job from destroying a file.
 //!
 //! Whatever can go wrong with a file is found out before the run, when no work is lost by it. A
-//! [`Destination`] is a place that was found writable, and [`RunFiles`] checks that no two are one.
-//!
-//! ```
-//! use parlife_core::cluster::Cluster;
-//! use parlife_core::files::Destination;
-//!
-//! let folder = tempfile::tempdir()?;
-//! let path = folder.path().join("blinker.cells");
-//! let destination = Destination::open(Some(&path), &Cluster::solo())?;
-//! let written = destination.write(|out| Ok(out.write_all(b"OOO\n")?))?;
-//! assert!(!path.exists());
-//! written.commit()?;
-//! assert_eq!(std::fs::read(&path)?, b"OOO\n");
-//! # Ok::<(), parlife_core::Error>(())
-//! ```
+//! [`Destination`] becomes an [`OpenDestination`] once it has been found writable, and [`JobFiles`]
+//! checks that no two of a job's files are one.
 
 mod destination;
 mod distinct;
 mod identity;
+mod open_destination;
 mod replacement;
-mod series;
+mod source;
 
-pub use self::destination::{Destination, Written};
-pub use self::distinct::RunFiles;
-pub use self::series::{SeriesFile, SeriesPlan};
+pub use self::destination::Destination;
+pub(crate) use self::distinct::JobFiles;
+pub(crate) use self::open_destination::{OpenDestination, Written};
+pub use self::source::Source;
+pub(crate) use self::source::{InputFile, blame};

@@ -61,7 +61,9 @@ pub struct Simulation {
     lap: Option<Lap>,
     /// Set while a search for the cycle is unfinished.
     search: Option<Search>,
-    origin: Option<checkpoint::Origin>,
+    /// The generation that the input belonged to.
+    first_generation: u64,
+    cluster: Cluster,
 }
 
 impl Simulation {
@@ -89,7 +91,8 @@ impl Simulation {
             series: None,
             lap: None,
             search: None,
-            origin: None,
+            first_generation: 0,
+            cluster: cluster.clone(),
         })
     }
 
@@ -153,7 +156,6 @@ impl Simulation {
     }
 
     fn begin_edit(&mut self) {
-        self.origin = None;
         (self.lap, self.search) = (None, None);
         self.series
             .iter_mut()
@@ -213,6 +215,20 @@ impl Simulation {
     /// The generations advanced so far.
     pub fn generation(&self) -> u64 {
         self.generation
+    }
+
+    /// The generation that the first cells belonged to, as in RLE's `Gen=`. A file that is written
+    /// counts from there, and [`Simulation::generation`] from 0.
+    pub fn first_generation(&self) -> u64 {
+        self.first_generation
+    }
+
+    pub(crate) fn set_first_generation(&mut self, generation: u64) {
+        self.first_generation = generation;
+    }
+
+    pub(crate) fn cluster(&self) -> &Cluster {
+        &self.cluster
     }
 
     /// The number of live cells.

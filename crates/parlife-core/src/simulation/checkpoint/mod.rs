@@ -25,7 +25,7 @@
 //! ```
 
 mod blocks;
-mod file;
+
 mod origin;
 mod record;
 
@@ -41,8 +41,8 @@ use parlife_model::{Cycle, Grid, Result, Rule, Settings, SpanSink, refuse};
 use serde::{Deserialize, Serialize};
 
 use self::blocks::{BlockReader, BlockWriter, damaged};
-pub use self::file::{CheckpointFile, JobIdentity};
-pub use self::origin::{Origin, OriginReader};
+
+pub(crate) use self::origin::{Origin, OriginReader};
 use self::record::Record;
 use super::repeat::Bookmark;
 use super::settle::Search;
@@ -114,8 +114,19 @@ pub struct Header {
     pub every: Option<NonZeroU64>,
     /// The last row that the series has given.
     pub last_row: Option<Row>,
-    /// What the run began from, if that was [recorded](Simulation::set_origin).
-    pub origin: Option<Origin>,
+    /// What the run began from, if that is known.
+    pub(crate) origin: Option<Origin>,
+    /// See [`JobRecord::rle_if_huge`].
+    pub(crate) rle_if_huge: bool,
+}
+
+/// All that a checkpoint says about its job.
+#[derive(Clone, Copy)]
+pub(crate) struct JobRecord {
+    pub(crate) job: Job,
+    pub(crate) origin: Option<Origin>,
+    /// Whether nobody chose the job's format, so that `rle` replaces it if the result is huge.
+    pub(crate) rle_if_huge: bool,
 }
 
 /// A file whose header has been read.
@@ -165,11 +176,22 @@ fn is_checkpoint(input: &mut Input<'_>) -> Result<bool> {
 /// A checkpoint whose cells have not been read yet.
 pub struct Reader<'a> {
     blocks: BlockReader<'a>,
-    record: Record,
+    /// The line that holds the record.
+    json: Vec<u8>,
+    has_search: bool,
     header: Header,
 }
 
 impl<'a> Reader<'a> {
+    /// Reads the header, if `source` is a checkpoint.
+    pub(crate) fn open_if_checkpoint(source: impl Read + 'a) -> Result<Option<Self>> {
+        let mut input = Input::new(source)?;
+        if !is_checkpoint(&mut input)? {
+            return Ok(None);
+        }
+        Ok(Some(Self::open(input)?))
+    }
+
     fn open(mut input: Input<'a>) -> Result<Self> {
         input.consume(SIGNATURE.len());
         let start = input.peek(16)?;
@@ -198,7 +220,8 @@ impl<'a> Reader<'a> {
         Ok(Self {
             blocks,
             header: record.header()?,
-            record,
+            has_search: record.search.is_some(),
+            json: line,
         })
     }
 
@@ -209,7 +232,7 @@ impl<'a> Reader<'a> {
 
     /// Gives `sink` the live cells, for a use other than resuming the run.
     pub fn read_cells(mut self, sink: &mut SpanSink<'_>) -> Result<()> {
-        if self.record.search.is_some() {
+        if self.has_search {
             unpack(&mut self.blocks, &mut |_| Ok(()))?;
         }
         unpack(&mut self.blocks, sink)?;
@@ -218,15 +241,20 @@ impl<'a> Reader<'a> {
 }
 
 impl Simulation {
-    /// Says what the cells came from, so that a [`CheckpointFile`] can tell this job's checkpoints
-    /// from another's. Putting in more cells forgets it. Only rank 0's is saved.
-    pub fn set_origin(&mut self, origin: Option<Origin>) {
-        self.origin = origin;
-    }
-
     /// Writes a checkpoint, with the state of any series or unfinished search. On a cluster, only
     /// rank 0's `out` gets one, and the others should pass [`io::sink`].
-    pub fn save(&self, job: Job, mut out: impl Write) -> Result<()> {
+    pub fn save(&self, job: Job, out: impl Write) -> Result<()> {
+        self.save_record(
+            JobRecord {
+                job,
+                origin: None,
+                rle_if_huge: false,
+            },
+            out,
+        )
+    }
+
+    pub(crate) fn save_record(&self, job: JobRecord, mut out: impl Write) -> Result<()> {
         self.share.check_intact()?;
         let at_cap = self
             .search
@@ -263,7 +291,9 @@ impl Simulation {
         mut reader: Option<Box<Reader<'_>>>,
         settings: &Settings,
     ) -> Result<Self> {
-        let record: Record = cluster.broadcast(reader.as_ref().map(|reader| reader.record.clone()));
+        // As JSON, because the ranks' own encoding cannot leave a field out.
+        let json = cluster.broadcast(reader.as_ref().map(|reader| reader.json.clone()));
+        let record: Record = serde_json::from_slice(&json).map_err(damaged)?;
         let Header { grid, rule, .. } = record.header()?;
         let settings = Settings {
             count_births: record.totals.is_some(),
@@ -299,7 +329,7 @@ impl Simulation {
         }
 
         (simulation.generation, simulation.series) = (record.generation, record.series);
-        simulation.origin = record.origin;
+        simulation.first_generation = record.job.first_generation;
         if let Some(totals) = record.totals {
             simulation.births = Some(totals.births);
             simulation.seeded = totals.deaths + record.population - totals.births;

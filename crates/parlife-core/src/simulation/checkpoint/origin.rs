@@ -18,11 +18,11 @@ use twox_hash::XxHash3_128;
 /// `docs/checkpoint-format.md` defines it, and it must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Origin(u128);
+pub(crate) struct Origin(u128);
 
 impl Origin {
     /// The origin of a run that begins from a soup.
-    pub fn of_soup(soup: Soup) -> Self {
+    pub(crate) fn of_soup(soup: Soup) -> Self {
         let (key, threshold) = soup.key_and_threshold();
         let description = format!("soup {key} {threshold}");
         Self(XxHash3_128::oneshot(description.as_bytes()))
@@ -46,19 +46,8 @@ impl TryFrom<String> for Origin {
 /// Finds the [`Origin`] of a file in the same pass that reads it, which is all that a pipe allows.
 ///
 /// Clones share one position in the file. Give one to a reader of cells, and keep one to ask.
-///
-/// ```
-/// use parlife_core::checkpoint::OriginReader;
-/// use parlife_core::formats::Reader;
-///
-/// let file = OriginReader::new("x = 3, y = 1\n3o!".as_bytes())?;
-/// let format = Reader::open(file.clone(), None)?.header().format;
-/// let edited = OriginReader::new("x = 3, y = 1\n2o!".as_bytes())?;
-/// assert_ne!(file.origin(&[format.to_string()])?, edited.origin(&[format.to_string()])?);
-/// # Ok::<(), parlife_core::Error>(())
-/// ```
 #[derive(Clone)]
-pub struct OriginReader<'a>(Rc<RefCell<Hashing<'a>>>);
+pub(crate) struct OriginReader<'a>(Rc<RefCell<Hashing<'a>>>);
 
 struct Hashing<'a> {
     source: Box<dyn Read + 'a>,
@@ -67,7 +56,7 @@ struct Hashing<'a> {
 
 impl<'a> OriginReader<'a> {
     /// Gives the bytes of `source`, unpacked if they are gzipped.
-    pub fn new(source: impl Read + 'a) -> Result<Self> {
+    pub(crate) fn new(source: impl Read + 'a) -> Result<Self> {
         Ok(Self(Rc::new(RefCell::new(Hashing {
             source: unpack_gzip(source)?,
             hasher: XxHash3_128::new(),
@@ -76,7 +65,7 @@ impl<'a> OriginReader<'a> {
 
     /// Reads what is left of the file, which no clone can read afterwards. `reading` is the name of
     /// its format, and then each option that changes which cells it stands for.
-    pub fn origin(&self, reading: &[String]) -> Result<Origin> {
+    pub(crate) fn origin(&self, reading: &[String]) -> Result<Origin> {
         io::copy(&mut self.clone(), &mut io::sink())?;
         let mut hasher = self.0.borrow().hasher.clone();
         for word in reading {
@@ -97,5 +86,24 @@ impl Read for OriginReader<'_> {
             hashing.source = Box::new(io::empty());
         }
         Ok(count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use parlife_formats::Reader;
+
+    use super::*;
+
+    #[test]
+    fn an_edit_to_a_file_changes_its_origin() -> Result<()> {
+        let file = OriginReader::new("x = 3, y = 1\n3o!".as_bytes())?;
+        let reading = [Reader::open(file.clone(), None)?
+            .header()
+            .format
+            .to_string()];
+        let edited = OriginReader::new("x = 3, y = 1\n2o!".as_bytes())?;
+        assert_ne!(file.origin(&reading)?, edited.origin(&reading)?);
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use parlife_model::{Axis, Edges, Grid, MAX_GENERATIONS, Result, Totals, U256, wi
 use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
-use super::{Header, Job, Origin, Settling};
+use super::{Header, Job, JobRecord, Origin, Settling};
 use crate::Simulation;
 use crate::simulation::repeat::{Bookmark, History};
 use crate::simulation::series::Series;
@@ -19,12 +19,15 @@ pub(super) struct Record {
     pub(super) generation: u64,
     pub(super) population: u128,
     pub(super) totals: Option<Totals>,
-    job: Job,
+    pub(super) job: Job,
     pub(super) series: Option<Series>,
     pub(super) search: Option<SearchRecord>,
     /// The first release did not write this field.
     #[serde(default)]
-    pub(super) origin: Option<Origin>,
+    origin: Option<Origin>,
+    /// It is left out if it is false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    rle_if_huge: bool,
 }
 
 /// A bounded axis.
@@ -46,7 +49,7 @@ pub(super) struct SearchRecord {
 
 impl Record {
     /// The record of the present generation, or else of `copy`.
-    pub(super) fn new(simulation: &Simulation, copy: Option<&Bookmark>, job: Job) -> Self {
+    pub(super) fn new(simulation: &Simulation, copy: Option<&Bookmark>, job: JobRecord) -> Self {
         let (generation, population, births) = match copy {
             Some(copy) => (copy.generation, copy.population, copy.births),
             None => (
@@ -68,7 +71,7 @@ impl Record {
             population,
             totals: births
                 .map(|births| Totals::new(simulation.seeded(population), births, population)),
-            job,
+            job: job.job,
             series: simulation.series,
             search: simulation.search.as_ref().map(|search| SearchRecord {
                 generation: search.start.generation,
@@ -76,7 +79,8 @@ impl Record {
                 hashes: search.history.clone(),
                 populations: search.populations.clone(),
             }),
-            origin: simulation.origin,
+            origin: job.origin,
+            rle_if_huge: job.rle_if_huge,
         }
     }
 
@@ -100,6 +104,7 @@ impl Record {
             every: self.series.map(|series| series.every),
             last_row: self.series.and_then(|series| series.last_row),
             origin: self.origin,
+            rle_if_huge: self.rle_if_huge,
         })
     }
 
