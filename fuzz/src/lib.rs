@@ -93,7 +93,7 @@ fn sink(grid: Grid) -> impl FnMut(Span<'_>) -> Result<()> {
             );
         }
         needed += size_of_val(span.bits) as u128;
-        if needed > MAX_MEMORY.into() {
+        if needed > u128::from(MAX_MEMORY) {
             let available = MAX_MEMORY;
             return Err(Error::memory(needed, available));
         }
