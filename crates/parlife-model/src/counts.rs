@@ -11,7 +11,7 @@ use crate::wide_integer;
 /// The most generations that a simulation can be advanced in all.
 pub const MAX_GENERATIONS: u64 = i64::MAX as u64;
 
-/// The births and deaths since a simulation began. Cells put in by hand are not births.
+/// The births and deaths since a simulation began. Cells put in or taken out by hand are neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     /// Dead cells that came to life.
@@ -20,16 +20,6 @@ pub struct Totals {
     /// Live cells that died.
     #[serde(with = "wide_integer")]
     pub deaths: U256,
-}
-
-impl Totals {
-    /// Every cell that was put in or born, and is not alive, has died.
-    pub fn new(seeded: U256, births: U256, population: u128) -> Self {
-        Self {
-            births,
-            deaths: (births + seeded).saturating_sub(population.into()),
-        }
-    }
 }
 
 /// How a run ends up repeating itself.

@@ -100,6 +100,11 @@ impl Reference {
         with_outer(&rows, self.edges, dead_row)
     }
 
+    /// Whether a cell of the grid is alive.
+    pub fn is_alive(&self, x: u64, y: u64) -> bool {
+        self.alive[y as usize][x as usize]
+    }
+
     /// The live cells as `(x, y)`, sorted by y and then x.
     pub fn cells(&self) -> Vec<(u64, u64)> {
         let mut cells = Vec::new();

@@ -1,250 +1,160 @@
-//! Keeping a small or thin grid in one piece or in tiles, whichever is cheaper.
-//!
-//! One piece computes every cell and wastes nothing. Tiles skip what is empty or settled, and pay
-//! for rings and overhang. So the engine adds up how much time the other would have saved, and
-//! moves the cells once that is as much as the move takes.
+//! An engine that moves its cells from one of the processor's engines to another.
 
 use std::num::NonZeroU64;
 
-use parlife_cpu::one_piece::{Layout, OnePieceEngine, SQUARE};
-use parlife_cpu::tiles::{THIN, TiledEngine, with_halos};
-use parlife_model::engine::{BlockEngine, Engine, Request, Tally, Usage};
+use parlife_model::engine::{Engine, Request, Tally, Usage};
 use parlife_model::{
     CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
 };
 
-// Times are in the unit of `Layout::cost`.
+use super::form::{Form, Kind};
+use super::policy::Selector;
 
-/// The longest generation in one piece that is as quick as in full tiles, on one thread and on more.
-const SMALL: [u128; 2] = [1_300_000, 700_000];
-/// Up to here, even a lone glider is cheap in one piece, so that is how the grid starts.
-const TINY: u128 = 1 << 17;
-/// What tiles take for each patch that changes. On a grid of a few tiles they take two of these at least.
-const PATCH_IN_TILES: u128 = 5 * (SQUARE * SQUARE) as u128;
-/// A move takes about as long as this many generations in one piece.
-const MOVE: u128 = 240;
-/// The generations from one review to the next.
-const STRETCH: u64 = 480;
+/// The most generations from one review to the next.
+const REVIEW_INTERVAL: u64 = 480;
 
+/// Holds the cells in one [`Form`] at a time, and moves them when the [`Selector`] says so.
+///
+/// A move fills the new engine before it drops the old one. So one that fails for want of memory
+/// leaves the cells where they were.
 pub(super) struct Adaptive {
     grid: Grid,
-    layout: Layout,
-    /// The memory of the grid in one piece.
-    whole_bytes: u128,
     rule: Rule,
     settings: Settings,
-    holder: Holder,
+    form: Form,
+    selector: Selector,
     /// The part of the limit that is left to others.
     set_aside: u64,
-    /// The time that the other engine would have saved lately.
-    regret: u128,
-    /// How many moves' time in regret calls for one. It doubles with each try, so that wrong guesses cost little.
-    patience: u128,
     /// The work of the engines before this one.
     earlier_work: u128,
-}
-
-enum Holder {
-    Whole(Box<OnePieceEngine>),
-    Tiled(Box<TiledEngine>),
+    advanced_by: Vec<&'static str>,
 }
 
 impl Adaptive {
-    /// The layout of a grid that can be better off in one piece.
-    pub(super) fn layout(grid: Grid, settings: &Settings) -> Option<Layout> {
-        let layout = Layout::of(grid, settings.isa)?;
-        // Full tiles take less memory than one piece, so they stay where memory is short.
-        let is_small = layout.cost() <= SMALL[usize::from(settings.threads.get() > 1)]
-            && 2 * OnePieceEngine::bytes(layout) <= u128::from(settings.max_memory);
-        let is_thin = grid.area().width.min(grid.area().height) <= THIN;
-        (is_small || is_thin).then_some(layout)
-    }
-
-    pub(super) fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
-        let whole_bytes = OnePieceEngine::bytes(layout);
-        let wants_whole = layout.cost() <= TINY || rule.fills_empty_space();
-        let starts_whole = wants_whole && whole_bytes <= u128::from(settings.max_memory);
-        let holder = Holder::new(starts_whole, grid, layout, rule, settings)?;
-        let settings = settings.clone();
+    pub(super) fn new(
+        first: Kind,
+        selector: Selector,
+        grid: Grid,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Self> {
         Ok(Self {
             grid,
-            layout,
-            whole_bytes,
             rule,
-            settings,
-            holder,
+            settings: settings.clone(),
+            form: Form::new(first, grid, rule, settings)?,
+            selector,
             set_aside: 0,
-            regret: 0,
-            patience: 1,
             earlier_work: 0,
+            advanced_by: Vec::new(),
         })
     }
 
-    fn engine(&self) -> &dyn Engine {
-        match &self.holder {
-            Holder::Whole(whole) => &**whole,
-            Holder::Tiled(tiled) => &**tiled,
-        }
+    /// What the limit leaves for a second engine.
+    fn spare_memory(&self) -> u64 {
+        let used = self.usage().memory + self.set_aside;
+        self.settings.max_memory.saturating_sub(used)
     }
 
-    fn is_whole(&self) -> bool {
-        matches!(self.holder, Holder::Whole(_))
+    fn move_to(&mut self, kind: Kind) -> Result<()> {
+        self.form.flush()?;
+        let room = match kind {
+            Kind::Tiles => self.room_for_tiles()?,
+            // It is refused at its creation if it does not fit, and it never grows.
+            Kind::OnePiece(_) => u64::MAX,
+        };
+        let mut new = Form::new(kind, self.grid, self.rule, &self.settings)?;
+        new.engine_mut().set_aside(self.set_aside);
+        self.for_each_span(self.grid.area(), &mut |span| {
+            let needed = new.engine().usage().memory;
+            if needed > room {
+                return Err(Error::memory(needed.into(), room));
+            }
+            new.insert(span)
+        })?;
+        new.flush()?;
+        self.earlier_work = self.usage().work;
+        self.form = new;
+        self.selector.note_move();
+        Ok(())
     }
 
-    /// Moves the cells to the other engine. If that fails for want of memory, they stay.
-    fn change_engine(&mut self) -> Result<()> {
-        self.holder.flush()?;
-        let room = self.room_for_tiles();
-        if self.is_whole() && self.rule.fills_empty_space() {
+    /// The bytes that a move to tiles may take, or an error if they are known to be too few.
+    fn room_for_tiles(&self) -> Result<u64> {
+        let room = self.selector.room_for_tiles(self.spare_memory());
+        if self.rule.fills_empty_space() {
             // Under B0 every tile is stored at once, so an engine for Life tells first whether they fit.
             let settings = Settings {
                 max_memory: room,
                 ..self.settings.clone()
             };
-            TiledEngine::new(self.grid, self.grid.area(), Rule::LIFE, &settings)?
-                .reserve_dense()?;
+            let mut trial = Form::new(Kind::Tiles, self.grid, Rule::LIFE, &settings)?;
+            trial.engine_mut().reserve_dense()?;
         }
-        let mut other = Holder::new(
-            !self.is_whole(),
-            self.grid,
-            self.layout,
-            self.rule,
-            &self.settings,
-        )?;
-        other.engine().set_aside(self.set_aside);
-        self.engine()
-            .for_each_span(
-                self.grid.area(),
-                &mut |span| match other.engine().usage().memory {
-                    needed if needed > room && self.is_whole() => {
-                        Err(Error::memory(needed.into(), room))
-                    }
-                    _ => other.insert(span),
-                },
-            )?;
-        other.flush()?;
-        self.earlier_work = self.usage().work;
-        (self.holder, self.regret) = (other, 0);
-        Ok(())
+        Ok(room)
     }
 
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        // A list of cells is taken for a crowd once its tiles are half the size of one piece.
-        if let Holder::Tiled(tiled) = &self.holder
-            && 2 * u128::from(tiled.usage().memory) > self.whole_bytes
-            && self.whole_bytes <= u128::from(self.settings.max_memory)
-        {
-            self.change_engine()?;
+        if let Some(kind) = self.selector.while_loading(&self.form) {
+            self.move_to(kind)?;
         }
-        self.holder.insert(span)
+        self.form.insert(span)
     }
 
-    /// The bytes that tiles may take in order to save time: the more time, the more bytes.
-    fn room_for_tiles(&self) -> u64 {
-        self.whole_bytes
-            .max(1 << 20)
-            .saturating_mul(self.patience)
-            .min(self.spare().into()) as u64
-    }
-
-    /// What the limit leaves for a second engine.
-    fn spare(&self) -> u64 {
-        let used = self.engine().usage().memory + self.set_aside;
-        self.settings.max_memory.saturating_sub(used)
-    }
-
-    /// Takes note of some generations, and of the cell updates that they took.
-    fn review(&mut self, generations: u64, work: u128) {
-        let (area, generations) = (self.grid.area(), u128::from(generations));
-        let (taken, other) = match &self.holder {
-            Holder::Whole(whole) => {
-                let Some(patches) = whole.changed_squares() else {
-                    return;
-                };
-                let in_tiles = PATCH_IN_TILES * u128::from(patches.max(2));
-                (
-                    work / area.cells() * self.layout.cost(),
-                    generations.saturating_mul(in_tiles),
-                )
-            }
-            Holder::Tiled(_) => (
-                with_halos(work, area),
-                generations.saturating_mul(self.layout.cost()),
-            ),
-        };
-        self.regret = (self.regret + taken).saturating_sub(other);
-        if self.regret / MOVE / self.patience > self.layout.cost() {
-            self.patience *= 2;
-            // The move is only for speed, so the run goes on without it.
-            if self.is_whole() || self.whole_bytes <= u128::from(self.spare()) {
-                let _ = self.change_engine();
-            }
+    /// Advances the present form, and tells the selector. Returns whether the cells then moved.
+    fn advance_and_review(&mut self, request: Request<'_>) -> Result<(Tally, bool)> {
+        if !self.advanced_by.contains(&self.name()) {
+            self.advanced_by.push(self.name());
         }
-    }
-}
-
-impl Holder {
-    fn new(
-        whole: bool,
-        grid: Grid,
-        layout: Layout,
-        rule: Rule,
-        settings: &Settings,
-    ) -> Result<Self> {
-        Ok(match whole {
-            true => Self::Whole(OnePieceEngine::new(grid, layout, rule, settings)?.into()),
-            false => Self::Tiled(TiledEngine::new(grid, grid.area(), rule, settings)?.into()),
-        })
-    }
-
-    fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        match self {
-            Self::Whole(whole) => whole.load(Box::new(|sink| sink(span))),
-            Self::Tiled(tiled) => tiled.insert(span),
+        let work_before = self.usage().work;
+        let tally = self.form.engine_mut().advance(request)?;
+        if tally.out_of_memory {
+            return Ok((tally, false));
         }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        match self {
-            Self::Whole(_) => Ok(()),
-            Self::Tiled(tiled) => tiled.flush(),
-        }
-    }
-
-    fn engine(&mut self) -> &mut dyn Engine {
-        match self {
-            Self::Whole(whole) => &mut **whole,
-            Self::Tiled(tiled) => &mut **tiled,
-        }
+        let work = self.usage().work - work_before;
+        let spare = self.spare_memory();
+        let better = self
+            .selector
+            .review(&self.form, tally.generations, work, spare);
+        // The move is only for speed, so the run can go on without it.
+        let has_moved = better.is_some_and(|kind| self.move_to(kind).is_ok());
+        Ok((tally, has_moved))
     }
 }
 
 impl Engine for Adaptive {
     fn name(&self) -> &'static str {
-        self.engine().name()
+        self.form.engine().name()
+    }
+
+    fn advanced_by(&self) -> Vec<&'static str> {
+        self.advanced_by.clone()
     }
 
     fn reserve_dense(&mut self) -> Result<()> {
-        if self.is_whole() || self.change_engine().is_ok() {
-            return Ok(());
+        if let Some(kind) = self.selector.for_dense_cells(&self.form) {
+            // If the cells cannot move, the present form may still have room.
+            let _ = self.move_to(kind);
         }
-        self.holder
-            .engine()
-            .reserve_dense()
-            .map_err(|error| match error.shortfall() {
-                Some(lack) if self.whole_bytes > u128::from(lack.available) => {
-                    Error::memory(lack.needed.min(self.whole_bytes), lack.available)
-                }
-                _ => error,
-            })
+        let Err(error) = self.form.engine_mut().reserve_dense() else {
+            return Ok(());
+        };
+        // The other form may need less.
+        let dense_bytes = self.selector.dense_bytes();
+        match error.shortfall() {
+            Some(lack) if dense_bytes > u128::from(lack.available) => {
+                Err(Error::memory(lack.needed.min(dense_bytes), lack.available))
+            }
+            _ => Err(error),
+        }
     }
 
     fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
-        if let Holder::Whole(whole) = &mut self.holder {
-            return whole.load(source);
+        if self.selector.for_dense_cells(&self.form).is_none() {
+            return self.form.engine_mut().load(source);
         }
         let read = source(&mut |span| self.insert(span));
-        read.and(self.holder.flush())
+        read.and(self.form.flush())
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
@@ -252,92 +162,93 @@ impl Engine for Adaptive {
             return Ok(());
         }
         self.reserve_dense()?;
-        self.holder.engine().fill(soup)
+        self.form.engine_mut().fill(soup)
     }
 
     fn clear(&mut self, area: Rect) -> Result<()> {
-        self.holder.engine().clear(area)
+        self.form.engine_mut().clear(area)
     }
 
     fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
         let mut tally = Tally::default();
-        while tally.generations < request.generations && !tally.out_of_memory {
+        while tally.generations < request.generations {
             let mut generations = request.generations - tally.generations;
             // A sample looks two generations back, so a request that takes any is not cut.
             if request.sample_at.is_empty() && !self.skips_repeats() {
-                generations = generations.min(STRETCH);
+                generations = generations.min(REVIEW_INTERVAL);
             }
-            let work_before = self.usage().work;
-            let counted = self.holder.engine().advance(Request {
+            let (part, has_moved) = self.advance_and_review(Request {
                 generations,
                 ..request
             })?;
-            tally = Tally {
-                generations: tally.generations + counted.generations,
-                births: tally.births + counted.births,
-                ..counted
-            };
-            if !tally.out_of_memory {
-                self.review(generations, self.usage().work - work_before);
+            let has_stopped = part.out_of_memory || part.generations < generations;
+            tally.generations += part.generations;
+            tally.births += part.births;
+            tally.samples = part.samples;
+            tally.out_of_memory = part.out_of_memory;
+            // The new form may not meet the deadline that the old one was given.
+            if has_stopped || (has_moved && request.deadline.is_some()) {
+                break;
             }
         }
         Ok(tally)
     }
 
     fn stride(&self) -> u64 {
-        self.engine().stride()
+        self.form.engine().stride()
     }
 
     fn stride_with_samples(&self, spacing: NonZeroU64) -> u64 {
-        self.engine().stride_with_samples(spacing)
+        self.form.engine().stride_with_samples(spacing)
+    }
+
+    fn meets_deadlines(&self) -> bool {
+        self.form.engine().meets_deadlines()
     }
 
     fn skips_repeats(&self) -> bool {
-        self.engine().skips_repeats()
+        self.form.engine().skips_repeats()
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.engine().for_each_span(area, sink)
+        self.form.engine().for_each_span(area, sink)
     }
 
     fn is_alive(&self, x: u64, y: u64) -> Result<bool> {
-        self.engine().is_alive(x, y)
+        self.form.engine().is_alive(x, y)
     }
 
     fn population(&self) -> u128 {
-        self.engine().population()
+        self.form.engine().population()
     }
 
     fn bounds(&self) -> Option<Rect> {
-        self.engine().bounds()
+        self.form.engine().bounds()
     }
 
     fn hash(&self) -> CellHash {
-        self.engine().hash()
+        self.form.engine().hash()
     }
 
     fn copy(&self) -> Result<Box<dyn Engine>> {
-        let holder = match &self.holder {
-            Holder::Whole(whole) => Holder::Whole(whole.try_clone()?.into()),
-            Holder::Tiled(tiled) => Holder::Tiled(tiled.try_clone()?.into()),
-        };
         Ok(Box::new(Self {
-            holder,
             settings: self.settings.clone(),
+            form: self.form.try_clone()?,
             set_aside: 0,
             earlier_work: 0,
+            advanced_by: Vec::new(),
             ..*self
         }))
     }
 
     fn usage(&self) -> Usage {
-        let mut usage = self.engine().usage();
+        let mut usage = self.form.engine().usage();
         usage.work += self.earlier_work;
         usage
     }
 
     fn set_aside(&mut self, bytes: u64) {
         self.set_aside = bytes;
-        self.holder.engine().set_aside(bytes);
+        self.form.engine_mut().set_aside(bytes);
     }
 }

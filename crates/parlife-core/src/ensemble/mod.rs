@@ -4,23 +4,24 @@
 //! crosses between them. A small grid stays in one core's cache from start to end. A large one is an
 //! ordinary [`Simulation`](crate::Simulation).
 
+mod allotment;
 mod means;
 mod partial;
 mod row;
 mod summary;
 mod table;
-mod worker;
 
 use std::ops::RangeInclusive;
 
-use parlife_cluster::Cluster;
+use parlife_cluster::{Cancellation, Cluster};
 use parlife_model::{Cycle, Edges, Grid, MAX_GENERATIONS, Result, Rule, Settings, Soup, refuse};
 use serde::{Deserialize, Serialize};
 
+use self::allotment::Allotment;
 pub use self::means::Means;
 pub use self::summary::{Mean, Summary};
 pub use self::table::Table;
-use self::worker::Staffing;
+use crate::simulation::{CycleFinder, Start};
 
 /// A run for every combination of a rule, a size, a density and a seed.
 ///
@@ -95,9 +96,7 @@ pub struct Outcome {
 impl Ensemble {
     /// The number of runs, or why there can be none.
     pub fn runs(&self) -> Result<u64> {
-        for &(width, height) in &self.sizes {
-            Grid::new(width, height, self.edges)?;
-        }
+        self.grids()?;
         for &density in &self.densities {
             Soup::new(density, 0)?;
         }
@@ -141,27 +140,57 @@ impl Ensemble {
         mut sink: impl FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<()> {
         let runs = self.runs()? - skipped;
-        let staffing = Staffing::new(self, runs.div_ceil(cluster.ranks() as u64), settings)?;
-        let hire = || {
-            let mut worker = staffing.hire();
-            move |run, stop: &_| worker.fate(self.nth(skipped + run), stop)
+        let runs_a_rank = runs.div_ceil(cluster.ranks() as u64);
+        let allotment = Allotment::new(&self.grids()?, runs_a_rank, settings)?;
+        let new_worker = || {
+            let mut finder = CycleFinder::default();
+            let settings = &allotment.settings;
+            move |run, cancellation: &_| {
+                self.fate(skipped + run, &mut finder, settings, cancellation)
+            }
         };
-        cluster.farm(runs, staffing.workers, hire, |first, fates| {
-            let outcome = |(run, fate)| {
+        cluster.farm(runs, allotment.workers, new_worker, |first, fates| {
+            let mut outcomes = Vec::with_capacity(fates.len());
+            for (run, fate) in (skipped + first..).zip(fates) {
                 let (conditions, seed) = self.nth(run);
-                Outcome {
+                outcomes.push(Outcome {
                     conditions,
                     seed,
                     fate,
-                }
-            };
-            sink(
-                &(skipped + first..)
-                    .zip(fates)
-                    .map(outcome)
-                    .collect::<Vec<_>>(),
-            )
+                });
+            }
+            sink(&outcomes)
         })
+    }
+
+    /// Makes one run.
+    fn fate(
+        &self,
+        run: u64,
+        finder: &mut CycleFinder,
+        settings: &Settings,
+        cancellation: &Cancellation,
+    ) -> Result<Fate> {
+        let (conditions, seed) = self.nth(run);
+        let (width, height) = conditions.size;
+        let start = Start::Soup {
+            grid: Grid::new(width, height, self.edges)?,
+            rule: conditions.rule,
+            soup: Soup::new(conditions.density, seed)?,
+            settings,
+            cancellation,
+        };
+        let ending = finder.find(start, self.cap, |_| cancellation.check())?;
+        // Every cell of a soup was in memory once, so they cannot be 2^64.
+        Ok(Fate {
+            cycle: ending.cycle,
+            population: ending.population as u64,
+        })
+    }
+
+    fn grids(&self) -> Result<Vec<Grid>> {
+        let grid = |&(width, height)| Grid::new(width, height, self.edges);
+        self.sizes.iter().map(grid).collect()
     }
 
     fn seed_count(&self) -> u64 {

@@ -1,19 +1,19 @@
 //! The run loop.
+//!
+//! A run is made of *slices*, and its observer is called after each. A slice ends at the first of:
+//! the end of the run, as far as the engine can go in a moment, as far as the series allows, and the
+//! next look for a repeat.
 
 use std::num::NonZeroU64;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use parlife_cluster::Stretch;
 use parlife_model::engine::{Request, Sample};
-use parlife_model::{Error, MAX_GENERATIONS, Result, Totals, refuse};
+use parlife_model::{Error, Result, refuse};
 
-use super::HALO;
-use super::lookout::Lookout;
-use super::series::Series;
-use super::{Row, Simulation};
-
-/// How long the run loop aims to go between calls of its observer.
-const SLICE: Duration = Duration::from_millis(50);
+use super::handle::Simulation;
+use super::pace::{Pace, SLICE_TIME};
+use super::repeats::RepeatDetector;
+use super::series::{Row, Series};
 
 impl Simulation {
     /// Advances by a number of generations. If the state is seen to repeat, whole periods are
@@ -39,15 +39,15 @@ impl Simulation {
         generations: u64,
         mut progress: impl FnMut(u64),
     ) -> Result<()> {
-        let start = self.generation;
+        let start = self.generation();
         self.advance_observed(generations, |simulation, _| {
-            progress(simulation.generation - start);
+            progress(simulation.generation() - start);
             Ok(())
         })
     }
 
     /// Starts a time series, changes its spacing, or with `None` ends it. It needs
-    /// [`Settings::count_births`](super::Settings::count_births).
+    /// [`Settings::count_births`](crate::Settings::count_births).
     ///
     /// [`Simulation::advance_observed`] then gives a row for the generation at which the series
     /// starts, for each multiple of `every`, and for the generation at which each call ends.
@@ -68,7 +68,7 @@ impl Simulation {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn set_series(&mut self, every: Option<NonZeroU64>) -> Result<()> {
-        if every.is_some() && self.births.is_none() {
+        if every.is_some() && self.state.ledger.is_none() {
             refuse!(Invalid, "a series needs births to be counted");
         }
         self.series = every.map(|every| {
@@ -90,7 +90,7 @@ impl Simulation {
         generations: u64,
         mut observe: impl FnMut(&Self, &[Row]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let end = self.end_of(generations)?;
+        let end = self.state.prepare_to_advance(generations)?;
         self.search = None;
         if let Some(row) = self.opening_row(end) {
             observe(self, &[row])?;
@@ -98,137 +98,144 @@ impl Simulation {
         self.run_to(end, &mut observe)
     }
 
-    /// Prepares to advance by `generations`, and gives the generation after them.
-    pub(super) fn end_of(&mut self, generations: u64) -> Result<u64> {
-        if generations > MAX_GENERATIONS.saturating_sub(self.generation) {
-            refuse!(Limit, "the generation count is above the limit of 2^63 - 1");
-        }
-        self.end_edit();
-        Ok(self.generation + generations)
-    }
-
     /// A row for the present generation, if the series starts here, or ends here and has none yet.
     fn opening_row(&mut self, end: u64) -> Option<Row> {
-        let generation = self.generation;
-        if self
-            .series?
-            .last_row
-            .is_some_and(|last| generation < end || last.generation == generation)
+        let generation = self.generation();
+        let series = self.series.as_mut()?;
+        if let Some(last) = series.last_row
+            && (generation < end || last.generation == generation)
         {
             return None;
         }
-        let (population, totals) = (self.population(), self.totals()?);
-        Some(
-            self.series
-                .as_mut()?
-                .add_row(generation, population, totals, None),
-        )
+        Some(series.add_row(
+            generation,
+            self.state.population(),
+            self.state.totals()?,
+            None,
+        ))
     }
 
-    /// Runs in slices that double or halve until each takes about as long as [`SLICE`].
+    /// Runs slice after slice, up to generation `end`.
     pub(super) fn run_to<E: From<Error>>(
         &mut self,
         end: u64,
         observe: &mut impl FnMut(&Self, &[Row]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let unit = self.active_series().map_or(HALO, Series::unit);
-        let mut lookout = match self.active_series() {
-            // Rows this close leave nothing to skip.
-            Some(series) if series.has_close_rows() => None,
-            Some(_) => Some(Lookout::new(self.generation.next_multiple_of(HALO), end)),
-            None => Some(Lookout::new(self.generation, end)),
-        };
-        lookout.take_if(|_| self.lap.is_some() || self.search.is_some());
-        let (mut pace, mut settled) = (unit, false);
-        while self.generation < end {
-            self.skip_laps(end);
-            pace = pace.min(self.share.longest_stretch());
-            let start = self.generation;
-            let for_series = self
-                .active_series()
-                .map_or(end, |series| series.furthest_stop(start, end));
-            let for_lookout = lookout.as_ref().map_or(end, |lookout| lookout.due);
-            let stop = start
-                .saturating_add(pace)
-                .min(for_series)
-                .min(for_lookout)
-                .min(end);
+        let mut pace = Pace::default();
+        let mut detector = None;
+        while self.generation() < end {
+            self.skip_repeats(end);
+            if !self.needs_detector() {
+                detector = None;
+            } else if detector.is_none() {
+                detector = self.new_detector(end);
+            }
 
-            let (rows, stretch) = self.run_slice(stop, end)?;
+            let start = self.generation();
+            let next_look = detector.as_ref().map_or(end, |detector| detector.due);
+            let stop = self.end_of_slice(&mut pace, end).min(next_look);
+            let (rows, time) = self.run_slice(stop, end)?;
             observe(self, &rows)?;
-            self.share.conclude(&stretch)?;
+            self.state.cells.check_sound()?;
 
-            // A settled grid is skipped by its engines, without a copy.
-            lookout.take_if(|_| stretch.settled && self.series.is_none());
-            if let Some(lookout) = lookout.as_mut().filter(|lookout| lookout.due == stop) {
-                self.lap = lookout.look(self, end)?;
+            if let Some(detector) = &mut detector
+                && detector.due == self.generation()
+            {
+                self.repeat = detector.look(&mut self.state, end)?;
             }
-            if settled && !stretch.settled {
-                pace = unit;
-            } else if stretch.time >= SLICE {
-                pace = ((stop - start) / 2).max(1).next_multiple_of(unit);
-            } else if stop - start == pace && pace < MAX_GENERATIONS / 2 {
-                pace *= 2;
+            if self.generation() < end {
+                // All ranks must choose the same slices.
+                let longest_time = self.cluster().all_reduce(time, Duration::max);
+                pace.record(self.generation() - start, longest_time);
             }
-            settled = stretch.settled;
         }
         Ok(())
     }
 
     /// A search goes back and forth, and gives no rows.
     fn active_series(&self) -> Option<&Series> {
-        self.series.as_ref().filter(|_| self.search.is_none())
-    }
-
-    /// Skips as many laps as fit before the next row, and leaves at least a generation to run.
-    fn skip_laps(&mut self, end: u64) {
-        let Some(lap) = self.lap else { return };
-        let limit = self
-            .active_series()
-            .map_or(end - 1, |series| series.blind_until(self.generation, end));
-        let laps = (limit - self.generation) / lap.generations;
-        self.generation += laps * lap.generations;
-        self.births = self
-            .births
-            .map(|births| births + u128::from(laps) * lap.births);
-    }
-
-    /// Advances in one go, with a census at each of the generations `at`, which count from now.
-    /// It stops early if memory runs out, which [`Share::conclude`](crate::cluster::Share::conclude) then reports.
-    pub(super) fn step(&mut self, generations: u64, at: &[u64]) -> Result<Stretch> {
-        let stretch = self.share.advance(Request {
-            generations,
-            sample_at: at,
-            sample_spacing: self.active_series().map(|series| series.every),
-            deadline: None,
-        })?;
-        self.births = self.births.map(|births| births + stretch.births);
-        self.generation += stretch.generations;
-        Ok(stretch)
-    }
-
-    fn run_slice(&mut self, stop: u64, end: u64) -> Result<(Vec<Row>, Stretch)> {
-        let (start, births, seeded) = (
-            self.generation,
-            self.births.unwrap_or_default(),
-            self.seeded,
-        );
-        let moments = self
-            .active_series()
-            .map(|series| series.moments(start, stop, end))
-            .unwrap_or_default();
-        let stretch = self.step(stop - start, &moments)?;
-        if stretch.generations == 0 {
-            return Ok((Vec::new(), stretch));
+        if self.search.is_some() {
+            return None;
         }
+        self.series.as_ref()
+    }
 
-        let censuses = moments.into_iter().zip(stretch.samples.iter().copied());
-        let totals =
-            |census: Sample| Totals::new(seeded, births + census.births, census.population);
-        let rows = self
-            .series
-            .as_mut()
-            .map(|series| series.rows((start, self.generation, end), censuses, totals));
-        Ok((rows.unwrap_or_default(), stretch))
+    /// Whether there is anything to gain by looking for a repeat.
+    fn needs_detector(&self) -> bool {
+        self.repeat.is_none()
+            && self.search.is_none()
+            && !self.state.cells.engine().skips_repeats()
+            && !self.active_series().is_some_and(Series::has_close_rows)
+    }
+
+    fn new_detector(&self, end: u64) -> Option<RepeatDetector> {
+        let stride = self.state.stride_for_looks();
+        let start = match self.active_series() {
+            Some(_) => self.generation().next_multiple_of(stride),
+            None => self.generation(),
+        };
+        RepeatDetector::new(start, end, stride)
+    }
+
+    /// Skips as many repeats as fit before the next row, and leaves at least a generation to run.
+    fn skip_repeats(&mut self, end: u64) {
+        let Some(repeat) = self.repeat else { return };
+        let limit = match self.active_series() {
+            Some(series) => series.blind_until(self.generation(), end),
+            None => end - 1,
+        };
+        let count = (limit - self.generation()) / repeat.generations;
+        self.state.count(
+            count * repeat.generations,
+            repeat.births * u128::from(count),
+        );
+    }
+
+    /// The furthest generation that the engine and the series allow the next slice to reach.
+    fn end_of_slice(&self, pace: &mut Pace, end: u64) -> u64 {
+        let start = self.generation();
+        let engine = self.state.cells.engine();
+        let (stride, for_series) = match self.active_series() {
+            Some(series) => {
+                let stride = engine.stride_with_samples(series.every);
+                (stride, series.furthest_stop(start, end, stride))
+            }
+            None => (engine.stride(), end),
+        };
+        let paced = start.saturating_add(pace.next_slice(stride, engine.skips_repeats()));
+        let for_engine = if engine.meets_deadlines() { end } else { paced };
+        end.min(for_engine).min(for_series)
+    }
+
+    /// Advances up to generation `stop` at most, in a run that goes on to `end`. Gives the new rows,
+    /// and the time that this rank took.
+    fn run_slice(&mut self, stop: u64, end: u64) -> Result<(Vec<Row>, Duration)> {
+        let start = self.generation();
+        let ledger = self.state.ledger;
+        let series = self.active_series();
+        let sample_at = series.map_or(Vec::new(), |series| series.sample_at(start, stop, end));
+        let meets_deadlines = self.state.cells.engine().meets_deadlines();
+        let request = Request {
+            generations: stop - start,
+            sample_at: &sample_at,
+            sample_spacing: series.map(|series| series.every),
+            deadline: meets_deadlines.then(|| Instant::now() + SLICE_TIME),
+        };
+        let (tally, time) = self.state.advance(request)?;
+
+        let mut rows = Vec::new();
+        if let (Some(series), Some(ledger)) = (&mut self.series, ledger)
+            && tally.generations > 0
+        {
+            let generations = sample_at.iter().map(|generation| start + generation);
+            let totals =
+                |sample: Sample| ledger.totals_at(ledger.births + sample.births, sample.population);
+            rows = series.rows(
+                start..self.state.generation,
+                generations.zip(tally.samples),
+                totals,
+            );
+        }
+        Ok((rows, time))
     }
 }

@@ -2,20 +2,16 @@
 
 use std::fmt;
 use std::num::NonZeroU64;
+use std::ops::Range;
 
 use parlife_model::engine::Sample;
-use parlife_model::{U256, wide_integer};
+use parlife_model::{Totals, U256, wide_integer};
 use serde::{Deserialize, Serialize};
 
-use super::HALO;
-use super::Totals;
-
 /// Rows up to this far apart are taken many to a slice, and others get a short slice each.
-const CLOSE: u64 = 20 * HALO;
+const CLOSE: u64 = 240;
 /// The most rows in a slice.
 const MOST_ROWS: u64 = 4096;
-/// A whole number of passes, also of those that an engine shortens to look past their ends.
-const STEADY: u64 = 5 * HALO;
 
 /// One generation of a time series. It displays as a line of CSV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,15 +43,17 @@ impl fmt::Display for Row {
             "{},{},{},{},",
             self.generation, self.population, self.births, self.deaths
         )?;
-        self.activity
-            .map_or(Ok(()), |activity| write!(f, "{activity}"))
+        match self.activity {
+            Some(activity) => write!(f, "{activity}"),
+            None => Ok(()),
+        }
     }
 }
 
 /// What a series carries from one slice of a run to the next, and through a checkpoint.
 ///
 /// Activity looks two generations back, so a slice cannot know that of its own first generation.
-/// The slice before can: it takes a census one generation past its end, and leaves the answer here.
+/// The slice before can: it takes a sample one generation past its end, and leaves the answer here.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Series {
     pub(super) every: NonZeroU64,
@@ -79,16 +77,6 @@ impl Series {
         self.every.get() <= CLOSE
     }
 
-    /// Slices should begin and end at multiples of this, so that all passes are equally long.
-    pub(super) fn unit(&self) -> u64 {
-        let every = self.every.get();
-        if self.has_close_rows() && !every.is_multiple_of(2) && !every.is_multiple_of(3) {
-            STEADY
-        } else {
-            HALO
-        }
-    }
-
     /// The first row after `generation`, in a run that closes with a row at `end`.
     fn next_row(&self, generation: u64, end: u64) -> u64 {
         let regular = (generation / self.every + 1).saturating_mul(self.every.get());
@@ -106,47 +94,52 @@ impl Series {
             .max(generation)
     }
 
-    /// The furthest that a slice from `start` may go.
-    pub(super) fn furthest_stop(&self, start: u64, end: u64) -> u64 {
-        let unit = self.unit();
-        let reach = match start % unit {
-            0 if self.has_close_rows() => start + MOST_ROWS * self.every.get(),
-            0 => self.blind_until(start, end),
-            _ => start,
+    /// The furthest that a slice from `start` may go. Slices begin and end at multiples of the
+    /// stride where they can, so that all passes are equally long.
+    pub(super) fn furthest_stop(&self, start: u64, end: u64, stride: u64) -> u64 {
+        let last_row = start.saturating_add(MOST_ROWS.saturating_mul(self.every.get()));
+        let reach = if !start.is_multiple_of(stride) {
+            start
+        } else if self.has_close_rows() {
+            last_row
+        } else {
+            self.blind_until(start, end)
         };
-        (reach / unit).max(start / unit + 1) * unit
+        let strides = (reach / stride).max(start / stride + 1);
+        strides.saturating_mul(stride).min(last_row)
     }
 
-    /// The generations of a slice at which to take a census, counted from its start.
-    pub(super) fn moments(&self, start: u64, stop: u64, end: u64) -> Vec<u64> {
-        let rows = std::iter::successors(Some(start), |&row| {
-            (row <= stop).then(|| self.next_row(row, end))
-        });
-        rows.skip(1)
-            .filter(|&row| row <= stop + 1)
-            .map(|row| row - start)
-            .collect()
+    /// The generations of a slice at which to take a sample, counted from its start.
+    pub(super) fn sample_at(&self, start: u64, stop: u64, end: u64) -> Vec<u64> {
+        let mut generations = Vec::new();
+        let mut row = self.next_row(start, end);
+        while row <= stop + 1 {
+            generations.push(row - start);
+            row = self.next_row(row, end);
+        }
+        generations
     }
 
-    /// Turns the censuses of a slice into rows. `totals` gives those of the run at a census.
+    /// Turns the samples of a `slice` of generations into rows. Each
+    /// comes with its generation, and `totals` gives those of the run at one.
     pub(super) fn rows(
         &mut self,
-        (start, stop, end): (u64, u64, u64),
-        censuses: impl Iterator<Item = (u64, Sample)>,
+        slice: Range<u64>,
+        samples: impl Iterator<Item = (u64, Sample)>,
         totals: impl Fn(Sample) -> Totals,
     ) -> Vec<Row> {
-        let (first_activity, mut rows) = (self.next_activity.take(), Vec::new());
-        for (moment, census) in censuses {
-            let generation = start + moment;
-            let activity = if moment == 1 {
+        let first_activity = self.next_activity.take();
+        let mut rows = Vec::new();
+        for (generation, sample) in samples {
+            let activity = if generation == slice.start + 1 {
                 first_activity
             } else {
-                Some(census.activity)
+                Some(sample.activity)
             };
-            if generation > stop {
+            if generation > slice.end {
                 self.next_activity = activity;
-            } else if generation % self.every == 0 || generation == end {
-                rows.push(self.add_row(generation, census.population, totals(census), activity));
+            } else {
+                rows.push(self.add_row(generation, sample.population, totals(sample), activity));
             }
         }
         rows
@@ -159,7 +152,11 @@ impl Series {
         totals: Totals,
         activity: Option<u128>,
     ) -> Row {
-        let before = self.last_row.map_or(totals, |_| self.totals);
+        let before = if self.last_row.is_some() {
+            self.totals
+        } else {
+            totals
+        };
         let row = Row {
             generation,
             population,
@@ -167,7 +164,8 @@ impl Series {
             deaths: totals.deaths - before.deaths,
             activity: if generation < 2 { Some(0) } else { activity },
         };
-        (self.last_row, self.totals) = (Some(row), totals);
+        self.last_row = Some(row);
+        self.totals = totals;
         row
     }
 }

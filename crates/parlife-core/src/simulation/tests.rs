@@ -1,15 +1,9 @@
 //! Tests that need a hash that misleads. Those of ordinary runs are in `tests/long_runs`.
 
-use std::cell::Cell;
-
 use parlife_model::{Edges, EngineChoice, Grid, Result, Rule, Settings, Soup};
 
-use crate::Simulation;
-
-thread_local! {
-    /// Whether fingerprints on this thread have only two bits.
-    pub(super) static HASHES_COLLIDE: Cell<bool> = const { Cell::new(false) };
-}
+use super::handle::Simulation;
+use super::state::HASHES_COLLIDE;
 
 #[test]
 fn equal_hashes_prove_nothing() -> Result<()> {

@@ -1,5 +1,7 @@
 //! Holds any engine to the cell-by-cell reference. The tests of the GPU engine include this file too.
 
+pub(crate) mod edits;
+
 use parlife_core::cluster::Cluster;
 use parlife_core::engine::{self, Engine, Request, Sample, Tally};
 use parlife_core::reference::Reference;

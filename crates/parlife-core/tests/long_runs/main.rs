@@ -1,6 +1,7 @@
 //! Series, settling, jumps and checkpoints, held to the reference on several threads and ranks.
 
 mod checkpoints;
+mod jumping_engine;
 mod out_of_memory;
 mod series;
 mod settling;

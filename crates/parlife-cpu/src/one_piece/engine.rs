@@ -136,6 +136,12 @@ impl OnePieceEngine {
         Ok(copy)
     }
 
+    /// One step of [`Engine::load`], for a caller that has other work between two spans.
+    #[inline]
+    pub fn insert(&mut self, span: Span<'_>) {
+        self.edit().insert(span);
+    }
+
     /// About how many squares of side [`SQUARE`](crate::one_piece::SQUARE) a recent pass changed, if one was watched.
     pub fn changed_squares(&self) -> Option<u64> {
         self.run.as_ref()?.changed_squares

@@ -6,7 +6,7 @@
 //! of the cycle gives the least period. The transient ends between two snapshots, so it is found
 //! by replaying only that stretch, beside a copy that is one period ahead.
 
-use parlife_model::{Bitmap, Cycle, EngineChoice, Grid, Result, Rule, Settings};
+use parlife_model::{Bitmap, Cycle, Result, Rule};
 
 use crate::one_piece::{Layout, State, Stepper};
 
@@ -42,15 +42,6 @@ impl Orbits {
     /// The most bytes that they take, or `None` if the grid is not small.
     pub fn memory(layout: Layout) -> Option<u64> {
         (layout.state_bytes() <= LARGEST_STATE).then(|| (MOST_STATES * layout.state_bytes()) as u64)
-    }
-
-    /// The layout of a grid that is small, if the settings allow it to be followed here.
-    pub fn layout(grid: Grid, settings: &Settings) -> Option<Layout> {
-        let fits = |&layout: &Layout| {
-            Self::memory(layout).is_some_and(|bytes| bytes <= settings.max_memory)
-        };
-        let is_free_to_choose = settings.device.is_none() && settings.engine == EngineChoice::Auto;
-        Layout::of(grid, settings.isa).filter(|layout| is_free_to_choose && fits(layout))
     }
 
     /// Prepares for runs on grids of this layout.
@@ -245,7 +236,7 @@ fn same(one: &Point, other: &Point) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use parlife_model::{Edges, Span};
+    use parlife_model::{Edges, Grid, Span};
     use parlife_simd::Isa;
 
     use super::*;

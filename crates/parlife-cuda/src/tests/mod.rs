@@ -93,5 +93,6 @@ run_suite! {
         tiles_grow_into_strips,
         soups_of_any_density,
         any_part_can_be_read,
+        any_edits,
         the_cuts_move;
 }

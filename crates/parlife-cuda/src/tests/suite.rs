@@ -318,6 +318,15 @@ pub(super) fn any_part_can_be_read(gpu: &Arc<Gpu>) {
     );
 }
 
+pub(super) fn any_edits(gpu: &Arc<Gpu>) {
+    let size = (1..200u64, 1..60u64);
+    let cases = size.prop_flat_map(|size| (Just(size), harness::edits::scripts(size), edges()));
+    let runs = [1, 3].map(|ranks| (settings(Some(gpu)), ranks));
+    for_all(8, cases, |(size, script, edges)| {
+        harness::edits::check(size, edges, Rule::LIFE, &script, &runs);
+    });
+}
+
 pub(super) fn ranks_share_one_card(gpu: &Arc<Gpu>) {
     for edges in BOTH_EDGES {
         check(

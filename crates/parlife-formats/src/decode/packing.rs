@@ -8,7 +8,8 @@
 use std::hint::select_unpredictable;
 
 use parlife_model::low_bits;
-use wide::{u8x16, u8x32};
+use parlife_simd::bytes::places_of;
+use wide::u8x32;
 
 /// The bytes to have at hand for [`Spellings::pack`] to be quick.
 pub(crate) const LOOKAHEAD: usize = 128;
@@ -155,17 +156,6 @@ impl Spellings {
         }
         packed
     }
-}
-
-/// A bit for each place in the block that holds `byte`.
-#[inline]
-fn places_of(byte: u8, block: &[u8; 64]) -> u64 {
-    let mut places = 0;
-    for (index, &sixteen) in block.as_chunks().0.iter().enumerate() {
-        let equal = u8x16::from_array(sixteen).simd_eq(u8x16::splat(byte));
-        places |= u64::from(equal.to_bitmask()) << (16 * index);
-    }
-    places
 }
 
 /// Moves bit `2i` to place `i`.

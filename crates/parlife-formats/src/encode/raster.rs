@@ -1,23 +1,10 @@
 //! Writing every cell of a rectangle, eight cells at a time.
 
 use parlife_model::{Rect, Result, Span};
+use parlife_simd::bytes::spell;
 
 use crate::encode::encoder::Encoder;
 use crate::stream::output::Output;
-
-/// The lowest bit of each byte.
-const ONES: u64 = 0x0101_0101_0101_0101;
-
-/// Byte `i` of entry `n` is all ones if bit `i` of `n` is set.
-static SPREAD: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut n = 1;
-    while n < 256 {
-        table[n] = table[n / 2] << 8 | ((n as u64 % 2) * 0xFF);
-        n += 1;
-    }
-    table
-};
 
 /// How cells are spelled.
 #[derive(Clone, Copy)]
@@ -65,13 +52,7 @@ impl RasterEncoder {
         self.x += count;
         match self.pixels {
             Pixels::Bytes { dead, live } => {
-                let all_dead = ONES * u64::from(dead);
-                let difference = ONES * u64::from(dead ^ live);
-                let mut bytes = [0; 64];
-                for (eight, cells) in bytes.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
-                    let live_bytes = SPREAD[usize::from(cells)];
-                    *eight = (all_dead ^ (difference & live_bytes)).to_le_bytes();
-                }
+                let bytes = spell(word, dead, live);
                 output.put_start(bytes, count as usize)
             }
             Pixels::Bits => {

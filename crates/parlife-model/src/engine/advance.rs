@@ -21,7 +21,7 @@ pub struct Request<'a> {
     /// The spacing of the series that the samples belong to, if any. It changes no result. It lets
     /// an engine keep to one rhythm through many advances, of which some have no sample.
     pub sample_spacing: Option<NonZeroU64>,
-    /// When the caller wants control back. An engine may ignore it.
+    /// When the caller wants control back. An engine may ignore it, or stop before it.
     pub deadline: Option<Instant>,
 }
 
@@ -50,8 +50,8 @@ pub struct Sample {
 /// How far an advance got, and what it counted on the way.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
-    /// The generations advanced. They are fewer than were asked for only if memory ran out or the
-    /// deadline passed. A deadline leaves at least one.
+    /// The generations advanced. They are fewer than were asked for only if memory ran out, or if
+    /// the request had a deadline, in which case there is at least one.
     pub generations: u64,
     /// The births in these generations, or 0 if they are not counted.
     #[serde(with = "wide_integer")]

@@ -32,6 +32,12 @@ pub trait Engine: Send + Sync {
     /// What it is called.
     fn name(&self) -> &'static str;
 
+    /// The names of the engines that have advanced its cells, for one that is made of others. Any
+    /// other engine gives its own.
+    fn advanced_by(&self) -> Vec<&'static str> {
+        vec![self.name()]
+    }
+
     /// Prepares for cells all over the grid, or refuses before allocating anything.
     fn reserve_dense(&mut self) -> Result<()>;
 

@@ -2,7 +2,8 @@
 
 use std::fmt::Debug;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use parlife_simd::Isa;
 
@@ -29,14 +30,48 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
+        let resources = Resources::recent();
         Self {
-            threads: machine::cores(),
-            max_memory: machine::available_memory(),
+            threads: resources.cores,
+            max_memory: resources.memory,
             count_births: false,
             isa: Isa::best(),
             engine: EngineChoice::default(),
             device: None,
         }
+    }
+}
+
+/// What the machine had for this process at one moment.
+#[derive(Clone, Copy)]
+struct Resources {
+    cores: NonZeroUsize,
+    memory: u64,
+    measured_at: Instant,
+}
+
+impl Resources {
+    /// Measuring reads several files, which takes longer than a small simulation does. So one
+    /// measurement serves for this long.
+    const LIFETIME: Duration = Duration::from_millis(100);
+
+    fn measure() -> Self {
+        Self {
+            cores: machine::cores(),
+            memory: machine::available_memory(),
+            measured_at: Instant::now(),
+        }
+    }
+
+    fn recent() -> Self {
+        static LATEST: Mutex<Option<Resources>> = Mutex::new(None);
+
+        // In the child of a `fork`, the lock may be held by a thread that no longer exists.
+        let Ok(mut latest) = LATEST.try_lock() else {
+            return Self::measure();
+        };
+        latest.take_if(|resources| resources.measured_at.elapsed() > Self::LIFETIME);
+        *latest.get_or_insert_with(Self::measure)
     }
 }
 

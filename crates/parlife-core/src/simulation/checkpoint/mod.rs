@@ -31,7 +31,6 @@ mod record;
 
 use std::io::{self, BufRead, Read, Write};
 use std::num::NonZeroU64;
-use std::sync::Weak;
 
 use parlife_cluster::Cluster;
 use parlife_formats as formats;
@@ -44,9 +43,11 @@ use self::blocks::{BlockReader, BlockWriter, damaged};
 
 pub(crate) use self::origin::{Origin, OriginReader};
 use self::record::Record;
-use super::repeat::Bookmark;
-use super::settle::Search;
-use crate::{Row, Simulation};
+use super::handle::Simulation;
+use super::ledger::Ledger;
+use super::repeats::Search;
+use super::series::Row;
+use super::state::Bookmark;
 
 /// The first line is this and the version.
 const SIGNATURE: &str = "parlife checkpoint ";
@@ -255,7 +256,7 @@ impl Simulation {
     }
 
     pub(crate) fn save_record(&self, job: JobRecord, mut out: impl Write) -> Result<()> {
-        self.share.check_intact()?;
+        self.state.cells.check_intact()?;
         let at_cap = self
             .search
             .as_ref()
@@ -267,17 +268,17 @@ impl Simulation {
         writeln!(blocks)?;
         if let Some(search) = &self.search {
             pack(
-                |sink| self.share.for_each_span_of(&search.start.cells, sink),
+                |sink| self.state.cells.for_each_span_of(&search.start.cells, sink),
                 &mut blocks,
             )?;
         }
         match at_cap {
             Some(copy) => pack(
-                |sink| self.share.for_each_span_of(&copy.cells, sink),
+                |sink| self.state.cells.for_each_span_of(&copy.cells, sink),
                 &mut blocks,
             )?,
             None => pack(
-                |sink| self.for_each_span(self.grid.area(), sink),
+                |sink| self.for_each_span(self.grid().area(), sink),
                 &mut blocks,
             )?,
         }
@@ -307,32 +308,30 @@ impl Simulation {
         };
 
         if let Some(search) = record.search {
-            simulation.share.load(&mut next_cells)?;
+            simulation.state.cells.load(&mut next_cells)?;
             let start = Bookmark {
                 generation: search.generation,
                 births: search.births,
-                ..simulation.bookmark(3)?
-            }
-            .into();
+                ..simulation.state.bookmark(3)?
+            };
             simulation.search = Some(Search {
-                start,
                 history: search.hashes,
                 populations: search.populations,
-                at_cap: Weak::new(),
+                ..Search::new(start)
             });
-            simulation.share.clear()?;
+            simulation.state.cells.replace(|_| Ok(()))?;
         }
-        simulation.share.load(&mut next_cells)?;
+        simulation.state.cells.load(&mut next_cells)?;
         reader.map_or(Ok(()), |reader| reader.blocks.finish())?;
         if simulation.population() != record.population {
             return Err(damaged("it has the wrong number of cells"));
         }
 
-        (simulation.generation, simulation.series) = (record.generation, record.series);
+        simulation.state.generation = record.generation;
+        simulation.series = record.series;
         simulation.first_generation = record.job.first_generation;
         if let Some(totals) = record.totals {
-            simulation.births = Some(totals.births);
-            simulation.seeded = totals.deaths + record.population - totals.births;
+            simulation.state.ledger = Some(Ledger::starting_from(totals, record.population));
         }
         Ok(simulation)
     }

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::damaged;
 use super::{Header, Job, JobRecord, Origin, Settling};
-use crate::Simulation;
-use crate::simulation::repeat::{Bookmark, History};
+use crate::simulation::handle::Simulation;
+use crate::simulation::repeats::History;
 use crate::simulation::series::Series;
+use crate::simulation::state::Bookmark;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Record {
@@ -53,9 +54,9 @@ impl Record {
         let (generation, population, births) = match copy {
             Some(copy) => (copy.generation, copy.population, copy.births),
             None => (
-                simulation.generation,
+                simulation.generation(),
                 simulation.population(),
-                simulation.births,
+                simulation.state.births(),
             ),
         };
         let side = |axis: Axis| {
@@ -64,13 +65,16 @@ impl Record {
                 .map(|(cells, edges)| Side { cells, edges })
         };
         Self {
-            x: side(simulation.grid.x),
-            y: side(simulation.grid.y),
-            rule: simulation.rule.to_string(),
+            x: side(simulation.grid().x),
+            y: side(simulation.grid().y),
+            rule: simulation.rule().to_string(),
             generation,
             population,
-            totals: births
-                .map(|births| Totals::new(simulation.seeded(population), births, population)),
+            totals: simulation
+                .state
+                .ledger
+                .zip(births)
+                .map(|(ledger, births)| ledger.totals_at(births, population)),
             job: job.job,
             series: simulation.series,
             search: simulation.search.as_ref().map(|search| SearchRecord {
@@ -132,10 +136,10 @@ impl Record {
                 && search.births <= Some(births)
                 && search
                     .hashes
-                    .0
-                    .first()
-                    .is_none_or(|sample| sample.0 == search.generation)
-                && search.hashes.0.is_sorted_by(|a, b| a.0 < b.0)
+                    .generations()
+                    .next()
+                    .is_none_or(|first| first == search.generation)
+                && search.hashes.generations().is_sorted_by(|a, b| a < b)
         };
         first_generation.saturating_add(generations.max(self.generation)) <= MAX_GENERATIONS
             && deaths < U256::MAX / 2

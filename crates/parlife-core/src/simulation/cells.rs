@@ -1,0 +1,371 @@
+//! A simulation's cells: their engine, their snapshots, and what a failure has left of them.
+
+use std::time::{Duration, Instant};
+
+use parlife_cluster::{Cluster, Partition, Workload};
+use parlife_model::engine::{Engine, Request, Tally};
+use parlife_model::{Error, Grid, Result, Rule, Settings, Span, SpanSink, refuse};
+
+use super::overlap::Overlap;
+use super::snapshot::{Draft, Snapshot, SnapshotAccount};
+use crate::engine::{Holder, policy};
+
+/// What the cells are good for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Health {
+    Sound,
+    /// They outgrew a rank's limit, and stopped at one generation on all ranks. They can be read.
+    OutOfMemory {
+        limit: u64,
+    },
+    /// Something failed halfway, and the other ranks may not know.
+    Lost,
+}
+
+/// The cells of a grid, with no notion of time.
+///
+/// This adds to an engine what is the same for all of them: cells are checked on their way in, a
+/// failure is remembered, and snapshots share the memory limit with the engine. On a cluster, a
+/// method that looks at cells or changes them is collective.
+pub(super) struct Cells {
+    pub(super) cluster: Cluster,
+    pub(super) grid: Grid,
+    pub(super) rule: Rule,
+    pub(super) settings: Settings,
+    holder: Holder,
+    health: Health,
+    snapshots: SnapshotAccount,
+    /// The cell updates that this rank has computed, and the time that it has spent advancing.
+    work: u128,
+    time: Duration,
+    /// Whether the present engine has been advanced.
+    has_advanced: bool,
+    /// The names of what advanced the cells before it.
+    earlier_engines: Vec<&'static str>,
+}
+
+impl Cells {
+    pub(super) fn new(
+        cluster: &Cluster,
+        grid: Grid,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Self> {
+        Ok(Self {
+            cluster: cluster.clone(),
+            grid,
+            rule,
+            settings: settings.clone(),
+            holder: Holder::new(cluster, grid, rule, settings)?,
+            health: Health::Sound,
+            snapshots: SnapshotAccount::default(),
+            work: 0,
+            time: Duration::ZERO,
+            has_advanced: false,
+            earlier_engines: Vec::new(),
+        })
+    }
+
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        self.check_intact()?;
+        Ok(Self {
+            cluster: self.cluster.clone(),
+            settings: self.settings.clone(),
+            holder: self.holder.try_clone()?,
+            snapshots: SnapshotAccount::default(),
+            work: 0,
+            time: Duration::ZERO,
+            has_advanced: false,
+            earlier_engines: self.engines(),
+            ..*self
+        })
+    }
+
+    /// The engine, to read.
+    #[inline]
+    pub(super) fn engine(&self) -> &dyn Engine {
+        &*self.holder
+    }
+
+    pub(super) fn is_in_one_process(&self) -> bool {
+        matches!(self.holder, Holder::Process(_))
+    }
+
+    /// Does something that loses the cells if it fails, or if another rank does meanwhile.
+    fn at_risk<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let health = self.health;
+        self.health = Health::Lost;
+        let value = work(self)?;
+        self.health = health;
+        Ok(value)
+    }
+
+    /// Changes the cells through their engine.
+    pub(super) fn edit(
+        &mut self,
+        change: impl FnOnce(&mut dyn Engine) -> Result<()>,
+    ) -> Result<()> {
+        self.holder.set_aside(self.snapshots.bytes());
+        if self.is_in_one_process() {
+            change(&mut *self.holder)
+        } else {
+            self.at_risk(|cells| change(&mut *cells.holder))
+        }
+    }
+
+    /// Brings to life the cells of rank 0's `source`, and refuses one outside the grid.
+    pub(super) fn load(
+        &mut self,
+        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let grid = self.grid;
+        let checked = |sink: &mut SpanSink<'_>| {
+            source(&mut |span| {
+                check_inside(grid, span)?;
+                sink(span)
+            })
+        };
+        self.edit(|engine| engine.load(Box::new(checked)))
+    }
+
+    /// Advances as [`Engine::advance`] does, and also gives the time that this rank took. If memory
+    /// runs out, it is [`Cells::check_sound`] that says so.
+    pub(super) fn advance(&mut self, request: Request<'_>) -> Result<(Tally, Duration)> {
+        self.check_sound()?;
+        self.holder.set_aside(self.snapshots.bytes());
+        let work_before = self.holder.usage().work;
+        let start = Instant::now();
+        let tally = self.at_risk(|cells| cells.holder.advance(request))?;
+        let time = start.elapsed();
+        self.add_work(self.holder.usage().work - work_before, time);
+        self.has_advanced = true;
+        if tally.out_of_memory {
+            let own_limit = self.settings.max_memory;
+            let spare = own_limit.saturating_sub(self.used_memory());
+            let (_, limit) = self.cluster.all_reduce((spare, own_limit), Ord::min);
+            self.health = Health::OutOfMemory { limit };
+        }
+        Ok((tally, time))
+    }
+
+    /// Takes note of cell updates, which may have been computed outside the engine.
+    pub(super) fn add_work(&mut self, work: u128, time: Duration) {
+        self.work += work;
+        self.time += time;
+    }
+
+    /// Takes note of an engine that advanced these cells in place of their own.
+    pub(super) fn add_engine(&mut self, name: &'static str) {
+        if !self.earlier_engines.contains(&name) {
+            self.earlier_engines.push(name);
+        }
+    }
+
+    /// The names of the engines that have advanced this rank's cells, each once.
+    pub(super) fn engines(&self) -> Vec<&'static str> {
+        let mut all = self.earlier_engines.clone();
+        if self.has_advanced {
+            all.extend(self.holder.advanced_by());
+        }
+        let mut names = Vec::new();
+        for name in all.into_iter().map(policy::public_name) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    pub(super) fn workload(&self) -> Workload {
+        match &self.holder {
+            Holder::Cluster(engine) => engine.workload(),
+            Holder::Process(engine) => Workload {
+                block: Some(self.grid.area()),
+                population: engine.population(),
+                work: self.work,
+                compute_time: self.time,
+                ..Workload::default()
+            },
+        }
+    }
+
+    pub(super) fn rebalance(&mut self) -> Result<()> {
+        self.check_intact()?;
+        self.holder.set_aside(self.snapshots.bytes());
+        self.at_risk(|cells| match &mut cells.holder {
+            Holder::Cluster(engine) => engine.rebalance(),
+            Holder::Process(_) => Ok(()),
+        })
+    }
+
+    /// Whether the cells are all there, and at one generation. It needs no other rank.
+    pub(super) fn is_intact(&self) -> bool {
+        self.health != Health::Lost
+    }
+
+    pub(super) fn check_intact(&self) -> Result<()> {
+        if !self.is_intact() {
+            refuse!(
+                Invalid,
+                "the cells are lost, because an earlier step failed partway"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails unless the cells can be advanced.
+    pub(super) fn check_sound(&self) -> Result<()> {
+        match self.health {
+            Health::OutOfMemory { limit } => Err(Error::past_limit(limit)),
+            Health::Sound | Health::Lost => self.check_intact(),
+        }
+    }
+
+    /// The bytes of this rank's limit that are taken.
+    fn used_memory(&self) -> u64 {
+        self.holder.usage().memory + self.snapshots.bytes()
+    }
+
+    /// Gives every rank the same error unless each has `bytes` to spare beside its cells.
+    pub(super) fn check_room(&self, bytes: u64) -> Result<()> {
+        let needed = self.used_memory().saturating_add(bytes);
+        self.agree_on_lack((needed > self.settings.max_memory).then_some(needed))
+    }
+
+    /// Gives every rank the same error if any lacks memory, and says how much it `needed`.
+    fn agree_on_lack(&self, needed: Option<u64>) -> Result<()> {
+        let lack = needed.map(|needed| (needed, self.settings.max_memory));
+        match self.cluster.all_reduce(lack, Option::max) {
+            Some((needed, available)) => Err(Error::memory(needed.into(), available)),
+            None => Ok(()),
+        }
+    }
+
+    fn own_spans(&self, sink: &mut SpanSink<'_>) -> Result<()> {
+        match self.holder.own() {
+            Some(engine) => engine.for_each_span(self.grid.area(), sink),
+            None => Ok(()),
+        }
+    }
+
+    /// The number of cells that are alive both here and in `other`, on the same grid and ranks.
+    pub(super) fn overlap(&self, other: &Self) -> Result<u128> {
+        let mut overlap = self.holder.own().map(Overlap::new);
+        let mut add = |span: Span<'_>| match &mut overlap {
+            Some(overlap) => overlap.add(span),
+            None => unreachable!("a rank with no block owns no cell"),
+        };
+        match &self.holder {
+            Holder::Process(_) => other.own_spans(&mut add)?,
+            Holder::Cluster(engine) => {
+                let source = |sink: &mut SpanSink<'_>| other.own_spans(sink);
+                self.cluster
+                    .send_to_owners(engine.partition(), source, &mut add)?;
+            }
+        }
+        let own = overlap.map_or(Ok(0), Overlap::finish)?;
+        Ok(self.cluster.sum(own))
+    }
+
+    /// A copy of the cells, if there is room for `copies` like it beside the engine and the earlier
+    /// ones. If not, every rank gets the same error about memory, and the ranks may go on.
+    pub(super) fn snapshot(&self, copies: u64) -> Result<Snapshot> {
+        let used = self.used_memory();
+        let room = self.settings.max_memory.saturating_sub(used) / copies;
+        let draft = Draft::new(room, |sink| self.own_spans(sink))?;
+        self.agree_on_lack((!draft.fits()).then(|| used + copies * draft.size))?;
+        let partition = match &self.holder {
+            Holder::Cluster(engine) => Some(engine.partition().clone()),
+            Holder::Process(_) => None,
+        };
+        Ok(draft.finish(partition, &self.snapshots))
+    }
+
+    /// Whether the cells are those of the snapshot. On a cluster, the cuts go back to its own.
+    pub(super) fn matches(&mut self, snapshot: &Snapshot) -> Result<bool> {
+        self.check_intact()?;
+        self.holder.set_aside(self.snapshots.bytes());
+        self.at_risk(|cells| match (&mut cells.holder, &snapshot.partition) {
+            (Holder::Cluster(engine), Some(partition)) => engine.return_to(partition),
+            _ => Ok(()),
+        })?;
+        let own_match = snapshot.matches(|sink| self.own_spans(sink))?;
+        Ok(!self.cluster.any(!own_match))
+    }
+
+    /// Gives rank 0's `sink` the cells of the snapshot, sorted by y and then x.
+    pub(super) fn for_each_span_of(
+        &self,
+        snapshot: &Snapshot,
+        sink: &mut SpanSink<'_>,
+    ) -> Result<()> {
+        match &snapshot.partition {
+            Some(partition) => {
+                self.cluster
+                    .merge(partition, |sink| snapshot.for_each_span(sink), sink)
+            }
+            None => snapshot.for_each_span(sink),
+        }
+    }
+
+    /// Replaces the cells with those of the snapshot.
+    pub(super) fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.renew(snapshot.partition.clone(), |sink| {
+            snapshot.for_each_span(sink)
+        })
+    }
+
+    /// Replaces the cells with those that each rank's `source` gives for its own block.
+    pub(super) fn replace(
+        &mut self,
+        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.renew(None, source)
+    }
+
+    /// Puts cells in a new engine, which takes only the memory that they need.
+    fn renew(
+        &mut self,
+        partition: Option<Partition>,
+        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.earlier_engines = self.engines();
+        self.has_advanced = false;
+        self.health = Health::Lost;
+        if let Holder::Cluster(engine) = &mut self.holder {
+            let partition = partition.unwrap_or_else(|| engine.partition().clone());
+            engine.set_aside(self.snapshots.bytes());
+            engine.replace(partition, Box::new(source))?;
+        } else {
+            self.holder = Holder::vacant(self.grid, &self.settings)?;
+            self.holder = Holder::new(&self.cluster, self.grid, self.rule, &self.settings)?;
+            self.edit(|engine| engine.load(Box::new(source)))?;
+        }
+        self.health = Health::Sound;
+        Ok(())
+    }
+}
+
+#[inline]
+fn check_inside(grid: Grid, span: Span<'_>) -> Result<()> {
+    if let Some(columns) = span.extent() {
+        check_admitted(grid, columns.start, span.y)?;
+        check_admitted(grid, columns.end - 1, span.y)?;
+    }
+    Ok(())
+}
+
+/// Fails unless a cell may be put at this place.
+#[inline]
+pub(super) fn check_admitted(grid: Grid, x: u64, y: u64) -> Result<()> {
+    if grid.x.admits(x) && grid.y.admits(y) {
+        return Ok(());
+    }
+    if grid.size().is_some() {
+        refuse!(OutsideGrid, "cell {x}, {y} is outside {grid}");
+    }
+    refuse!(
+        OutsideGrid,
+        "cell {x}, {y} is outside {grid}, or too far from its origin: see `Simulation::set_centred`"
+    )
+}
