@@ -35,7 +35,7 @@ fn a_bounded_grid_in_every_format() -> Result<()> {
     };
     let cells = "2, 0\n3, 1\n1, 2\n2, 2\n3, 2\n";
     let summary = "Simulated 9 cycles on a 4 x 4 grid\n5 cells alive at end\n\
-                   Total cell deaths: U256::new(202)\nTotal cell births: U256::new(200)\n";
+                   Total cell deaths: 202\nTotal cell births: 200\n";
     let npy = "{'descr': '|u1', 'fortran_order': False, 'shape': (4, 4), }";
     for (format, expected) in [
         (Format::Coords, &*format!("4\n4\n9\n{cells}")),
