@@ -8,6 +8,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use parlife_model::machine;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use crate::family::RANK_VARIABLES;
@@ -37,8 +38,10 @@ impl Ancestors {
         let Ok(mut system) = System::new() else {
             return ancestors;
         };
-        let mut next = look_up(&mut system, own_id).and_then(Process::parent);
-        while let Some(process) = next.and_then(|id| look_up(&mut system, id)) {
+        for id in machine::ancestors() {
+            let Some(process) = look_up(&mut system, Pid::from_u32(id)) else {
+                break;
+            };
             // This includes the supposed launcher: with none, Open MPI sets the variables itself.
             ancestors.has_mpi_program |= !is_preloaded && has_loaded_mpi(process.pid());
             if !began_in_this_rank(process) {
@@ -47,7 +50,6 @@ impl Ancestors {
                 break;
             }
             ancestors.has_wrapper = true;
-            next = process.parent();
         }
         ancestors
     }

@@ -30,6 +30,10 @@ impl JobFiles<'_, '_> {
     /// Fails if writing one of the files would destroy another. A result may replace the pattern
     /// that it came from, and a checkpoint the one that it resumed.
     pub(crate) fn check_distinct(&self) -> Result<()> {
+        // Finding the file behind a pipe takes time, which a lone result need not spend.
+        if self.is_lone_result() {
+            return Ok(());
+        }
         let written = self.written();
         for (index, first) in written.iter().enumerate() {
             for second in &written[index + 1..] {
@@ -66,6 +70,12 @@ impl JobFiles<'_, '_> {
             .into_iter()
             .flatten()
             .all(|other| is_shared && other.is_standard_output())
+    }
+
+    /// Whether only a result is written, and from an input that it may replace.
+    fn is_lone_result(&self) -> bool {
+        let others = [self.report, self.series, self.checkpoint];
+        !self.input_is_checkpoint && others.iter().all(Option::is_none)
     }
 
     fn written(&self) -> Vec<WrittenFile> {

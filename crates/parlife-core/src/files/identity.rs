@@ -3,6 +3,8 @@
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
+use parlife_model::machine;
+
 /// More than lie between a launcher and its ranks.
 const MAX_ANCESTORS: usize = 8;
 
@@ -58,9 +60,12 @@ pub(super) enum StandardStream {
 impl StandardStream {
     /// Whether the descriptor at `path`, in `/dev/fd`, is this one or a copy of it.
     pub(super) fn is_at(self, path: &Path) -> bool {
-        let id = |path: &Path| FileId::of(&fs::metadata(path).ok()?);
-        let number = (self as u8).to_string();
-        path.ends_with(&number) || id(path).is_some_and(|at| Some(at) == id(&self.path()))
+        if path.ends_with((self as u8).to_string()) {
+            return true;
+        }
+        let id_at = |path: &Path| FileId::of(&fs::metadata(path).ok()?);
+        let id = id_at(path);
+        id.is_some() && id == id_at(&self.path())
     }
 
     /// The regular file that the stream is redirected to.
@@ -68,23 +73,17 @@ impl StandardStream {
     /// In `mpirun parlife … > file` it is the launcher that has the file, and the rank has a pipe to
     /// the launcher. So where `/proc` shows them, the streams of this process's ancestors count too.
     pub(super) fn file_behind(self) -> Option<FileId> {
-        let ancestors = std::iter::successors(parent_of("self"), |process| parent_of(process));
-        let theirs = ancestors
+        let regular_file = |path: PathBuf| FileId::of_regular(&fs::metadata(path).ok()?);
+        if let Some(own) = regular_file(self.path()) {
+            return Some(own);
+        }
+        let descriptor = self as u8;
+        machine::ancestors()
             .take(MAX_ANCESTORS)
-            .map(|process| format!("/proc/{process}/fd/{}", self as u8).into());
-        std::iter::once(self.path())
-            .chain(theirs)
-            .find_map(|path| FileId::of_regular(&fs::metadata(path).ok()?))
+            .find_map(|process| regular_file(format!("/proc/{process}/fd/{descriptor}").into()))
     }
 
     fn path(self) -> PathBuf {
         format!("/dev/fd/{}", self as u8).into()
     }
-}
-
-/// The parent of a process, both by their names in `/proc`.
-fn parent_of(process: &str) -> Option<String> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?;
-    Some(parent.trim().into())
 }

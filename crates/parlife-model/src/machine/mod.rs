@@ -1,5 +1,6 @@
 //! What this process may use of the machine.
 
+mod ancestors;
 mod cgroup;
 
 use std::num::NonZeroUsize;
@@ -7,6 +8,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+pub use self::ancestors::ancestors;
 
 /// The addresses that a thread reserves for its stack and its heap, mostly never to use them.
 const ADDRESSES_PER_THREAD: u64 = 72 << 20;
