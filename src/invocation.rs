@@ -35,10 +35,14 @@ fn arguments(name: &str, matches: &ArgMatches) -> BTreeSet<String> {
     for argument in command.get_arguments() {
         let id = argument.get_id().as_str();
         let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
-        if !is_given || machine.get_arguments().any(|option| option.get_id() == id) {
+        let is_about_machine = machine.get_arguments().any(|option| option.get_id() == id);
+        if !is_given || is_about_machine {
             continue;
         }
-        let mut words = Vec::from_iter(argument.get_long().map(|long| format!("--{long}")));
+        let mut words = Vec::new();
+        if let Some(long) = argument.get_long() {
+            words.push(format!("--{long}"));
+        }
         if argument.get_action().takes_values() {
             let values = matches.get_raw(id).into_iter().flatten();
             words.extend(values.map(|value| format!("{value:?}")));
@@ -54,8 +58,11 @@ fn reads_a_stream(matches: &ArgMatches) -> bool {
 }
 
 fn path<'a>(matches: &'a ArgMatches, id: &str) -> Option<&'a Path> {
-    let path = matches.try_get_one::<PathBuf>(id).ok()??;
-    Some(path)
+    match matches.try_get_one::<PathBuf>(id) {
+        Ok(Some(path)) => Some(path),
+        // The option was not given, or the command has none of that name.
+        Ok(None) | Err(_) => None,
+    }
 }
 
 /// A shell's `<(command)` is a name under `/dev/fd`.

@@ -1,6 +1,7 @@
 //! Which cells the screen shows. A pixel is the upper or the lower half of a character.
 
 use std::num::NonZeroU64;
+use std::ops::RangeInclusive;
 
 use parlife_core::picture::{Scale, View};
 use parlife_core::{Axis, Grid, Rect};
@@ -8,15 +9,18 @@ use parlife_core::{Axis, Grid, Rect};
 /// The least and the greatest power of two that a pixel's side can be, in cells.
 const CLOSEST: i32 = -2;
 const FURTHEST: i32 = 60;
-/// A key pans by this fraction of the screen.
-const PANS_A_SCREEN: i32 = 8;
+/// This many presses of a key pan by a whole screen.
+const PANS_PER_SCREEN: i32 = 8;
 
+/// A centre and a magnification, which map the screen's pixels to cells.
 pub(super) struct Camera {
     grid: Grid,
     /// The screen's width and height in pixels.
-    pixels: (i32, i32),
+    width: i32,
+    height: i32,
     /// The cell in the middle of the screen, in grid coordinates.
-    centre: (u64, u64),
+    x: u64,
+    y: u64,
     /// A pixel is 2^level cells long.
     level: i32,
 }
@@ -25,14 +29,17 @@ impl Camera {
     pub(super) fn new(grid: Grid) -> Self {
         Self {
             grid,
-            pixels: (0, 0),
-            centre: (grid.x.origin(), grid.y.origin()),
+            width: 0,
+            height: 0,
+            x: grid.x.origin(),
+            y: grid.y.origin(),
             level: 0,
         }
     }
 
     pub(super) fn resize(&mut self, columns: u16, rows: u16) {
-        self.pixels = (columns.into(), 2 * i32::from(rows));
+        self.width = columns.into();
+        self.height = 2 * i32::from(rows);
     }
 
     /// Shows the whole grid if each cell can have a pixel, and otherwise the cells in `bounds`.
@@ -44,26 +51,31 @@ impl Camera {
     }
 
     /// Centres on `area`, at the closest of `levels` that shows all of it, or else at the last.
-    fn try_to_show(&mut self, area: Rect, mut levels: impl Iterator<Item = i32>) -> bool {
-        self.centre = (area.x + area.width / 2, area.y + area.height / 2);
-        levels.any(|level| {
+    fn try_to_show(&mut self, area: Rect, levels: RangeInclusive<i32>) -> bool {
+        self.x = area.x + area.width / 2;
+        self.y = area.y + area.height / 2;
+        for level in levels {
             self.level = level;
-            self.view()
-                .is_some_and(|view| view.area.intersection(area) == Some(area))
-        })
+            let shown = self.view().and_then(|view| view.area.intersection(area));
+            if shown == Some(area) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Moves right and down by some steps, and stops at the ends of the grid.
     pub(super) fn pan(&mut self, right: i32, down: i32) {
-        let pan = |centre: u64, steps: i32, pixels: i32, length: u64| {
-            let step = self.cells(pixels / PANS_A_SCREEN).max(1);
-            (i128::from(centre) + i128::from(steps) * step).clamp(0, i128::from(length - 1)) as u64
-        };
         let whole = self.grid.area();
-        self.centre = (
-            pan(self.centre.0, right, self.pixels.0, whole.width),
-            pan(self.centre.1, down, self.pixels.1, whole.height),
-        );
+        self.x = self.panned(self.x, right, self.width, whole.width);
+        self.y = self.panned(self.y, down, self.height, whole.height);
+    }
+
+    /// Where `centre` gets to along an axis of `length` cells, on a screen that is `pixels` long.
+    fn panned(&self, centre: u64, steps: i32, pixels: i32, length: u64) -> u64 {
+        let step = self.cells(pixels / PANS_PER_SCREEN).max(1);
+        let moved = i128::from(centre) + i128::from(steps) * step;
+        moved.clamp(0, i128::from(length - 1)) as u64
     }
 
     pub(super) fn zoom_in(&mut self) {
@@ -76,49 +88,49 @@ impl Camera {
 
     /// The length of some pixels in cells, rounded down.
     fn cells(&self, pixels: i32) -> i128 {
-        (i128::from(pixels) << self.level.max(0)) >> (-self.level).max(0)
+        if self.level >= 0 {
+            i128::from(pixels) << self.level
+        } else {
+            i128::from(pixels) >> -self.level
+        }
     }
 
-    /// The first cell under a pixel, which may be off the grid. Pixels keep to multiples of
-    /// their length, so that panning does not change their shades.
+    /// The length of a pixel in cells, or 1 if a cell has several pixels.
+    fn dot(&self) -> u64 {
+        1 << self.level.max(0)
+    }
+
+    /// The first cell under a pixel, which may be off the grid.
     fn corner(&self, x: i32, y: i32) -> (i128, i128) {
-        let along = |centre: u64, pixel: i32, pixels: i32| {
-            i128::from(centre >> self.level.max(0) << self.level.max(0))
-                + self.cells(pixel - pixels / 2)
-        };
+        // Pixels keep to multiples of their length, so that panning does not change their shades.
+        let aligned = |centre: u64| i128::from(centre - centre % self.dot());
         (
-            along(self.centre.0, x, self.pixels.0),
-            along(self.centre.1, y, self.pixels.1),
+            aligned(self.x) + self.cells(x - self.width / 2),
+            aligned(self.y) + self.cells(y - self.height / 2),
         )
     }
 
     /// The first cell under a pixel, if it is on the grid.
     pub(super) fn cell_at(&self, x: i32, y: i32) -> Option<(u64, u64)> {
         let (x, y) = self.corner(x, y);
-        let (x, y) = (x.try_into().ok()?, y.try_into().ok()?);
+        let x = x.try_into().ok()?;
+        let y = y.try_into().ok()?;
         self.grid.area().contains(x, y).then_some((x, y))
     }
 
     /// The part of the grid that is on the screen, if the screen has room for any.
     pub(super) fn view(&self) -> Option<View> {
-        let dot = 1u64 << self.level.max(0);
-        let (first, last) = (
-            self.corner(0, 0),
-            self.corner(self.pixels.0 - 1, self.pixels.1 - 1),
-        );
+        let (first_x, first_y) = self.corner(0, 0);
+        let (last_x, last_y) = self.corner(self.width - 1, self.height - 1);
+        let dot = i128::from(self.dot());
         let clip = |cell: i128| cell.clamp(0, u64::MAX.into()) as u64;
-        let (x, y) = (clip(first.0), clip(first.1));
-        let (right, bottom) = (
-            clip(last.0 + i128::from(dot)),
-            clip(last.1 + i128::from(dot)),
-        );
         let screen = Rect {
-            x,
-            y,
-            width: right - x,
-            height: bottom - y,
+            x: clip(first_x),
+            y: clip(first_y),
+            width: clip(last_x + dot) - clip(first_x),
+            height: clip(last_y + dot) - clip(first_y),
         };
-        let scale = Scale::reduced(NonZeroU64::new(dot)?);
+        let scale = Scale::reduced(NonZeroU64::new(self.dot())?);
         Some(View {
             area: screen.intersection(self.grid.area())?,
             x: scale,
@@ -129,15 +141,14 @@ impl Camera {
     /// The centre, as a listing would give it, and the scale, as `--scale` would.
     pub(super) fn describe(&self) -> String {
         let listed = |axis: Axis, position: u64| position as i64 - axis.zero() as i64;
-        let (x, y) = (
-            listed(self.grid.x, self.centre.0),
-            listed(self.grid.y, self.centre.1),
-        );
+        let x = listed(self.grid.x, self.x);
+        let y = listed(self.grid.y, self.y);
         let power = 1u64 << self.level.abs();
-        format!(
-            "at {x}, {y}  scale {}{power}",
-            if self.level > 0 { "1/" } else { "" }
-        )
+        if self.level > 0 {
+            format!("at {x}, {y}  scale 1/{power}")
+        } else {
+            format!("at {x}, {y}  scale {power}")
+        }
     }
 }
 
@@ -179,7 +190,7 @@ mod tests {
                 }
                 camera.pan(if step < 140 { 1 } else { -1 }, 1);
                 let view = camera.view().unwrap();
-                assert!(view.area.contains(camera.centre.0, camera.centre.1));
+                assert!(view.area.contains(camera.x, camera.y));
                 assert!(view.dots().0 <= 80 && view.dots().1 <= 44);
             }
         }

@@ -3,14 +3,15 @@
 //! Keys, signals and the simulation each have a thread that sends messages to the one that draws.
 
 mod camera;
+mod pace;
 mod runner;
 mod terminal;
 mod viewer;
 
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
-use std::sync::mpsc::{self, Sender, SyncSender};
-use std::thread;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::{iter, thread};
 
 use anyhow::{Result, ensure};
 use parlife_core::cluster::Cluster;
@@ -19,7 +20,7 @@ use ratatui::layout::Size;
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
-use self::runner::{Order, Runner, Snapshot};
+use self::runner::{Control, Runner, Snapshot};
 use self::terminal::Screen;
 use self::viewer::Viewer;
 use crate::flags::WatchFlags;
@@ -49,7 +50,8 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
     let stop = flags.generations.or(input.header().cycles);
     let simulation = input.load_cells(&settings)?;
 
-    let ((outbox, messages), (orders, inbox)) = (mpsc::sync_channel(BACKLOG), mpsc::channel());
+    let (outbox, messages) = mpsc::sync_channel(BACKLOG);
+    let (controls, inbox) = mpsc::channel();
     #[cfg(unix)]
     forward_signals(outbox.clone())?;
     let screen = Screen::open()?;
@@ -57,42 +59,50 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
     let mut watch = Watch {
         viewer: Viewer::new(&simulation, screen.size()?),
         screen,
-        orders,
+        controls,
     };
-    watch.order(Order::Speed(watch.viewer.speed()));
-    watch.order(Order::Show(watch.viewer.camera.view()));
+    watch.send_speed();
+    watch.send_view();
 
-    // Never joined: quitting does not wait for a slow generation.
     let runner = Runner::new(simulation, !flags.paused, stop);
+    // Never joined: quitting does not wait for a slow generation.
     thread::spawn(move || {
-        if let Err(error) = runner.serve(&inbox, |snapshot| {
-            drop(outbox.send(Message::Snapshot(snapshot)))
-        }) {
-            drop(outbox.send(Message::Failure(error)));
+        // A message is lost only when the viewer has quit.
+        let send = |message| {
+            let _ = outbox.send(message);
+        };
+        if let Err(error) = runner.serve(&inbox, |snapshot| send(Message::Snapshot(snapshot))) {
+            send(Message::Failure(error.into()));
         }
     });
-
-    loop {
-        watch.screen.draw(|frame| watch.viewer.draw(frame))?;
-        let view = watch.viewer.camera.view();
-        for message in [messages.recv()?].into_iter().chain(messages.try_iter()) {
-            if watch.handle(message)?.is_break() {
-                return Ok(());
-            }
-        }
-        if watch.viewer.camera.view() != view {
-            watch.order(Order::Show(watch.viewer.camera.view()));
-        }
-    }
+    watch.run(&messages)
 }
 
+/// The thread that draws.
 struct Watch {
     screen: Screen,
     viewer: Viewer,
-    orders: Sender<Order>,
+    controls: Sender<Control>,
 }
 
 impl Watch {
+    /// Draws after each batch of messages, until a key quits.
+    fn run(&mut self, messages: &Receiver<Message>) -> Result<()> {
+        loop {
+            self.screen.draw(|frame| self.viewer.draw(frame))?;
+            let view = self.viewer.camera.view();
+            let first = messages.recv()?;
+            for message in iter::once(first).chain(messages.try_iter()) {
+                if self.handle(message)?.is_break() {
+                    return Ok(());
+                }
+            }
+            if self.viewer.camera.view() != view {
+                self.send_view();
+            }
+        }
+    }
+
     fn handle(&mut self, message: Message) -> Result<ControlFlow<()>> {
         match message {
             Message::Terminal(Event::Key(key)) if !key.is_release() => return self.press(key),
@@ -110,45 +120,67 @@ impl Watch {
 
     fn press(&mut self, key: KeyEvent) -> Result<ControlFlow<()>> {
         use KeyCode::{Char, Down, Esc, Left, Right, Up};
-        let (control, camera) = (
-            key.modifiers.contains(KeyModifiers::CONTROL),
-            &mut self.viewer.camera,
-        );
-        match (control, key.code) {
-            (false, Char('q' | 'Q') | Esc) | (true, Char('c' | 'd')) => {
-                return Ok(ControlFlow::Break(()));
+
+        if key.modifiers.contains(KeyModifiers::CONTROL) {
+            match key.code {
+                Char('c' | 'd') => return Ok(ControlFlow::Break(())),
+                #[cfg(unix)]
+                Char('z') => self.screen.yield_to(SIGTSTP)?,
+                _ => {}
             }
-            #[cfg(unix)]
-            (true, Char('z')) => self.screen.yield_to(SIGTSTP)?,
-            (false, Char(' ' | 'p')) => self.order(Order::RunOrPause),
-            (false, Char('.' | 'n')) => self.order(Order::Step),
-            (false, Char(bracket @ ('[' | ']'))) => {
-                self.viewer
-                    .change_speed(if bracket == ']' { 1 } else { -1 });
-                self.order(Order::Speed(self.viewer.speed()));
+            return Ok(ControlFlow::Continue(()));
+        }
+        let camera = &mut self.viewer.camera;
+        match key.code {
+            Char('q' | 'Q') | Esc => return Ok(ControlFlow::Break(())),
+            Char(' ' | 'p') => self.send(Control::RunOrPause),
+            Char('.' | 'n') => self.send(Control::Step),
+            Char('[') => {
+                self.viewer.slow_down();
+                self.send_speed();
             }
-            (false, Left | Char('h')) => camera.pan(-1, 0),
-            (false, Down | Char('j')) => camera.pan(0, 1),
-            (false, Up | Char('k')) => camera.pan(0, -1),
-            (false, Right | Char('l')) => camera.pan(1, 0),
-            (false, Char('+' | '=')) => camera.zoom_in(),
-            (false, Char('-' | '_')) => camera.zoom_out(),
-            (false, Char('f')) => camera.fit(self.viewer.snapshot.bounds),
+            Char(']') => {
+                self.viewer.speed_up();
+                self.send_speed();
+            }
+            Left | Char('h') => camera.pan(-1, 0),
+            Down | Char('j') => camera.pan(0, 1),
+            Up | Char('k') => camera.pan(0, -1),
+            Right | Char('l') => camera.pan(1, 0),
+            Char('+' | '=') => camera.zoom_in(),
+            Char('-' | '_') => camera.zoom_out(),
+            Char('f') => camera.fit(self.viewer.snapshot.bounds),
             _ => {}
         }
         Ok(ControlFlow::Continue(()))
     }
 
-    fn order(&self, order: Order) {
+    fn send_speed(&self) {
+        self.send(Control::Speed(self.viewer.speed()));
+    }
+
+    fn send_view(&self) {
+        self.send(Control::Show(self.viewer.camera.view()));
+    }
+
+    fn send(&self, control: Control) {
         // A runner that has stopped has sent its reason.
-        let _ = self.orders.send(order);
+        let _ = self.controls.send(control);
     }
 }
 
 fn forward_events(outbox: SyncSender<Message>) {
-    let next =
-        || event::read().map_or_else(|error| Message::Failure(error.into()), Message::Terminal);
-    thread::spawn(move || while outbox.send(next()).is_ok() {});
+    thread::spawn(move || {
+        loop {
+            let message = match event::read() {
+                Ok(event) => Message::Terminal(event),
+                Err(error) => Message::Failure(error.into()),
+            };
+            if outbox.send(message).is_err() {
+                break;
+            }
+        }
+    });
 }
 
 #[cfg(unix)]
@@ -156,9 +188,11 @@ fn forward_signals(outbox: SyncSender<Message>) -> io::Result<()> {
     let mut signals =
         signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
     thread::spawn(move || {
-        signals
-            .forever()
-            .all(|signal| outbox.send(Message::Signal(signal)).is_ok())
+        for signal in signals.forever() {
+            if outbox.send(Message::Signal(signal)).is_err() {
+                break;
+            }
+        }
     });
     Ok(())
 }

@@ -3,15 +3,16 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use parlife_core::picture::{Raster, View};
-use parlife_core::{MAX_GENERATIONS, Rect, Simulation};
+use parlife_core::{MAX_GENERATIONS, Rect, Result, Simulation};
 
+use super::pace::Pace;
+
+/// The time from one snapshot of a running simulation to the next.
 const FRAME: Duration = Duration::from_millis(33);
-/// The rate is an average over at least this long.
-const RATE_WINDOW: Duration = Duration::from_millis(500);
 
-pub(super) enum Order {
+/// What the viewer asks of the runner.
+pub(super) enum Control {
     RunOrPause,
     /// Pause, and advance one generation.
     Step,
@@ -24,24 +25,27 @@ pub(super) enum Order {
 #[derive(Default)]
 pub(super) struct Snapshot {
     pub(super) generation: u64,
-    pub(super) population: u64,
+    pub(super) population: u128,
     pub(super) bounds: Option<Rect>,
-    pub(super) running: bool,
+    pub(super) is_running: bool,
     /// In generations a second, once it has been measured.
     pub(super) rate: Option<f64>,
-    picture: Option<(View, Vec<u8>)>,
+    view: Option<View>,
+    /// One for each dot of the view.
+    shades: Vec<u8>,
 }
 
 impl Snapshot {
     /// The shade at a cell, or 0 if the cell was out of view.
     pub(super) fn shade(&self, x: u64, y: u64) -> u8 {
-        self.picture
-            .as_ref()
-            .and_then(|(view, shades)| Some(shades[view.dot_at(x, y)?]))
-            .unwrap_or(0)
+        match self.view.and_then(|view| view.dot_at(x, y)) {
+            Some(dot) => self.shades[dot],
+            None => 0,
+        }
     }
 }
 
+/// The thread that simulates.
 pub(super) struct Runner {
     simulation: Simulation,
     /// The generation to pause at.
@@ -52,140 +56,109 @@ pub(super) struct Runner {
     pace: Option<Pace>,
 }
 
-/// Keeps a run to its speed, or to what the machine can do in a frame.
-struct Pace {
-    /// The generations that were due at `updated` and are not done.
-    owed: f64,
-    updated: Instant,
-    /// The most passes in a frame.
-    passes: u64,
-    /// The time and the generation that the rate is being measured from.
-    mark: (Instant, u64),
-    rate: Option<f64>,
-}
-
-impl Pace {
-    fn new(generation: u64) -> Self {
-        let now = Instant::now();
-        Self {
-            owed: 0.0,
-            updated: now,
-            passes: 1,
-            mark: (now, generation),
-            rate: None,
-        }
-    }
-}
-
 impl Runner {
-    pub(super) fn new(simulation: Simulation, running: bool, stop: Option<u64>) -> Self {
-        let pace = running.then(|| Pace::new(simulation.generation()));
+    pub(super) fn new(simulation: Simulation, is_running: bool, stop: Option<u64>) -> Self {
         Self {
             simulation,
             stop: stop.unwrap_or(MAX_GENERATIONS),
             speed: 0.0,
             view: None,
-            pace,
+            pace: is_running.then(Pace::new),
         }
     }
 
-    /// Follows orders until their sender is dropped, and publishes a snapshot after each change.
+    /// Follows controls until their sender is dropped, and publishes a snapshot after each change.
     pub(super) fn serve(
         mut self,
-        orders: &Receiver<Order>,
+        controls: &Receiver<Control>,
         publish: impl Fn(Snapshot),
     ) -> Result<()> {
-        let (mut wait, mut drawing) = (Duration::MAX, Duration::ZERO);
+        let mut wait = Duration::MAX;
+        let mut snapshot_time = Duration::ZERO;
         loop {
-            let first = match orders.recv_timeout(wait) {
+            let received = controls.recv_timeout(wait);
+            let start = Instant::now();
+            let has_changed = match received {
+                // Controls are answered at once, before any more generations.
+                Ok(first) => {
+                    self.apply(first)?;
+                    for control in controls.try_iter() {
+                        self.apply(control)?;
+                    }
+                    true
+                }
+                // A slow snapshot does not take most of the run's time.
+                Err(RecvTimeoutError::Timeout) => self.advance(FRAME.max(snapshot_time))?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                order => order.ok(),
             };
-            let (start, ordered) = (Instant::now(), first.is_some());
-            for order in first.into_iter().chain(orders.try_iter()) {
-                self.obey(order)?;
-            }
-            // An order is answered at once. A slow picture does not take most of the run's time.
-            if ordered || self.advance(FRAME.max(drawing))? {
+            if has_changed {
                 let advanced = Instant::now();
                 publish(self.snapshot()?);
-                drawing = advanced.elapsed();
+                snapshot_time = advanced.elapsed();
             }
-            wait = self
-                .pace
-                .as_ref()
-                .map_or(Duration::MAX, |_| FRAME.saturating_sub(start.elapsed()));
+            wait = match self.pace {
+                Some(_) => FRAME.saturating_sub(start.elapsed()),
+                None => Duration::MAX,
+            };
         }
     }
 
-    fn obey(&mut self, order: Order) -> Result<()> {
-        let generation = self.simulation.generation();
-        match order {
-            Order::RunOrPause => self.pace = self.pace.is_none().then(|| Pace::new(generation)),
-            Order::Step => {
+    fn apply(&mut self, control: Control) -> Result<()> {
+        match control {
+            Control::RunOrPause if self.pace.is_some() => self.pace = None,
+            Control::RunOrPause => self.pace = Some(Pace::new()),
+            Control::Step => {
                 self.pace = None;
                 self.advance_towards_stop(1)?;
             }
-            Order::Speed(speed) => self.speed = speed,
-            Order::Show(view) => self.view = view,
+            Control::Speed(speed) => self.speed = speed,
+            Control::Show(view) => self.view = view,
         }
         Ok(())
     }
 
-    /// Advances by the generations that are due, for about `budget` at most. False if none are.
+    /// Advances by the generations that are due, for about `budget` at most, and says whether
+    /// anything has changed.
     fn advance(&mut self, budget: Duration) -> Result<bool> {
-        let Some(mut pace) = self.pace.take() else {
+        let Some(pace) = &mut self.pace else {
             return Ok(false);
         };
-        let (start, pass) = (Instant::now(), self.simulation.stride());
-        let most = pace.passes.saturating_mul(pass);
-        pace.owed =
-            (pace.owed + self.speed * (start - pace.updated).as_secs_f64()).min(most as f64);
-        let due = pace.owed as u64;
-        // Whole passes let settled parts of the grid sleep.
-        let generations = if due < pass { due } else { due - due % pass };
-        (pace.owed, pace.updated) = (pace.owed - generations as f64, start);
-        if self.advance_towards_stop(generations)? {
+        let stride = self.simulation.stride();
+        let generations = pace.take_due(self.speed, stride);
+        self.advance_towards_stop(generations)?;
+        let Some(pace) = &mut self.pace else {
+            // It has paused at its stop.
             return Ok(true);
-        }
-
-        if start.elapsed() > budget {
-            pace.passes = pace.passes.div_ceil(2);
-        } else if generations == most {
-            pace.passes = pace.passes.saturating_mul(2);
-        }
-        let (elapsed, generation) = (pace.mark.0.elapsed(), self.simulation.generation());
-        if generations > 0 && elapsed >= RATE_WINDOW {
-            pace.rate = Some((generation - pace.mark.1) as f64 / elapsed.as_secs_f64());
-            pace.mark = (Instant::now(), generation);
-        }
-        self.pace = Some(pace);
+        };
+        pace.record(generations, stride, budget);
         Ok(generations > 0)
     }
 
-    /// True if the run has reached its stop, after which it may go on.
-    fn advance_towards_stop(&mut self, generations: u64) -> Result<bool> {
-        self.simulation
-            .advance(generations.min(self.stop - self.simulation.generation()))?;
-        let stopped = self.simulation.generation() == self.stop;
-        if stopped {
+    /// Pauses if the run reaches its stop, after which it may go on.
+    fn advance_towards_stop(&mut self, generations: u64) -> Result<()> {
+        let left = self.stop - self.simulation.generation();
+        self.simulation.advance(generations.min(left))?;
+        if self.simulation.generation() == self.stop {
             self.stop = MAX_GENERATIONS;
+            self.pace = None;
         }
-        Ok(stopped)
+        Ok(())
     }
 
     fn snapshot(&self) -> Result<Snapshot> {
         let simulation = &self.simulation;
-        let picture = self
-            .view
-            .map(|view| Raster::of(simulation, view).map(|raster| (view, raster.shades())));
+        let shades = match self.view {
+            Some(view) => Raster::of(simulation, view)?.shades(),
+            None => Vec::new(),
+        };
         Ok(Snapshot {
             generation: simulation.generation(),
-            population: simulation.population().try_into().unwrap_or(u64::MAX),
+            population: simulation.population(),
             bounds: simulation.bounds(),
-            running: self.pace.is_some(),
-            rate: self.pace.as_ref().and_then(|pace| pace.rate),
-            picture: picture.transpose()?,
+            is_running: self.pace.is_some(),
+            rate: self.pace.as_ref().and_then(Pace::rate),
+            view: self.view,
+            shades,
         })
     }
 }
@@ -201,20 +174,21 @@ mod tests {
     #[test]
     fn a_run_pauses_at_its_stop_and_steps_on() {
         let simulation = Simulation::new(Grid::PLANE, Rule::LIFE, &Settings::default()).unwrap();
-        let ((orders, inbox), (outbox, snapshots)) = (mpsc::channel(), mpsc::channel());
+        let (controls, inbox) = mpsc::channel();
+        let (outbox, snapshots) = mpsc::channel();
         let runner = Runner::new(simulation, true, Some(50));
         std::thread::spawn(move || runner.serve(&inbox, |snapshot| outbox.send(snapshot).unwrap()));
         let next_pause = || {
             snapshots
                 .iter()
-                .find(|snapshot| !snapshot.running)
+                .find(|snapshot| !snapshot.is_running)
                 .unwrap()
                 .generation
         };
 
-        orders.send(Order::Speed(f64::INFINITY)).unwrap();
+        controls.send(Control::Speed(f64::INFINITY)).unwrap();
         assert_eq!(next_pause(), 50);
-        orders.send(Order::Step).unwrap();
+        controls.send(Control::Step).unwrap();
         assert_eq!(next_pause(), 51);
     }
 }

@@ -1,6 +1,5 @@
 //! What the viewer shows.
 
-use indicatif::HumanCount;
 use parlife_core::picture::{self, BRIGHTEST};
 use parlife_core::{Grid, Simulation};
 use ratatui::Frame;
@@ -36,6 +35,7 @@ const FIRST_SPEED: usize = 4;
 const INDEXED_RAMP: [u8; 12] = [233, 17, 18, 25, 25, 31, 38, 44, 80, 122, 158, 230];
 const OFF_GRID: Color = Color::Indexed(236);
 
+/// The state of the display: the camera, and the latest snapshot of the run.
 pub(super) struct Viewer {
     pub(super) camera: Camera,
     pub(super) snapshot: Snapshot,
@@ -46,28 +46,20 @@ pub(super) struct Viewer {
     /// The colour of each shade.
     colours: Vec<Color>,
     /// Whether the user has set `NO_COLOR`.
-    colourless: bool,
+    is_colourless: bool,
 }
 
 impl Viewer {
     pub(super) fn new(simulation: &Simulation, screen: Size) -> Self {
         let grid = simulation.grid();
-        let true_colour =
-            std::env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
-        let colour = |shade: u8| match true_colour {
-            true => picture::colour(shade).into(),
-            false => Color::Indexed(
-                INDEXED_RAMP[usize::from(shade) * INDEXED_RAMP.len() / usize::from(BRIGHTEST + 1)],
-            ),
-        };
         let mut viewer = Self {
             camera: Camera::new(grid),
             snapshot: Snapshot::default(),
             speed: FIRST_SPEED,
             grid,
             title: format!("{} on {grid}", simulation.rule()),
-            colours: (0..=BRIGHTEST).map(colour).collect(),
-            colourless: Colored::ansi_color_disabled(),
+            colours: palette(),
+            is_colourless: Colored::ansi_color_disabled(),
         };
         viewer.resize(screen);
         viewer.camera.fit(simulation.bounds());
@@ -75,7 +67,7 @@ impl Viewer {
     }
 
     pub(super) fn resize(&mut self, screen: Size) {
-        let [_, cells, _, _] = layout(screen.into());
+        let [_, cells, _, _] = areas(screen.into());
         self.camera.resize(cells.width, cells.height);
     }
 
@@ -83,23 +75,25 @@ impl Viewer {
         SPEEDS[self.speed]
     }
 
-    pub(super) fn change_speed(&mut self, steps: isize) {
-        self.speed = self
-            .speed
-            .saturating_add_signed(steps)
-            .min(SPEEDS.len() - 1);
+    pub(super) fn speed_up(&mut self) {
+        self.speed = (self.speed + 1).min(SPEEDS.len() - 1);
+    }
+
+    pub(super) fn slow_down(&mut self) {
+        self.speed = self.speed.saturating_sub(1);
     }
 
     pub(super) fn draw(&self, frame: &mut Frame<'_>) {
-        let [title, cells, status, keys] = layout(frame.area());
-        let place = format!("  {}", self.camera.describe());
-        frame.render_widget(
-            Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()]),
-            title,
-        );
+        let [title, cells, status, keys] = areas(frame.area());
+        frame.render_widget(self.heading(), title);
         self.draw_cells(cells, frame.buffer_mut());
         frame.render_widget(self.status(), status);
         frame.render_widget(self.keys(), keys);
+    }
+
+    fn heading(&self) -> Line<'_> {
+        let place = format!("  {}", self.camera.describe());
+        Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()])
     }
 
     fn keys(&self) -> Line<'static> {
@@ -108,15 +102,13 @@ impl Viewer {
         } else {
             "speed max".into()
         };
+        let run_or_pause = if self.snapshot.is_running {
+            "pause"
+        } else {
+            "run  "
+        };
         let keys = [
-            (
-                "space",
-                if self.snapshot.running {
-                    "pause"
-                } else {
-                    "run  "
-                },
-            ),
+            ("space", run_or_pause),
             (".", "step"),
             ("←↓↑→", "pan"),
             ("+ -", "zoom"),
@@ -133,58 +125,96 @@ impl Viewer {
         let Snapshot {
             generation,
             population,
-            running,
+            is_running,
             rate,
             ..
         } = self.snapshot;
-        let pace = match (running, rate) {
+        let pace = match (is_running, rate) {
             (false, _) => "paused".yellow(),
             (true, None) => "running".green(),
             (true, Some(rate)) => progress::rate(rate, self.grid).green(),
         };
         Line::from_iter([
             " generation ".dim(),
-            HumanCount(generation).to_string().bold(),
+            with_separators(generation.into()).bold(),
             "  population ".dim(),
-            format!("{}  ", HumanCount(population)).bold(),
+            format!("{}  ", with_separators(population)).bold(),
             pace,
         ])
     }
 
-    /// The snapshot may be of an earlier view. Looking its cells up through the camera makes
-    /// panning and zooming show at once, however long the next snapshot takes.
+    /// Each character shows two pixels, one above the other.
     fn draw_cells(&self, area: Rect, buffer: &mut Buffer) {
-        let pixel = |x, y| match self
-            .camera
-            .cell_at(x, y)
-            .map(|(x, y)| self.snapshot.shade(x, y))
-        {
-            Some(shade) => (shade > 0, self.colours[usize::from(shade)]),
-            None => (false, OFF_GRID),
-        };
         for position in area.positions() {
-            let (x, y) = (
-                i32::from(position.x - area.x),
-                2 * i32::from(position.y - area.y),
-            );
-            let ((upper_lit, upper), (lower_lit, lower)) = (pixel(x, y), pixel(x, y + 1));
+            let x = i32::from(position.x - area.x);
+            let y = 2 * i32::from(position.y - area.y);
+            let upper = self.pixel(x, y);
+            let lower = self.pixel(x, y + 1);
+            let look_alike = upper.colour == lower.colour || self.is_colourless;
             // Live cells are the foreground where they can be, so they show without colour too.
-            let (symbol, foreground, background) = match (upper_lit, lower_lit) {
-                (true, true) if upper == lower || self.colourless => ('█', upper, lower),
-                (false, false) if upper == lower || self.colourless => (' ', upper, lower),
+            let (symbol, foreground, background) = match (upper.is_lit, lower.is_lit) {
+                (true, true) if look_alike => ('█', upper, lower),
+                (false, false) if look_alike => (' ', upper, lower),
                 (false, true) => ('▄', lower, upper),
                 _ => ('▀', upper, lower),
             };
             buffer[position]
                 .set_char(symbol)
-                .set_fg(foreground)
-                .set_bg(background);
+                .set_fg(foreground.colour)
+                .set_bg(background.colour);
+        }
+    }
+
+    /// The snapshot may be of an earlier view. Looking its cells up through the camera makes
+    /// panning and zooming show at once, however long the next snapshot takes.
+    fn pixel(&self, x: i32, y: i32) -> Pixel {
+        let Some((x, y)) = self.camera.cell_at(x, y) else {
+            return Pixel {
+                is_lit: false,
+                colour: OFF_GRID,
+            };
+        };
+        let shade = self.snapshot.shade(x, y);
+        Pixel {
+            is_lit: shade > 0,
+            colour: self.colours[usize::from(shade)],
         }
     }
 }
 
+/// Half of a character.
+#[derive(Clone, Copy)]
+struct Pixel {
+    /// Whether any of its cells is alive.
+    is_lit: bool,
+    colour: Color,
+}
+
+/// The colour of each shade, as near to the pictures' as the terminal has it.
+fn palette() -> Vec<Color> {
+    let kind = std::env::var("COLORTERM").unwrap_or_default();
+    let has_true_colour = kind == "truecolor" || kind == "24bit";
+    let colour = |shade: u8| {
+        if has_true_colour {
+            picture::colour(shade).into()
+        } else {
+            let step = usize::from(shade) * INDEXED_RAMP.len() / usize::from(BRIGHTEST + 1);
+            Color::Indexed(INDEXED_RAMP[step])
+        }
+    };
+    (0..=BRIGHTEST).map(colour).collect()
+}
+
+/// A number with a comma before each group of three digits.
+fn with_separators(number: u128) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", with_separators(number / 1000), number % 1000),
+    }
+}
+
 /// The title, the cells, the status and the keys.
-fn layout(screen: Rect) -> [Rect; 4] {
+fn areas(screen: Rect) -> [Rect; 4] {
     let line = Constraint::Length(1);
     Layout::vertical([line, Constraint::Fill(1), line, line]).areas(screen)
 }
