@@ -31,14 +31,17 @@ fn compare(suffix: fn(u16, u16) -> String, rule: fn(u16, u16) -> Rule) {
     let parlife = |arguments: &str| output(env!("CARGO_BIN_EXE_parlife"), arguments, folder.path());
     for seed in 0..16 {
         let coins = Soup::new(0.5, seed).unwrap();
+        // Sixteen random bits.
         let draw = |row| {
             (0..16)
                 .map(|bit| u16::from(coins.is_alive(bit, row)) << bit)
                 .sum::<u16>()
         };
         let largest = [8, 70, 600][seed as usize % 3];
-        let (width, height) = (1 + draw(0) % largest, 1 + draw(1) % largest);
-        let (rule, generations) = (rule(draw(2), draw(3)), 2 + draw(4) % 20 * 2);
+        let width = 1 + draw(0) % largest;
+        let height = 1 + draw(1) % largest;
+        let rule = rule(draw(2), draw(3));
+        let generations = 2 + draw(4) % 20 * 2;
         let rule_and_grid = format!("{rule}{}", suffix(width, height));
 
         let soup = parlife(&format!(

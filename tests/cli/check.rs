@@ -1,6 +1,6 @@
 //! `parlife check`.
 
-use crate::{COORDS, Folder, LISTING, ROWS, fail};
+use crate::folder::{COORDS, Folder, LISTING, ROWS, fail};
 
 /// A grid that is still busy at its edges after its 20 generations.
 const SOUP: &str = "convert --soup 0.4 --size 70x30 -g 20 --to coords -o soup.txt";

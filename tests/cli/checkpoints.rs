@@ -9,13 +9,15 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 
-use crate::running::{BOILING, Running, generation, length, wait_until};
-use crate::{Folder, LISTING, succeed};
+use crate::folder::{Folder, LISTING, succeed};
+use crate::running::{CHAOTIC_SOUP, Running, generation, length, wait_until};
 
 #[test]
 fn a_series_is_not_dropped_by_oversight() {
     let folder = Folder::new();
-    folder.text(&format!("run {BOILING} -g 10 --series s --checkpoint c"));
+    folder.text(&format!(
+        "run {CHAOTIC_SOUP} -g 10 --series s --checkpoint c"
+    ));
     assert!(
         folder
             .refusal("run c -g 20 --checkpoint c")
@@ -23,7 +25,7 @@ fn a_series_is_not_dropped_by_oversight() {
     );
     assert_eq!(
         folder.text("run c -g 20"),
-        folder.text(&format!("run {BOILING} -g 20"))
+        folder.text(&format!("run {CHAOTIC_SOUP} -g 20"))
     );
 }
 
@@ -38,12 +40,13 @@ fn signals_save_and_the_run_goes_on_from_there() {
         let folder = Folder::new();
         let mut run = Running::start(
             &folder,
-            &format!("run {BOILING} -g 1e15 --series s --every 7 --checkpoint c"),
+            &format!("run {CHAOTIC_SOUP} -g 1e15 --series s --every 7 --checkpoint c"),
         );
         wait_until(|| length(&folder, "s") > 1000);
         run.signal(warning);
         wait_until(|| length(&folder, "c") > 0);
-        let (first, rows) = (generation(&folder, "c"), length(&folder, "s"));
+        let first = generation(&folder, "c");
+        let rows = length(&folder, "s");
         wait_until(|| length(&folder, "s") > rows);
         run.signal(signal);
         assert_eq!(run.0.wait().unwrap().code(), Some(status));
@@ -51,7 +54,7 @@ fn signals_save_and_the_run_goes_on_from_there() {
         let stop = generation(&folder, "c");
         assert!(stop > first);
         let whole = folder.text(&format!(
-            "run {BOILING} -g {} --series whole --every 7",
+            "run {CHAOTIC_SOUP} -g {} --series whole --every 7",
             stop + 100
         ));
         assert_eq!(
@@ -65,7 +68,7 @@ fn signals_save_and_the_run_goes_on_from_there() {
 #[test]
 fn a_run_under_nohup_outlives_a_hangup() {
     let folder = Folder::new();
-    let arguments = format!("run {BOILING} -g 1e15 --series s --checkpoint c");
+    let arguments = format!("run {CHAOTIC_SOUP} -g 1e15 --series s --checkpoint c");
     let mut nohup = Command::new("nohup");
     nohup
         .arg(env!("CARGO_BIN_EXE_parlife"))
@@ -93,7 +96,9 @@ fn a_run_is_saved_when_the_terminal_that_shows_its_series_closes() {
     // Unlike the original, a copy is not inherited, so dropping it closes the terminal.
     let mut screen = fs::File::from(terminal.master.try_clone().unwrap());
     drop(terminal.master);
-    let mut command = folder.process(&format!("run {BOILING} -g 1e15 --series - --checkpoint c"));
+    let mut command = folder.process(&format!(
+        "run {CHAOTIC_SOUP} -g 1e15 --series - --checkpoint c"
+    ));
     let mut run = Running::of(command.stdout(terminal.slave).stderr(Stdio::null()));
     screen.read_exact(&mut [0; 1000]).unwrap();
     drop(screen);
@@ -107,7 +112,7 @@ fn a_run_is_saved_when_the_terminal_that_shows_its_series_closes() {
 fn a_hundred_killed_runs_resume_to_the_same_result() {
     let folder = Folder::new();
     let jobs = [
-        format!("{BOILING} -g 6000"),
+        format!("{CHAOTIC_SOUP} -g 6000"),
         "--soup 0.4 --size 150 -g 1e5 --until-settled".into(),
     ];
     let finish = |arguments: &str| {
@@ -118,20 +123,25 @@ fn a_hundred_killed_runs_resume_to_the_same_result() {
             .get_output()
             .clone()
     };
-    let wholes = jobs.clone().map(|job| {
+    let unbroken_runs = jobs.clone().map(|job| {
         let output = finish(&format!("run {job} --to listing --series s --every 5"));
         (output.stdout, output.stderr, folder.read("s"))
     });
-    let (mut kills, mut random) = (0, 1u64);
-    for ((job, whole), attempt) in jobs.iter().zip(&wholes).cycle().zip(0..) {
+    let mut kills = 0;
+    let mut random = 1u64;
+    for ((job, whole), attempt) in jobs.iter().zip(&unbroken_runs).cycle().zip(0..) {
         assert!(attempt < 2000, "the runs end before they can be killed");
         let saving = "--series s --every 5 --checkpoint c --checkpoint-every 0";
         let mut run = Running::start(&folder, &format!("run {job} --to listing {saving}"));
         wait_until(|| length(&folder, "c") > 0);
         random = random.wrapping_mul(6364136223846793005).wrapping_add(1);
-        sleep(Duration::from_micros(random >> 48 >> (random >> 40 & 3)));
+        // Up to 65 ms, and more often short than long.
+        let halvings = (random >> 40) & 3;
+        sleep(Duration::from_micros((random >> 48) >> halvings));
         run.signal(Signal::SIGKILL);
-        kills += u32::from(run.0.wait().unwrap().signal().is_some());
+        if run.0.wait().unwrap().signal().is_some() {
+            kills += 1;
+        }
 
         let resumed = finish("run c --series s");
         assert!(

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::Folder;
+use crate::folder::Folder;
 
 const HEADER: &str = "rule,width,height,density,seed,settled,transient,period,population";
 
@@ -16,8 +16,9 @@ impl Folder {
             .parlife(&format!("ensemble {arguments}"))
             .assert()
             .success();
-        [&run.get_output().stdout, &run.get_output().stderr]
-            .map(|bytes| str::from_utf8(bytes).unwrap().into())
+        let output = run.get_output();
+        let text = |bytes| str::from_utf8(bytes).unwrap().to_owned();
+        [text(&output.stdout), text(&output.stderr)]
     }
 }
 
@@ -90,10 +91,8 @@ fn the_means_are_those_of_the_settled_rows() {
 
 #[test]
 fn a_file_has_the_same_bytes_on_any_threads() {
-    let (folder, job) = (
-        Folder::new(),
-        "--size 9,12 --soup 0.5 --seeds 1..1e4 -g 1e6",
-    );
+    let folder = Folder::new();
+    let job = "--size 9,12 --soup 0.5 --seeds 1..1e4 -g 1e6";
     let [rows, means] = folder.ensemble(job);
     assert_eq!(
         folder.ensemble(&format!("{job} -t 3 -o rows.csv")),

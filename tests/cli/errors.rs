@@ -1,6 +1,6 @@
 //! What is refused, and how.
 
-use crate::{Folder, fail};
+use crate::folder::{Folder, fail};
 
 #[test]
 fn bad_input_names_the_file_and_the_line() {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::process::{Command, Stdio};
 
-use crate::{COORDS, Folder, LISTING, ROWS, fail, succeed};
+use crate::folder::{COORDS, Folder, LISTING, ROWS, fail, succeed};
 
 #[test]
 fn the_output_may_be_the_input() {

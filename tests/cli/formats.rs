@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{Folder, LISTING};
+use crate::folder::{Folder, LISTING};
 
 const HANDOUTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/handouts");
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::{Folder, fail};
+use crate::folder::{Folder, fail};
 
 /// The functions that must exist, but that a run does not reach before it has a GPU.
 const UNREACHED: &str = "cuGetErrorString cuDevicePrimaryCtxRetain cuCtxSetCurrent \

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::{COORDS, Folder, LISTING, MATRIX, ROWS, succeed};
+use crate::folder::{COORDS, Folder, LISTING, MATRIX, ROWS, succeed};
 
 fn report(command: &mut assert_cmd::Command) -> Value {
     serde_json::from_slice(&succeed(command.args(["-o", "result", "--report", "-"]))).unwrap()

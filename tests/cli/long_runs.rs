@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::{Folder, LISTING};
+use crate::folder::{Folder, LISTING};
 
 const HEADER: &str = "generation,population,births,deaths,activity\n";
 

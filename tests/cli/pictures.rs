@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use parlife_core::picture::colour;
 
-use crate::Folder;
+use crate::folder::Folder;
 
 const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!";
 
@@ -40,18 +40,15 @@ fn png(bytes: &[u8]) -> Rows {
 fn gif(bytes: &[u8]) -> Vec<Rows> {
     let mut decoder = gif::Decoder::new(bytes).unwrap();
     assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
-    let (width, palette) = (
-        usize::from(decoder.width()),
-        decoder.global_palette().unwrap().to_vec(),
-    );
-    let (mut screen, mut frames) = (vec![0; width * usize::from(decoder.height())], Vec::new());
+    let width = usize::from(decoder.width());
+    let palette = decoder.global_palette().unwrap().to_vec();
+    let mut screen = vec![0; width * usize::from(decoder.height())];
+    let mut frames = Vec::new();
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         for (shown, &pixel) in screen.iter_mut().zip(frame.buffer.iter()) {
-            *shown = if Some(pixel) == frame.transparent {
-                *shown
-            } else {
-                pixel
-            };
+            if Some(pixel) != frame.transparent {
+                *shown = pixel;
+            }
         }
         frames.push(rows(&screen, &palette, width));
     }

@@ -4,8 +4,8 @@ use std::fs;
 
 use nix::sys::signal::Signal;
 
-use crate::running::{BOILING, Running, generation, length, wait_until};
-use crate::{Folder, GUN, fail, succeed};
+use crate::folder::{Folder, GUN, fail, succeed};
+use crate::running::{CHAOTIC_SOUP, Running, generation, length, wait_until};
 
 impl Folder {
     /// The standard output of a command that goes on from `generation` in the checkpoint `c`.
@@ -33,7 +33,7 @@ fn the_same_command_goes_on_however_the_last_one_ended() {
     let files = "--series s --every 7 --checkpoint c --checkpoint-every 0";
     let mut reached = 0;
     for signal in [Signal::SIGTERM, Signal::SIGKILL, Signal::SIGHUP] {
-        let mut run = Running::start(&folder, &format!("run {BOILING} -g 1e15 {files}"));
+        let mut run = Running::start(&folder, &format!("run {CHAOTIC_SOUP} -g 1e15 {files}"));
         wait_until(|| length(&folder, "c") > 0);
         wait_until(|| {
             let now = generation(&folder, "c");
@@ -44,7 +44,7 @@ fn the_same_command_goes_on_however_the_last_one_ended() {
         run.0.wait().unwrap();
         reached = generation(&folder, "c");
     }
-    let job = format!("run {BOILING} -g {}", reached + 100);
+    let job = format!("run {CHAOTIC_SOUP} -g {}", reached + 100);
     let whole = folder.text(&format!("{job} --series whole --every 7"));
     // The second time, nothing is left to do but to write the result.
     for from in [reached, reached + 100] {

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::Folder;
+use crate::folder::Folder;
 
 /// A soup that never settles.
-pub(crate) const BOILING: &str = "--soup 0.5 --size 200 --rule B34/S34";
+pub(crate) const CHAOTIC_SOUP: &str = "--soup 0.5 --size 200 --rule B34/S34";
 
 /// A run that is killed when the test ends, however it does.
 pub(crate) struct Running(pub(crate) Child);
@@ -41,9 +41,9 @@ impl Drop for Running {
     }
 }
 
-pub(crate) fn wait_until(mut is_so: impl FnMut() -> bool) {
+pub(crate) fn wait_until(mut condition: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
+    while !condition() {
         assert!(Instant::now() < deadline);
         sleep(Duration::from_micros(200));
     }

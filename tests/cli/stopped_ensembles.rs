@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use nix::sys::signal::Signal;
 
-use crate::Folder;
+use crate::folder::Folder;
 use crate::running::{Running, length, wait_until};
 
 const SOUPS: &str = "ensemble --size 24 --soup 0.5 -g 400";
@@ -117,7 +117,8 @@ fn two_ensembles_cannot_write_one_file_at_once() {
 #[test]
 fn the_longest_name_has_a_partial_file_too() {
     let folder = Folder::new();
-    let (name, before) = ("r".repeat(255), folder.names().len());
+    let name = "r".repeat(255);
+    let before = folder.names().len();
     folder.parlife(&format!("{SOUPS} -o {name}")).unwrap();
     assert_eq!(folder.read(&name).lines().count(), 2);
     assert_eq!(folder.names().len(), before + 1);

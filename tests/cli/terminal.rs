@@ -13,13 +13,13 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::unistd::Pid;
 
-use crate::Folder;
+use crate::folder::Folder;
 
 /// The command, with a terminal on all three of its streams.
 struct Session {
     child: Child,
     keyboard: File,
-    line: OwnedFd,
+    terminal: OwnedFd,
     output: Receiver<Vec<u8>>,
     display: vt100::Parser,
     _folder: Folder,
@@ -34,18 +34,20 @@ impl Session {
             ws_xpixel: 0,
             ws_ypixel: 0,
         };
-        let (folder, pty) = (Folder::new(), openpty(&size, None).unwrap());
-        let line = || pty.slave.try_clone().unwrap();
+        let folder = Folder::new();
+        let pty = openpty(&size, None).unwrap();
+        let terminal = || pty.slave.try_clone().unwrap();
         let mut command = folder.process(arguments);
         let child = command
             .env("TERM", "xterm")
-            .stdin(line())
-            .stdout(line())
-            .stderr(line())
+            .stdin(terminal())
+            .stdout(terminal())
+            .stderr(terminal())
             .spawn()
             .unwrap();
 
-        let (keyboard, (sender, output)) = (File::from(pty.master), mpsc::channel());
+        let keyboard = File::from(pty.master);
+        let (sender, output) = mpsc::channel();
         let mut screen = keyboard.try_clone().unwrap();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
@@ -61,7 +63,7 @@ impl Session {
         Self {
             child,
             keyboard,
-            line: pty.slave,
+            terminal: pty.slave,
             output,
             display,
             _folder: folder,
@@ -90,7 +92,7 @@ impl Session {
         self.wait_until(|screen| !screen.alternate_screen() && !screen.hide_cursor());
         let status = self.child.wait().unwrap();
         assert!(
-            tcgetattr(&self.line)
+            tcgetattr(&self.terminal)
                 .unwrap()
                 .local_flags
                 .contains(LocalFlags::ICANON | LocalFlags::ECHO)

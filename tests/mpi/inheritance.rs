@@ -1,6 +1,6 @@
 //! Processes that have a rank's variables, but cannot or need not take its place in MPI.
 
-use crate::{MPI_OFF, SMALL_RUN, Site, under_each_launcher};
+use crate::site::{MPI_OFF, SMALL_RUN, Site, under_each_launcher};
 
 /// What `srun -n 4` tells its first task. The library is missing, so that a rank fails.
 const SLURM_TASK: &str = "export SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0 SLURM_TASK_PID=$$ \

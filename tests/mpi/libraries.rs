@@ -1,6 +1,6 @@
 //! Recognising a launcher, and choosing its library.
 
-use crate::{MPI_OFF, SMALL_RUN, Site, under_each_launcher};
+use crate::site::{MPI_OFF, SMALL_RUN, Site, under_each_launcher};
 
 /// Hides the installed libraries behind empty files.
 const HIDE_LIBRARIES: &str = "LD_LIBRARY_PATH=hidden";

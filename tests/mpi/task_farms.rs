@@ -1,6 +1,6 @@
 //! Ranks that were given different jobs.
 
-use crate::{MPI_OFF, SMALL_RUN, under_each_launcher};
+use crate::site::{MPI_OFF, SMALL_RUN, under_each_launcher};
 
 /// Sets `rank` in a script, under any launcher.
 const RANK: &str = "rank=${PMIX_RANK:-${PMI_RANK:-$PMI_ID}}";
