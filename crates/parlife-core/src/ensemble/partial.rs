@@ -98,7 +98,11 @@ impl PartialFile {
             self.rows += 1;
             length += line.len() as u64;
         }
-        Ok(self.file.set_len(if self.rows == 0 { 0 } else { length })?)
+        if self.rows == 0 {
+            // The head is written again with the first row.
+            length = 0;
+        }
+        Ok(self.file.set_len(length)?)
     }
 
     /// The lines before the first row.
@@ -117,9 +121,8 @@ impl PartialFile {
         }
         row::write(&mut lines, outcomes)?;
         self.rows += outcomes.len() as u64;
-        self.file
-            .write_all(&lines)
-            .map_err(|cause| self.failure(cause))
+        let outcome = self.file.write_all(&lines);
+        outcome.map_err(|cause| Error::from(cause).in_file(self.path.display()))
     }
 
     /// Gives `out` the header and the rows.
@@ -134,10 +137,6 @@ impl PartialFile {
     pub(super) fn remove(self) {
         // If it stays, the next run only finds its work done.
         let _ = fs::remove_file(&self.path);
-    }
-
-    fn failure(&self, cause: io::Error) -> Error {
-        Error::from(cause).in_file(self.path.display())
     }
 }
 

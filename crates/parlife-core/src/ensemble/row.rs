@@ -33,11 +33,11 @@ pub(super) fn write(out: &mut dyn Write, outcomes: &[Outcome]) -> io::Result<()>
 
 /// The outcome in `line`, if it is exactly what [`write()`] gives for a run of this soup.
 pub(super) fn read(line: &[u8], conditions: Conditions, seed: u64) -> Option<Outcome> {
-    let fields = str::from_utf8(line).ok()?.trim_end().rsplit(',');
-    let mut numbers = fields.map(|field| field.parse().ok());
-    let population = numbers.next()??;
-    let period = numbers.next()?;
-    let transient = numbers.next()?;
+    let mut last_fields = str::from_utf8(line).ok()?.trim_end().rsplit(',');
+    let population = last_fields.next()?.parse().ok()?;
+    // These two are empty if the run did not settle.
+    let period = last_fields.next()?.parse().ok();
+    let transient = last_fields.next()?.parse().ok();
     let cycle = transient
         .zip(period)
         .map(|(transient, period)| Cycle { transient, period });

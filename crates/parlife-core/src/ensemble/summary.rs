@@ -46,20 +46,18 @@ impl Summary {
     }
 
     /// Takes in a run.
-    pub fn add(
-        &mut self,
-        &Outcome {
+    pub fn add(&mut self, outcome: &Outcome) {
+        let Outcome {
             conditions, fate, ..
-        }: &Outcome,
-    ) {
+        } = outcome;
         self.runs += 1;
         let Some(cycle) = fate.cycle else {
             self.unsettled += 1;
             return;
         };
         let (width, height) = conditions.size;
-        self.density
-            .add(fate.population as f64 / (width as f64 * height as f64));
+        let cells = width as f64 * height as f64;
+        self.density.add(fate.population as f64 / cells);
         self.transient.add(cycle.transient as f64);
     }
 }
@@ -87,7 +85,10 @@ impl Mean {
 
     /// The samples' standard deviation over the root of their number, if there are two.
     pub fn standard_error(self) -> Option<f64> {
-        (self.samples > 1.0)
-            .then(|| (self.squared_deviations / (self.samples - 1.0) / self.samples).sqrt())
+        if self.samples < 2.0 {
+            return None;
+        }
+        let variance = self.squared_deviations / (self.samples - 1.0);
+        Some((variance / self.samples).sqrt())
     }
 }
