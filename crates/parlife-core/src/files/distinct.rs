@@ -17,40 +17,40 @@ pub(crate) struct JobFiles<'a, 'b> {
     pub(crate) checkpoint: Option<&'a OpenDestination<'b>>,
 }
 
-/// A regular file that the job writes.
-struct WrittenFile {
-    /// What the job wants it for.
-    role: &'static str,
-    id: FileId,
-    /// Whether it is only added to, through a stream that the process was given.
-    is_stream: bool,
-}
-
-impl JobFiles<'_, '_> {
+impl<'a, 'b> JobFiles<'a, 'b> {
     /// Fails if writing one of the files would destroy another. A result may replace the pattern
     /// that it came from, and a checkpoint the one that it resumed.
+    ///
+    /// Finding the file behind a pipe takes time, so only those that could clash are looked up.
     pub(crate) fn check_distinct(&self) -> Result<()> {
-        // Finding the file behind a pipe takes time, which a lone result need not spend.
-        if self.is_lone_result() {
-            return Ok(());
-        }
         let written = self.written();
-        for (index, first) in written.iter().enumerate() {
-            for second in &written[index + 1..] {
-                if first.id == second.id && !(first.is_stream && second.is_stream) {
-                    return same_file(first.role, second.role);
+        for (index, &(first_role, first)) in written.iter().enumerate() {
+            for &(second_role, second) in &written[index + 1..] {
+                // Streams only add to their file.
+                let are_streams = first.path().is_none() && second.path().is_none();
+                if !are_streams
+                    && first
+                        .file_id()
+                        .is_some_and(|id| second.file_id() == Some(id))
+                {
+                    return same_file(first_role, second_role);
                 }
             }
         }
 
-        let (input, successor) = if self.input_is_checkpoint {
+        let (input_role, successor) = if self.input_is_checkpoint {
             ("input checkpoint", "checkpoint")
         } else {
             ("input", "output")
         };
-        for other in written.iter().filter(|other| other.role != successor) {
-            if self.input.and_then(InputFile::id).as_ref() == Some(&other.id) {
-                return same_file(input, other.role);
+        for (role, destination) in written {
+            if let Some(input) = self.input
+                && role != successor
+                && destination
+                    .file_id()
+                    .is_some_and(|id| input.id() == Some(id))
+            {
+                return same_file(input_role, role);
             }
         }
 
@@ -72,33 +72,18 @@ impl JobFiles<'_, '_> {
             .all(|other| is_shared && other.is_standard_output())
     }
 
-    /// Whether only a result is written, and from an input that it may replace.
-    fn is_lone_result(&self) -> bool {
-        let others = [self.report, self.series, self.checkpoint];
-        !self.input_is_checkpoint && others.iter().all(Option::is_none)
-    }
-
-    fn written(&self) -> Vec<WrittenFile> {
+    /// The destinations, each with what the job wants it for.
+    fn written(&self) -> Vec<(&'static str, &'a OpenDestination<'b>)> {
         let roles = [
             ("output", self.output),
             ("report", self.report),
             ("series", self.series),
             ("checkpoint", self.checkpoint),
         ];
-        let mut written = Vec::new();
-        for (role, destination) in roles {
-            if let Some(destination) = destination
-                && let Some(id) = destination.file_id()
-            {
-                let is_stream = destination.path().is_none();
-                written.push(WrittenFile {
-                    role,
-                    id,
-                    is_stream,
-                });
-            }
-        }
-        written
+        roles
+            .into_iter()
+            .filter_map(|(role, destination)| Some((role, destination?)))
+            .collect()
     }
 }
 
