@@ -18,11 +18,9 @@ pub trait Gates:
     /// The function of three inputs whose value is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        let (high, low) = (
-            Self::function((TABLE >> 4) as u8, b, c),
-            Self::function(TABLE as u8, b, c),
-        );
-        Self::select(a, high, low)
+        let if_set = Self::function((TABLE >> 4) as u8, b, c);
+        let if_clear = Self::function(TABLE as u8, b, c);
+        Self::select(a, if_set, if_clear)
     }
 
     /// The function of two inputs whose value is bit `2a + b` of `table`.
@@ -51,7 +49,7 @@ pub trait Gates:
     /// `set` where `choice` is 1 and `clear` elsewhere.
     #[inline(always)]
     fn select(choice: Self, set: Self, clear: Self) -> Self {
-        set & choice | clear.and_not(choice)
+        (set & choice) | clear.and_not(choice)
     }
 }
 

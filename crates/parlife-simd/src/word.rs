@@ -1,6 +1,6 @@
-//! What the kernel asks of an instruction set.
+//! What an algorithm asks of an instruction set.
 
-use crate::Gates;
+use crate::gates::Gates;
 
 /// A vector register, seen as bits, as bytes or as 64-bit lanes.
 ///
@@ -10,6 +10,9 @@ use crate::Gates;
 pub unsafe trait Word: Gates {
     /// The size in bytes.
     const BYTES: usize = size_of::<Self>();
+
+    /// The number of 64-bit lanes: 2, 4 or 8.
+    const LANES: usize = Self::BYTES / 8;
 
     /// Whether [`Word::count_ones`] is one instruction.
     const COUNTS_ONES: bool = false;
@@ -78,12 +81,24 @@ pub unsafe trait Word: Gates {
         }
     }
 
+    /// The word of the first [`Word::LANES`] of these.
+    #[inline(always)]
+    fn from_lanes(lanes: [u64; 8]) -> Self {
+        Self::load(bytemuck::bytes_of(&lanes), 0)
+    }
+
+    /// The lanes, and then clear ones.
+    #[inline(always)]
+    fn to_lanes(self) -> [u64; 8] {
+        let mut lanes = [0; 8];
+        self.store(bytemuck::bytes_of_mut(&mut lanes), 0);
+        lanes
+    }
+
     /// The sum of the lanes.
     #[inline(always)]
     fn sum(self) -> u64 {
-        let mut lanes = [0u64; 8];
-        self.store(bytemuck::bytes_of_mut(&mut lanes), 0);
-        lanes.iter().sum()
+        self.to_lanes().iter().sum()
     }
 }
 

@@ -1,10 +1,9 @@
 //! The instruction sets, and the choice among them at run time.
 
-mod portable;
+use crate::word::{Task, Word};
+use crate::words::portable::Portable;
 #[cfg(target_arch = "x86_64")]
-mod x86;
-
-use super::word::{Task, Word};
+use crate::words::x86;
 
 /// An instruction set that this processor has. Each gives the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,12 +39,29 @@ impl Isa {
         }
     }
 
+    /// The 64-bit lanes in one of its words.
+    pub fn lanes(self) -> usize {
+        self.run(Lanes)
+    }
+
     /// Runs `task` on this instruction set's words.
+    #[inline]
     pub fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
-            Family::Portable => portable::Portable::call(task),
+            Family::Portable => Portable::call(task),
             #[cfg(target_arch = "x86_64")]
             Family::X86(set) => set.run(task),
         }
+    }
+}
+
+struct Lanes;
+
+impl Task for Lanes {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<W: Word>(self) -> usize {
+        W::LANES
     }
 }

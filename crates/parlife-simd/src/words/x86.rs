@@ -6,7 +6,9 @@
 
 use std::arch::x86_64::*;
 
-use crate::{Gates, Task, Word, bit_operators};
+use crate::bit_operators;
+use crate::gates::Gates;
+use crate::word::{Task, Word};
 
 /// Runs instructions of the word whose method this is.
 macro_rules! native {
@@ -18,7 +20,7 @@ macro_rules! native {
 
 /// Proof that the processor has a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Detected(Set);
+pub(crate) struct Detected(Set);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Set {
@@ -30,7 +32,7 @@ enum Set {
 
 impl Detected {
     /// The sets that the processor has, with the fastest last.
-    pub(super) fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         let avx2 = is_x86_feature_detected!("avx2");
         let basic = avx2
             && is_x86_feature_detected!("avx512f")
@@ -46,7 +48,7 @@ impl Detected {
             .filter_map(|(set, present)| present.then_some(Self(set)))
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self.0 {
             Set::Avx2 => "avx2",
             Set::Avx512Basic => "avx512-basic",
@@ -54,7 +56,8 @@ impl Detected {
         }
     }
 
-    pub(super) fn run<T: Task>(self, task: T) -> T::Output {
+    #[inline]
+    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
             Set::Avx2 => Ymm::call(task),
             Set::Avx512Basic => Zmm::<false>::call(task),
@@ -123,18 +126,14 @@ unsafe impl Word for Ymm {
 
     #[inline(always)]
     fn shift_up(self, bits: usize) -> Self {
-        Self(native!(_mm256_sllv_epi64(
-            self.0,
-            Self::splat(bits as u64).0
-        )))
+        let bits = Self::splat(bits as u64);
+        Self(native!(_mm256_sllv_epi64(self.0, bits.0)))
     }
 
     #[inline(always)]
     fn shift_down(self, bits: usize) -> Self {
-        Self(native!(_mm256_srlv_epi64(
-            self.0,
-            Self::splat(bits as u64).0
-        )))
+        let bits = Self::splat(bits as u64);
+        Self(native!(_mm256_srlv_epi64(self.0, bits.0)))
     }
 
     #[inline(always)]
@@ -151,10 +150,8 @@ unsafe impl Word for Ymm {
 
     #[inline(always)]
     fn count_ones(self) -> Self {
-        let (low, high) = (
-            self & Self::splat_byte(15),
-            self.shift_down(4) & Self::splat_byte(15),
-        );
+        let low = self & Self::splat_byte(15);
+        let high = self.shift_down(4) & Self::splat_byte(15);
         native!({
             let counts = _mm256_broadcastsi128_si256(nibble_counts());
             let bytes = _mm256_add_epi8(
@@ -225,18 +222,14 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
 
     #[inline(always)]
     fn shift_up(self, bits: usize) -> Self {
-        Self(native!(_mm512_sllv_epi64(
-            self.0,
-            Self::splat(bits as u64).0
-        )))
+        let bits = Self::splat(bits as u64);
+        Self(native!(_mm512_sllv_epi64(self.0, bits.0)))
     }
 
     #[inline(always)]
     fn shift_down(self, bits: usize) -> Self {
-        Self(native!(_mm512_srlv_epi64(
-            self.0,
-            Self::splat(bits as u64).0
-        )))
+        let bits = Self::splat(bits as u64);
+        Self(native!(_mm512_srlv_epi64(self.0, bits.0)))
     }
 
     #[inline(always)]
@@ -254,10 +247,8 @@ unsafe impl<const POPCOUNT: bool> Word for Zmm<POPCOUNT> {
         if POPCOUNT {
             return Self(native!(_mm512_popcnt_epi64(self.0)));
         }
-        let (low, high) = (
-            self & Self::splat_byte(15),
-            self.shift_down(4) & Self::splat_byte(15),
-        );
+        let low = self & Self::splat_byte(15);
+        let high = self.shift_down(4) & Self::splat_byte(15);
         native!({
             let counts = _mm512_broadcast_i32x4(nibble_counts());
             let bytes = _mm512_add_epi8(

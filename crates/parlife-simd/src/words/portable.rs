@@ -2,9 +2,10 @@
 
 use wide::u64x2;
 
-use crate::{Gates, Task, Word};
+use crate::gates::Gates;
+use crate::word::{Task, Word};
 
-pub(super) type Portable = u64x2;
+pub(crate) type Portable = u64x2;
 
 impl Gates for Portable {
     #[inline(always)]
@@ -43,8 +44,8 @@ unsafe impl Word for Portable {
     #[inline(always)]
     fn pick_lanes(self, picks: Self) -> Self {
         let [low, high] = self.to_array();
-        let second = Self::ZERO - picks;
-        Gates::select(second, Self::splat(high), Self::splat(low))
+        let picks_high = Self::ZERO - picks;
+        Gates::select(picks_high, Self::splat(high), Self::splat(low))
     }
 
     #[inline(always)]
