@@ -47,6 +47,13 @@ impl CellHash {
     }
 }
 
+/// Adds a set of other cells.
+impl std::ops::AddAssign for CellHash {
+    fn add_assign(&mut self, other: Self) {
+        self.0 = self.0.wrapping_add(other.0);
+    }
+}
+
 /// The hash of the union of disjoint sets.
 impl std::iter::Sum for CellHash {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {

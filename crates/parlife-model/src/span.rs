@@ -56,6 +56,15 @@ impl<'a> Span<'a> {
         })
     }
 
+    /// The smallest rectangle around its live cells and `bounds`.
+    #[inline]
+    pub fn widen(self, bounds: Option<Rect>) -> Option<Rect> {
+        match (self.live_part(), bounds) {
+            (Some(part), Some(bounds)) => Some(bounds.union(part)),
+            (part, bounds) => part.or(bounds),
+        }
+    }
+
     /// The 64 cells from column `x` on, which may lie partly or wholly outside the span.
     #[inline]
     pub fn word_at(self, x: u64) -> u64 {

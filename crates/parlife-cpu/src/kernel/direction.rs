@@ -28,16 +28,16 @@ impl Direction {
     /// The step in x and y.
     #[inline(always)]
     pub(crate) fn offset(self) -> (i8, i8) {
-        [
-            (-1, -1),
-            (0, -1),
-            (1, -1),
-            (-1, 0),
-            (1, 0),
-            (-1, 1),
-            (0, 1),
-            (1, 1),
-        ][self as usize]
+        match self {
+            NorthWest => (-1, -1),
+            North => (0, -1),
+            NorthEast => (1, -1),
+            West => (-1, 0),
+            East => (1, 0),
+            SouthWest => (-1, 1),
+            South => (0, 1),
+            SouthEast => (1, 1),
+        }
     }
 }
 
@@ -47,8 +47,8 @@ pub(crate) struct Directions(u8);
 
 impl Directions {
     #[inline(always)]
-    pub(crate) fn with(self, direction: Direction, included: bool) -> Self {
-        Self(self.0 | u8::from(included) << direction as u8)
+    pub(super) fn insert_if(&mut self, condition: bool, direction: Direction) {
+        self.0 |= u8::from(condition) << direction as u8;
     }
 }
 
@@ -58,6 +58,7 @@ impl Iterator for Directions {
     #[inline]
     fn next(&mut self) -> Option<Direction> {
         let first = Direction::ALL.get(self.0.trailing_zeros() as usize)?;
+        // Clears the lowest set bit.
         self.0 &= self.0 - 1;
         Some(*first)
     }

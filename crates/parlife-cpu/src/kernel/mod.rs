@@ -1,40 +1,40 @@
 //! Advancing one tile, on any instruction set.
 //!
-//! Start with `shape`, which explains the layout. `visit` is the entry point: it fills the ring
-//! from the neighbours' rims (`rim`), runs generations (`step`, through a [circuit](parlife_model::circuit)), and
-//! publishes. All of it is generic over a `word`, of which `isa` has one for each instruction set.
+//! A *visit* advances a tile by up to twelve generations while it is in the cache:
+//!
+//! 1. `halo` surrounds the tile's cells with its neighbours' borders.
+//! 2. `scratch` runs the generations that a `schedule` lists, each of them a `step`.
+//! 3. `publish` copies the tile's new `border` out, for the neighbours' next visits.
+//!
+//! Start with `shape`, which explains how the cells lie in memory, and then `visit`. Between
+//! visits, cells are read and edited through `cells`, `rows` and `columns`.
 
-/// Calls a function or method whose first generic parameter is the shape's number of planes.
-macro_rules! for_planes {
-    ($shape:expr, $($receiver:ident).+ $(::<$word:ty>)? ($($argument:expr),*)) => {
-        match $shape.planes() {
-            2 => $($receiver).+::<2 $(, $word)?>($($argument),*),
-            3 => $($receiver).+::<3 $(, $word)?>($($argument),*),
-            _ => $($receiver).+::<6 $(, $word)?>($($argument),*),
-        }
-    };
-}
-
+mod border;
 mod cells;
-mod census;
+mod columns;
 mod counter;
 mod direction;
-mod lookahead;
-mod plot;
-mod rim;
+mod halo;
+mod mask;
+mod prefetch;
+mod publish;
+mod rows;
+mod sample;
+mod schedule;
 mod scratch;
 mod shape;
 mod step;
-mod strip;
-mod thin;
+mod tile;
 mod visit;
 
-pub(crate) use cells::{Bit, Cells, Row};
-pub(crate) use census::{Counts, Moments};
+pub(crate) use border::Border;
+pub(crate) use cells::{Bit, Cells};
 pub(crate) use direction::Direction;
-pub(crate) use lookahead::Lookahead;
-pub(crate) use plot::Plot;
-pub(crate) use rim::{Neighbour, Rim};
+pub(crate) use prefetch::Prefetcher;
+pub(crate) use rows::{Row, SpreadRow};
+pub(crate) use sample::{TileSample, TileSamples};
+pub(crate) use schedule::Visit;
 pub(crate) use scratch::Scratch;
-pub(crate) use shape::{HALO, Line, Region, Shape, Size, clear_lines};
-pub(crate) use visit::{Errand, Kernel, Outcome, Surroundings, Tile};
+pub(crate) use shape::{HALO, PlanesTask, Region, Shape, Size};
+pub(crate) use tile::{Neighbour, Surroundings, Tile};
+pub(crate) use visit::{Kernel, Outcome};

@@ -1,158 +1,137 @@
-//! One thread's working memory, and how a visit's generations move through it.
+//! One thread's working memory, and running a visit's generations in it.
 
+use parlife_model::circuit::{Circuit, StepTask};
+use parlife_simd::{Line, Word};
+
+use super::border::Corners;
 use super::cells::Cells;
-use super::census::Headcount;
 use super::counter::Pending;
-use super::lookahead::Lookahead;
-use super::rim::Corners;
-use super::shape::{LINE, Line, Mask, PAGE, Shape, clear_lines};
-use super::step::{Earlier, Step};
-use super::visit::{Errand, Kernel, Surroundings, Tile};
+use super::mask::Mask;
+use super::prefetch::Prefetcher;
+use super::sample::TakeSample;
+use super::schedule::{Schedule, Visit};
+use super::shape::{PAGE, Shape};
+use super::step::{Births, Earlier, Step};
+use super::tile::{Surroundings, Tile};
 
+/// All that a visit needs besides the tile. It serves visit after visit, so it stays in the cache.
 pub(crate) struct Scratch {
     pub(super) shape: Shape,
-    /// Tiles that hold the generations in turn: two, and a third for a census. They are a whole
-    /// number of pages apart, or the processor would mistake loads from one for loads of what
-    /// was just stored in another, and make them wait.
-    turns: Box<[Line]>,
-    /// Receives the last generation, and then trades places with the visited tile's cells.
-    pub(super) result: Cells,
+    /// The schedule's buffers A, B and C. They are a whole number of pages apart, or the processor
+    /// would mistake loads from one for loads of what was just stored in another, and make them wait.
+    between: Box<[Line]>,
+    /// The schedule's last buffer. After the visit it trades places with the tile's cells.
+    pub(super) end: Cells,
+    schedule: Schedule,
     pending: [Pending; 2],
+    /// The own cells of the tile that is being visited.
     pub(super) own: Mask,
-    inside: Mask,
+    /// Its cells and those of its halo that are in the grid. It is used only beside a dead edge.
+    in_grid: Mask,
     pub(super) corners: Corners,
 }
 
 impl Scratch {
     pub(crate) fn new(shape: Shape) -> Self {
+        let lines_apart = shape.lines().next_multiple_of(PAGE / Line::BYTES);
         Self {
             shape,
-            turns: clear_lines(3 * shape.lines().next_multiple_of(PAGE / LINE)),
-            result: Cells::new(shape),
+            between: Line::clear_lines(3 * lines_apart),
+            end: Cells::new(shape),
+            schedule: Schedule::default(),
             pending: [Pending::new(shape), Pending::new(shape)],
             own: Mask::new(shape),
-            inside: Mask::new(shape),
-            corners: Corners::new(),
+            in_grid: Mask::new(shape),
+            corners: Corners::new(shape, 0),
         }
     }
 
-    /// Advances a tile whose ring is filled. Leaves its own cells in `result` and returns the births.
-    pub(super) fn advance(
-        &mut self,
-        kernel: Kernel,
-        Errand {
-            generations,
-            census,
-        }: Errand,
-        Tile {
-            cells: Cells(start),
-            counts,
-            ..
-        }: &mut Tile,
-        surroundings: &Surroundings<'_>,
-        mut lookahead: Lookahead,
-    ) -> u32 {
-        let Self {
-            shape,
-            turns,
-            result,
-            pending,
-            own,
-            inside,
-            ..
-        } = self;
-        own.cover(surroundings.size.own());
-        let inside = surroundings.inside.clone().map(|region| {
-            inside.cover(region);
-            &*inside
-        });
-        let (isa, shape, own, start) = (kernel.isa(), *shape, &*own, &**start);
-        let mut turns = turns
-            .chunks_exact_mut(turns.len() / 3)
-            .map(|turn| &mut turn[..shape.lines()]);
-        let [mut stale, mut latest, mut spare] =
-            [(); 3].map(|()| turns.next().expect("there are three"));
+    /// Fits the masks to a tile.
+    #[inline]
+    pub(super) fn fit_masks(&mut self, surroundings: &Surroundings<'_>) {
+        self.own.fit(surroundings.size.own());
+        if let Some(region) = surroundings.in_grid {
+            self.in_grid.fit(region.clone());
+        }
+    }
+}
 
-        let end = generations + usize::from(census.contains(generations + 1));
-        let (mut births, mut own_births, mut counted) = (0, 0, 0);
-        for generation in 1..=end {
-            let (lookahead, last) = (&mut lookahead, generation == generations);
-            let source = if generation == 1 { start } else { &*latest };
-            if last && generation < end {
-                // The result has no ring, so looking past it needs this generation once more.
-                let (target, keep) = (&mut *result.0, Some(own));
-                kernel.rule.run_on(
-                    isa,
-                    Step {
-                        shape,
-                        source,
-                        target,
-                        keep,
-                        count: None,
-                        pending: &mut pending[0],
-                        lookahead,
-                    },
-                );
-            }
-            let in_place = !last && !census.contains(generation);
-            let (target, two_back) = match generation {
-                2 if in_place => (&mut *stale, Earlier::In(start)),
-                _ if in_place => (&mut *stale, Earlier::InTarget),
-                _ => {
-                    let target = if last && generation == end {
-                        &mut *result.0
-                    } else {
-                        &mut *spare
-                    };
-                    (
-                        target,
-                        Earlier::In(if generation == 2 { start } else { &*stale }),
-                    )
-                }
-            };
-            let earlier = match generation - counted {
-                2 => Some(two_back),
-                // A generation that cannot wait for the next is counted as if nothing had changed before it.
-                _ => (!in_place).then_some(Earlier::In(source)),
-            };
-            let count = earlier
-                .filter(|_| kernel.counts_births())
-                .map(|earlier| (own, earlier));
-            let keep = if generation == end { Some(own) } else { inside };
-            births += kernel.rule.run_on(
-                isa,
-                Step {
-                    shape,
-                    source,
-                    target,
-                    keep,
-                    count,
-                    pending: &mut pending[0],
-                    lookahead,
+/// Advances a tile whose halo is filled, and takes its samples. Leaves the new cells in
+/// [`Scratch::end`], and gives the births. The masks must fit the tile.
+pub(super) struct Advance<'a> {
+    pub(super) visit: Visit,
+    pub(super) counts_births: bool,
+    pub(super) has_dead_edge: bool,
+    pub(super) tile: &'a mut Tile,
+    pub(super) scratch: &'a mut Scratch,
+    pub(super) prefetcher: &'a mut Prefetcher,
+}
+
+impl StepTask for Advance<'_> {
+    type Output = u32;
+
+    #[inline(always)]
+    fn run<W: Word, C: Circuit>(self, circuit: C) -> u32 {
+        let scratch = self.scratch;
+        let shape = scratch.shape;
+        let own = &scratch.own;
+        let in_grid = self.has_dead_edge.then_some(&scratch.in_grid);
+        let [a, b, c] = thirds(&mut scratch.between, shape.lines());
+        // In the order of `Buffer`.
+        let mut buffers = [&mut *self.tile.cells.0, a, b, c, &mut *scratch.end.0];
+
+        let mut births_so_far = 0;
+        let mut births_by_end = 0;
+        for stage in scratch.schedule.stages(self.visit, self.counts_births) {
+            // The target leaves the list while it is written, so that the others can be read.
+            let target = std::mem::take(&mut buffers[stage.target as usize]);
+            let births = stage.births_since.map(|since| Births {
+                mask: own,
+                earlier: if since == stage.target {
+                    Earlier::InTarget
+                } else {
+                    Earlier::In(buffers[since as usize])
                 },
-            ) as u32;
-            counted = if earlier.is_some() {
-                generation
-            } else {
-                counted
+            });
+            let step = Step {
+                shape,
+                source: buffers[stage.source as usize],
+                target,
+                keep: if stage.drops_halo { Some(own) } else { in_grid },
+                births,
+                pending: &mut scratch.pending[0],
+                prefetcher: self.prefetcher,
             };
-            own_births = if last { births } else { own_births };
+            births_so_far += step.run::<W, C>(circuit);
+            buffers[stage.target as usize] = target;
 
-            if let (true, Earlier::In(two_back)) = (census.contains(generation), two_back) {
-                let earlier = if generation == 1 { &*target } else { two_back };
-                let [population, activity] = isa.run(Headcount {
+            if stage.generation == self.visit.generations {
+                births_by_end = births_so_far;
+            }
+            if let Some(earlier) = stage.sample_against {
+                let sample = W::call(TakeSample {
                     mask: own,
-                    tile: target,
-                    earlier,
-                    pending,
+                    now: buffers[stage.target as usize],
+                    earlier: buffers[earlier as usize],
+                    births: births_so_far,
+                    pending: &mut scratch.pending,
                 });
-                counts.get_or_insert_default()[generation - 1] = [population, births, activity];
+                self.tile.samples.get_or_insert_default()[stage.generation - 1] = sample;
             }
-            if !in_place {
-                std::mem::swap(&mut stale, &mut spare);
-            }
-            std::mem::swap(&mut stale, &mut latest);
         }
-        own_births
+        births_by_end
     }
+}
+
+/// The first `count` lines of each third.
+#[inline(always)]
+fn thirds(lines: &mut [Line], count: usize) -> [&mut [Line]; 3] {
+    let third = lines.len() / 3;
+    let (first, rest) = lines.split_at_mut(third);
+    let (second, last) = rest.split_at_mut(third);
+    [
+        &mut first[..count],
+        &mut second[..count],
+        &mut last[..count],
+    ]
 }

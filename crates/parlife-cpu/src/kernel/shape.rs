@@ -1,57 +1,15 @@
-//! How a tile's cells are laid out in memory.
-//!
-//! A tile is `planes` planes of `rows` lines, and a line is 64 bytes. Bit `k` of byte `i` of line
-//! `r` in plane `j` is the cell
-//!
-//! ```text
-//! x = i × planes + j        y = k × rows + r
-//! ```
-//!
-//! So the cell to the right is the same bit of the next plane, and the cell below is the same bit
-//! of the next line. Neighbours line up with no shifting, which is about half the work of a
-//! row-major kernel. Only the last plane needs the first one loaded a byte further on, and only
-//! the last line needs the first one shifted by a bit.
-//!
-//! The tile's own cells start at ([`RING`], [`RING`]). During a visit they are surrounded by a
-//! ring of the neighbours' cells; between visits every other bit is clear.
+//! How a tile's cells lie in memory.
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use parlife_simd::Word;
+use parlife_simd::{Isa, Line, Task, Word};
 
-/// The depth of a tile's halo in cells, and so the most generations in a pass. Twelve is a multiple
-/// of the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every pass.
-pub(crate) const HALO: u64 = 12;
-
-/// The depth of the ring around a tile's own cells.
-pub(crate) const RING: usize = HALO as usize;
-
-/// The bytes in a line.
-pub(super) const LINE: usize = 64;
+/// The depth of a tile's halo in cells, and so the most generations in a visit. Twelve is a multiple
+/// of the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every full visit.
+pub(crate) const HALO: usize = 12;
 
 /// The bytes in the smallest page of memory.
 pub(super) const PAGE: usize = 4096;
-
-/// One cache line, aligned like one.
-#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct Line(pub(super) [u8; LINE]);
-
-impl Line {
-    #[inline]
-    pub(super) fn is_clear(&self) -> bool {
-        bytemuck::cast::<_, [u64; 8]>(*self)
-            .into_iter()
-            .fold(0, |any, lane| any | lane)
-            == 0
-    }
-}
-
-/// `count` clear lines.
-pub(crate) fn clear_lines(count: usize) -> Box<[Line]> {
-    vec![Line::zeroed(); count].into()
-}
 
 /// A width and a height in cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,7 +18,7 @@ pub(crate) struct Size {
     pub(crate) height: usize,
 }
 
-/// A rectangle in a tile's coordinates, where the ring starts at 0.
+/// A rectangle in a tile's coordinates, which count from the top-left corner of its halo.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Region {
     pub(crate) columns: Range<usize>,
@@ -69,156 +27,178 @@ pub(crate) struct Region {
 
 impl Size {
     /// Where the own cells of a tile of this size lie.
-    pub(super) fn own(self) -> Region {
+    pub(crate) fn own(self) -> Region {
         Region {
-            columns: RING..RING + self.width,
-            rows: RING..RING + self.height,
+            columns: HALO..HALO + self.width,
+            rows: HALO..HALO + self.height,
         }
     }
 }
 
-/// The dimensions of the buffers that all tiles of a block use.
+/// The dimensions of a tile's memory. All tiles of a block have the same.
+///
+/// A tile is a few *planes*, each a stack of 64-byte [`Line`]s. Columns are dealt to the planes in
+/// turn. Rows go down the lines, and then start again at the top, a bit higher in each byte. With
+/// 3 planes of 4 lines:
+///
+/// ```text
+///             plane 0        plane 1        plane 2
+///     byte    0  1  2 …      0  1  2 …      0  1  2 …          bit   0  1  2 …
+///        x    0  3  6 …      1  4  7 …      2  5  8 …     y, line 0  0  4  8 …
+///                                                            line 1  1  5  9 …
+///     x = byte × planes + plane                              line 2  2  6 10 …
+///     y = bit × lines in a plane + line                      line 3  3  7 11 …
+/// ```
+///
+/// So the cell to the right is the same bit of the next plane, and the cell below is the same bit
+/// of the next line. Neighbours line up with no shifting, which is about half the work of a
+/// row-major kernel. Only the last plane needs the first one loaded a byte further on, and only
+/// the last line needs the first one shifted by a bit.
+///
+/// The tile's *own* cells start at ([`HALO`], [`HALO`]). During a visit they are surrounded by a
+/// halo of the neighbours' cells. Between visits every other bit is clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
     planes: usize,
-    rows: usize,
+    plane_lines: usize,
+}
+
+/// Where a row of cells is kept, in every plane.
+#[derive(Clone, Copy)]
+pub(super) struct RowPlace {
+    pub(super) line: usize,
+    pub(super) bit: usize,
+}
+
+/// Where a column of cells is kept, in every line of its plane.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ColumnPlace {
+    pub(super) plane: usize,
+    pub(super) byte: usize,
 }
 
 impl Shape {
-    /// The numbers of planes that a tile can have: each divides the ring, so a ring's columns are whole bytes.
+    /// The numbers of planes that a tile can have. Each divides [`HALO`], so a halo is whole bytes wide.
     pub(crate) const PLANES: [usize; 3] = [2, 3, 6];
 
-    /// The shape with `planes` planes and the fewest rows that leave room for `height` own cells.
+    /// The shape with `planes` planes and the fewest lines that leave room for `height` own rows.
     pub(crate) fn new(planes: usize, height: usize) -> Self {
         assert!(Self::PLANES.contains(&planes));
         Self {
             planes,
-            rows: (height + 2 * RING).div_ceil(8).next_multiple_of(2),
+            plane_lines: (height + 2 * HALO).div_ceil(8).next_multiple_of(2),
         }
     }
 
     /// The most own cells that fit in `planes` planes of `lines` lines in all.
     pub(crate) fn room(planes: usize, lines: usize) -> Size {
+        let plane_lines = lines / planes / 2 * 2;
         Size {
-            width: LINE * planes - 2 * RING,
-            height: 8 * (lines / planes / 2 * 2) - 2 * RING,
+            width: Line::BYTES * planes - 2 * HALO,
+            height: 8 * plane_lines - 2 * HALO,
         }
     }
 
-    pub(crate) fn planes(self) -> usize {
+    pub(super) fn planes(self) -> usize {
         self.planes
     }
 
     /// The lines in a plane: an even number, at least 4.
-    pub(super) fn rows(self) -> usize {
-        self.rows
+    pub(super) fn plane_lines(self) -> usize {
+        self.plane_lines
     }
 
+    /// The lines in all planes.
     pub(crate) fn lines(self) -> usize {
-        self.planes * self.rows
+        self.planes * self.plane_lines
     }
 
-    /// The index of a line within the tile.
+    /// The index within the tile of a plane's line.
     #[inline(always)]
-    pub(super) fn line(self, plane: usize, row: usize) -> usize {
-        plane * self.rows + row
+    pub(super) fn index(self, plane: usize, line: usize) -> usize {
+        plane * self.plane_lines + line
     }
 
-    /// The bit of each byte, and the line of each plane, that hold the cells at `y`.
     #[inline(always)]
-    pub(super) fn locate_row(self, y: usize) -> (usize, usize) {
+    pub(super) fn locate_row(self, y: usize) -> RowPlace {
         // Narrow operands divide faster.
-        let (y, rows) = (y as u16, self.rows as u16);
-        ((y / rows).into(), (y % rows).into())
-    }
-
-    /// Gives the bit and line of row `y`, then of the next row, and so on, without dividing.
-    #[inline(always)]
-    pub(super) fn rows_from(self, y: usize) -> impl FnMut() -> (usize, usize) {
-        let (mut next, rows) = (self.locate_row(y), self.rows());
-        move || {
-            let (bit, row) = next;
-            next = if row + 1 == rows {
-                (bit + 1, 0)
-            } else {
-                (bit, row + 1)
-            };
-            (bit, row)
+        let (y, lines) = (y as u16, self.plane_lines as u16);
+        RowPlace {
+            line: usize::from(y % lines),
+            bit: usize::from(y / lines),
         }
     }
 
-    /// The byte of each line, and the plane, that hold the cells at `x`.
+    /// The place of the next row down, without dividing.
     #[inline(always)]
-    pub(super) fn locate_column(self, x: usize) -> (usize, usize) {
+    pub(super) fn row_below(self, RowPlace { line, bit }: RowPlace) -> RowPlace {
+        if line + 1 == self.plane_lines {
+            RowPlace {
+                line: 0,
+                bit: bit + 1,
+            }
+        } else {
+            RowPlace {
+                line: line + 1,
+                bit,
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn locate_column(self, x: usize) -> ColumnPlace {
         let (x, planes) = (x as u16, self.planes as u16);
-        ((x / planes).into(), (x % planes).into())
-    }
-}
-
-/// The bits of a [`Region`]: those of a line are its plane's mask and its row's together.
-pub(super) struct Mask {
-    region: Region,
-    pub(super) planes: Box<[Line]>,
-    /// One byte for each row, repeated across a lane.
-    pub(super) rows: Box<[u64]>,
-}
-
-impl Mask {
-    /// The mask of no cells.
-    pub(super) fn new(shape: Shape) -> Self {
-        Self {
-            region: Region::default(),
-            planes: clear_lines(shape.planes),
-            rows: vec![0; shape.rows].into(),
+        ColumnPlace {
+            plane: usize::from(x % planes),
+            byte: usize::from(x / planes),
         }
     }
 
-    /// Makes this the mask of `region`. It is free when it already is, as it mostly is.
-    pub(super) fn cover(&mut self, region: Region) {
-        if region.columns != self.region.columns {
-            let step = self.planes.len();
-            for (first, plane) in self.planes.iter_mut().enumerate() {
-                *plane = Line::zeroed();
-                plane.0[steps_within(&region.columns, first, step, LINE)].fill(0xFF);
-            }
-        }
-        if region.rows != self.region.rows {
-            let step = self.rows.len();
-            for (first, row) in self.rows.iter_mut().enumerate() {
-                let bits = steps_within(&region.rows, first, step, 8);
-                *row = u64::from_ne_bytes([((1u16 << bits.end) - (1 << bits.start)) as u8; 8]);
-            }
-        }
-        self.region = region;
+    /// The bytes of a plane's lines that hold some columns.
+    pub(super) fn bytes_of(self, columns: &Range<usize>, plane: usize) -> Range<usize> {
+        steps_within(columns, plane, self.planes, Line::BYTES)
     }
 
-    /// Whether any cell of the region differs between two tiles.
-    #[inline(always)]
-    pub(super) fn differs<W: Word>(&self, one: &[Line], other: &[Line]) -> bool {
-        let planes = one
-            .chunks_exact(self.rows.len())
-            .zip(other.chunks_exact(self.rows.len()));
-        for ((one, other), columns) in planes.zip(&self.planes) {
-            let mut difference = W::zero();
-            for ((one, other), &rows) in one.iter().zip(other).zip(&self.rows) {
-                for at in (0..LINE).step_by(W::BYTES) {
-                    let inside = W::load(&columns.0, at) & W::splat(rows);
-                    difference =
-                        difference | (W::load(&one.0, at) ^ W::load(&other.0, at)) & inside;
-                }
-            }
-            if difference.any() {
-                return true;
-            }
+    /// The bits of a line's bytes that hold some rows.
+    pub(super) fn bits_of(self, rows: &Range<usize>, line: usize) -> u8 {
+        let bits = steps_within(rows, line, self.plane_lines, 8);
+        ((1u16 << bits.end) - (1 << bits.start)) as u8
+    }
+
+    /// Runs `task` with the number of planes as a constant.
+    #[inline]
+    pub(crate) fn run<T: PlanesTask>(self, isa: Isa, task: T) -> T::Output {
+        match self.planes {
+            2 => isa.run(WithPlanes::<2, T>(task)),
+            3 => isa.run(WithPlanes::<3, T>(task)),
+            _ => isa.run(WithPlanes::<6, T>(task)),
         }
-        false
     }
 }
 
 /// The `n` below `limit` for which `first + n × step` lies in `range`.
 fn steps_within(range: &Range<usize>, first: usize, step: usize, limit: usize) -> Range<usize> {
-    let steps = |bound: usize| {
-        ((bound.saturating_sub(first) as u32).div_ceil(step as u32) as usize).min(limit)
+    let steps_to = |bound: usize| {
+        let distance = bound.saturating_sub(first) as u32;
+        limit.min(distance.div_ceil(step as u32) as usize)
     };
-    steps(range.start)..steps(range.end)
+    steps_to(range.start)..steps_to(range.end)
+}
+
+/// A [`Task`] that is also compiled for each number of planes, so that its loops over them unroll.
+pub(crate) trait PlanesTask {
+    type Output;
+
+    fn run<const PLANES: usize, W: Word>(self) -> Self::Output;
+}
+
+struct WithPlanes<const PLANES: usize, T>(T);
+
+impl<const PLANES: usize, T: PlanesTask> Task for WithPlanes<PLANES, T> {
+    type Output = T::Output;
+
+    #[inline(always)]
+    fn run<W: Word>(self) -> T::Output {
+        self.0.run::<PLANES, W>()
+    }
 }

@@ -1,24 +1,16 @@
 //! One generation of a whole tile: the loop in which a run spends its time.
 //!
-//! A *sweep* goes down one plane, a word wide, and keeps the sums of the last two lines in
-//! registers. The outermost cells have no true neighbours, so wrong values creep inwards by one
-//! cell a generation. The ring is there to be eaten by them.
+//! A *sweep* goes down one plane, a word wide, and keeps what the circuit made of the last two lines
+//! in registers. The outermost cells have no true neighbours, so wrong values creep inwards by one
+//! cell a generation. The halo is there to be eaten by them.
 
-use parlife_model::circuit::{Circuit, StepTask, Window};
-use parlife_simd::{Gates, Word};
+use parlife_model::circuit::{Circuit, Window};
+use parlife_simd::{Gates, Line, Word};
 
 use super::counter::{Counter, Pending};
-use super::lookahead::Lookahead;
-use super::shape::{LINE, Line, Mask, Shape};
-
-/// The generation before the one that a step starts from.
-#[derive(Clone, Copy)]
-pub(super) enum Earlier<'a> {
-    /// The target holds it until it is overwritten.
-    InTarget,
-    /// Another tile holds it.
-    In(&'a [Line]),
-}
+use super::mask::Mask;
+use super::prefetch::Prefetcher;
+use super::shape::Shape;
 
 /// Computes `target` from `source`.
 pub(super) struct Step<'a> {
@@ -27,246 +19,257 @@ pub(super) struct Step<'a> {
     pub(super) target: &'a mut [Line],
     /// Clears every cell outside this mask.
     pub(super) keep: Option<&'a Mask>,
-    /// Counts the births inside this mask, in this generation and the one before together. No
-    /// cell is born twice running, so one count serves both.
-    pub(super) count: Option<(&'a Mask, Earlier<'a>)>,
+    pub(super) births: Option<Births<'a>>,
     pub(super) pending: &'a mut Pending,
-    pub(super) lookahead: &'a mut Lookahead,
+    pub(super) prefetcher: &'a mut Prefetcher,
 }
 
-impl StepTask for Step<'_> {
-    /// The births, or 0 if they are not counted.
-    type Output = u64;
+/// The births to count: those inside `mask`, from `earlier` to the source and from there to the target.
+#[derive(Clone, Copy)]
+pub(super) struct Births<'a> {
+    pub(super) mask: &'a Mask,
+    pub(super) earlier: Earlier<'a>,
+}
 
-    #[inline(always)]
-    fn run<W: Word, C: Circuit>(self, circuit: C) -> u64 {
-        match (self.keep.is_some(), self.count.is_some()) {
-            (false, false) => self.sweeps::<W, C, false, false>(circuit),
-            (false, true) => self.sweeps::<W, C, false, true>(circuit),
-            (true, false) => self.sweeps::<W, C, true, false>(circuit),
-            (true, true) => self.sweeps::<W, C, true, true>(circuit),
-        }
-    }
+/// Where an earlier generation is.
+#[derive(Clone, Copy)]
+pub(super) enum Earlier<'a> {
+    /// The target holds it until it is overwritten.
+    InTarget,
+    /// Another buffer holds it.
+    In(&'a [Line]),
 }
 
 impl Step<'_> {
+    /// Gives the births, or 0 if they are not counted.
     #[inline(always)]
-    fn sweeps<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool>(self, circuit: C) -> u64 {
-        let Self {
-            shape,
-            source,
-            target,
-            keep,
-            count,
-            pending,
-            lookahead,
-        } = self;
-        let (planes, rows) = (shape.planes(), shape.rows());
-        assert!(source.len() == shape.lines() && target.len() == shape.lines());
-        let (source, target) = (
-            source.as_ptr().cast::<u8>(),
-            target.as_mut_ptr().cast::<u8>(),
-        );
-        let earlier = match count {
-            Some((_, Earlier::In(lines))) => lines[..shape.lines()].as_ptr().cast(),
+    pub(super) fn run<W: Word, C: Circuit>(self, circuit: C) -> u32 {
+        match (self.keep.is_some(), self.births.is_some()) {
+            (false, false) => self.sweep_all::<W, C, false, false>(circuit),
+            (false, true) => self.sweep_all::<W, C, false, true>(circuit),
+            (true, false) => self.sweep_all::<W, C, true, false>(circuit),
+            (true, true) => self.sweep_all::<W, C, true, true>(circuit),
+        }
+    }
+
+    #[inline(always)]
+    fn sweep_all<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool>(
+        self,
+        circuit: C,
+    ) -> u32 {
+        let shape = self.shape;
+        let lines = shape.plane_lines();
+        assert!(self.source.len() == shape.lines() && self.target.len() == shape.lines());
+        let source = self.source.as_ptr().cast::<u8>();
+        let target = self.target.as_mut_ptr().cast::<u8>();
+        let earlier = match self.births.map(|births| births.earlier) {
+            Some(Earlier::In(buffer)) => buffer[..shape.lines()].as_ptr().cast(),
             _ => target.cast_const(),
         };
+        let count_mask = self.births.map(|births| births.mask);
+
         let mut births = W::zero();
-        for plane in 0..planes {
-            let start = shape.line(plane, 0) * LINE;
-            let left = if plane == 0 {
-                shape.line(planes - 1, 0) * LINE - 1
-            } else {
-                start - rows * LINE
-            };
-            let right = if plane + 1 == planes {
-                1
-            } else {
-                start + rows * LINE
-            };
-            lookahead.fetch::<W>(rows / 8 + 1);
-            for at in (0..LINE).step_by(W::BYTES) {
-                let counted = Stripe::of(count.map(|(mask, _)| mask), plane, at, rows);
+        for plane in 0..shape.planes() {
+            let [left, centre, right] = starts_around(shape, plane);
+            self.prefetcher.fetch::<W>(lines / 8 + 1);
+            for at in Line::offsets::<W>() {
+                let counted = SweepMask::of(count_mask, plane, at, lines);
                 let mut sweep = Sweep::<W, C, KEEP, COUNT> {
                     circuit,
-                    columns: [left + at, start + at, right + at],
+                    left: left + at,
+                    centre: centre + at,
+                    right: right + at,
                     source,
                     earlier,
                     target,
-                    keep: Stripe::of(keep, plane, at, rows),
-                    count_rows: counted.rows,
-                    births: Counter::new(pending, rows, counted.columns),
+                    keep: SweepMask::of(self.keep, plane, at, lines),
+                    counted_rows: counted.rows,
+                    births: Counter::new(self.pending, lines, counted.columns),
                 };
-                // SAFETY: each column starts in the first line of a plane, so `rows` lines from
-                // it are inside all three tiles. The column a byte early is not in the first
-                // plane, and the one a byte late is not in the last. A shape's rows are even.
-                unsafe { sweep.run(rows) };
+                // SAFETY: each offset is in the first line of a plane, so `lines` lines from it are
+                // inside all three buffers. The one that is a byte early is not in the first plane,
+                // and the one that is a byte late is not in the last. A plane's lines are even.
+                unsafe { sweep.run(lines) };
                 if COUNT {
                     births = births.add(sweep.births.total());
                 }
             }
         }
-        births.sum()
+        births.sum() as u32
     }
+}
+
+/// The offsets in bytes of the cells to the left of a plane's, of its own, and of those to the right.
+#[inline(always)]
+fn starts_around(shape: Shape, plane: usize) -> [usize; 3] {
+    let start = |plane| shape.index(plane, 0) * Line::BYTES;
+    let last = shape.planes() - 1;
+    let left = if plane == 0 {
+        start(last) - 1
+    } else {
+        start(plane - 1)
+    };
+    let right = if plane == last {
+        start(0) + 1
+    } else {
+        start(plane + 1)
+    };
+    [left, start(plane), right]
 }
 
 /// The part of a [`Mask`] that one sweep needs.
 #[derive(Clone, Copy)]
-struct Stripe<'a, W> {
+struct SweepMask<'a, W> {
     columns: W,
     rows: &'a [u64],
 }
 
-impl<'a, W: Word> Stripe<'a, W> {
+impl<'a, W: Word> SweepMask<'a, W> {
     #[inline(always)]
-    fn of(mask: Option<&'a Mask>, plane: usize, at: usize, rows: usize) -> Self {
-        let Some(mask) = mask else {
-            return Self {
+    fn of(mask: Option<&'a Mask>, plane: usize, at: usize, lines: usize) -> Self {
+        match mask {
+            Some(mask) => Self {
+                columns: mask.columns[plane].load(at),
+                rows: &mask.rows[..lines],
+            },
+            None => Self {
                 columns: W::zero(),
                 rows: &[],
-            };
-        };
-        Self {
-            columns: W::load(&mask.planes[plane].0, at),
-            rows: &mask.rows[..rows],
+            },
         }
     }
 }
 
-/// Words that a sweep has read.
+/// A word that a sweep has read, and what the circuit made of it and the two beside it.
 #[derive(Clone, Copy)]
-struct Summed<W: Word, C: Circuit> {
+struct Reduced<W: Word, C: Circuit> {
     cells: W,
-    /// Of each cell and those to its left and right.
-    sum: C::Row<W>,
+    row: C::Row<W>,
 }
 
-impl<W: Word, C: Circuit> Summed<W, C> {
-    #[inline(always)]
-    fn new(circuit: C, [left, cells, right]: [W; 3]) -> Self {
-        Self {
-            cells,
-            sum: circuit.row(left, cells, right),
-        }
-    }
-}
-
+/// `KEEP` and `COUNT` say whether it uses `keep` and `births`.
 struct Sweep<'a, W, C, const KEEP: bool, const COUNT: bool> {
     circuit: C,
-    /// The offsets of the first words to the left, in the plane itself and to the right.
-    columns: [usize; 3],
+    // The offsets in bytes of its words in the first line.
+    left: usize,
+    centre: usize,
+    right: usize,
     source: *const u8,
     earlier: *const u8,
     target: *mut u8,
-    keep: Stripe<'a, W>,
-    count_rows: &'a [u64],
+    keep: SweepMask<'a, W>,
+    counted_rows: &'a [u64],
     births: Counter<'a, W>,
 }
 
 /// # Safety
 ///
-/// For every method: a word at each of `columns`, plus any number of lines below `rows`, must
-/// lie inside each of the three tiles, and the masks and counter in use must have `rows` rows. `rows` must
-/// be even and at least 2, and each row that a method touches must be below it.
+/// For every method: a word at each of the three offsets, plus any number of lines below `lines`,
+/// must lie inside each of the three buffers, and the masks and counter in use must be for that many
+/// lines. `lines` must be even and at least 2, and each line that a method touches must be below it.
 impl<W: Word, C: Circuit, const KEEP: bool, const COUNT: bool> Sweep<'_, W, C, KEEP, COUNT> {
     #[inline(always)]
-    unsafe fn run(&mut self, rows: usize) {
-        // SAFETY: every row here is below `rows`.
+    unsafe fn run(&mut self, lines: usize) {
+        // SAFETY: every line here is below `lines`.
         unsafe {
-            // Above the first line is the last one, a bit lower in each byte, and the reverse.
-            let [left, cells, right] = self.read(rows - 1);
-            let above = Summed::new(
-                self.circuit,
-                [left.shift_up(1), cells.shift_up(1), right.shift_up(1)],
-            );
-            let (mut known, mut row) = ([above, Summed::new(self.circuit, self.read(0))], 0);
-            // Two pairs at once, so that the sums trade registers instead of being copied.
-            while row + 4 < rows {
-                known = self.write_pair(row, known, self.read(row + 2));
-                known = self.write_pair(row + 2, known, self.read(row + 4));
-                row += 4;
+            // The rows above those of the first line are in the last, a bit lower in each byte.
+            let [left, centre, right] = self.read(lines - 1);
+            let above = [left.shift_up(1), centre.shift_up(1), right.shift_up(1)];
+            let mut known = [self.reduce(above), self.reduce(self.read(0))];
+            let mut line = 0;
+            // Two pairs at once, so that `known` trades registers instead of being copied.
+            while line + 4 < lines {
+                known = self.write_pair(line, known, self.read(line + 2));
+                known = self.write_pair(line + 2, known, self.read(line + 4));
+                line += 4;
             }
-            if row + 2 < rows {
-                known = self.write_pair(row, known, self.read(row + 2));
+            if line + 2 < lines {
+                known = self.write_pair(line, known, self.read(line + 2));
             }
-            let [left, cells, right] = self.read(0);
-            self.write_pair(
-                rows - 2,
-                known,
-                [left.shift_down(1), cells.shift_down(1), right.shift_down(1)],
-            );
+            // The rows below those of the last line are in the first, a bit higher.
+            let [left, centre, right] = self.read(0);
+            let below = [
+                left.shift_down(1),
+                centre.shift_down(1),
+                right.shift_down(1),
+            ];
+            self.write_pair(lines - 2, known, below);
         }
     }
 
     #[inline(always)]
-    unsafe fn word(&self, tile: *const u8, column: usize, row: usize) -> W {
+    fn reduce(&self, [left, centre, right]: [W; 3]) -> Reduced<W, C> {
+        Reduced {
+            cells: centre,
+            row: self.circuit.row(left, centre, right),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn word(buffer: *const u8, offset: usize, line: usize) -> W {
         // SAFETY: the caller's promise.
         unsafe {
-            tile.add(self.columns[column] + row * LINE)
-                .cast::<W>()
-                .read_unaligned()
+            let address = buffer.add(offset + line * Line::BYTES);
+            address.cast::<W>().read_unaligned()
         }
     }
 
     #[inline(always)]
-    unsafe fn read(&self, row: usize) -> [W; 3] {
+    unsafe fn read(&self, line: usize) -> [W; 3] {
         // SAFETY: the caller's promise.
         unsafe {
             [
-                self.word(self.source, 0, row),
-                self.word(self.source, 1, row),
-                self.word(self.source, 2, row),
+                Self::word(self.source, self.left, line),
+                Self::word(self.source, self.centre, line),
+                Self::word(self.source, self.right, line),
             ]
         }
     }
 
-    /// Writes `row` and the next, given the row before and `row`. Returns the same for the next pair.
+    /// Writes `line` and the next, given the line before and `line`. Returns the same for the next pair.
     #[inline(always)]
     unsafe fn write_pair(
         &mut self,
-        row: usize,
-        [a, b]: [Summed<W, C>; 2],
+        line: usize,
+        [a, b]: [Reduced<W, C>; 2],
         below: [W; 3],
-    ) -> [Summed<W, C>; 2] {
+    ) -> [Reduced<W, C>; 2] {
         // SAFETY: the caller's promise.
         unsafe {
-            let (c, d) = (
-                Summed::new(self.circuit, self.read(row + 1)),
-                Summed::new(self.circuit, below),
-            );
-            let window = Window {
-                rows: [a.sum, b.sum, c.sum, d.sum],
+            let c = self.reduce(self.read(line + 1));
+            let d = self.reduce(below);
+            let [upper, lower] = self.circuit.next(Window {
+                rows: [a.row, b.row, c.row, d.row],
                 cells: [b.cells, c.cells],
-            };
-            let [upper, lower] = self.circuit.next(window);
-            self.write(row, b.cells, upper);
-            self.write(row + 1, c.cells, lower);
+            });
+            self.write(line, b.cells, upper);
+            self.write(line + 1, c.cells, lower);
             [c, d]
         }
     }
 
     #[inline(always)]
-    unsafe fn write(&mut self, row: usize, now: W, mut next: W) {
+    unsafe fn write(&mut self, line: usize, now: W, mut next: W) {
         // SAFETY: the caller's promise. `earlier` may be the target, so it is read first.
         unsafe {
             if COUNT {
-                let born = born_in_two(self.word(self.earlier, 1, row), now, next);
-                self.births
-                    .add(row, born & W::splat(*self.count_rows.get_unchecked(row)));
+                let earlier = Self::word(self.earlier, self.centre, line);
+                let rows = W::splat(*self.counted_rows.get_unchecked(line));
+                self.births.add(line, born(earlier, now, next) & rows);
             }
             if KEEP {
-                next = next & self.keep.columns & W::splat(*self.keep.rows.get_unchecked(row));
+                let rows = W::splat(*self.keep.rows.get_unchecked(line));
+                next = next & self.keep.columns & rows;
             }
-            self.target
-                .add(self.columns[1] + row * LINE)
-                .cast::<W>()
-                .write_unaligned(next);
+            let address = self.target.add(self.centre + line * Line::BYTES);
+            address.cast::<W>().write_unaligned(next);
         }
     }
 }
 
+/// The cells that are born in either of two generations. None can be born in both.
 #[inline(always)]
-fn born_in_two<G: Gates>(earlier: G, now: G, next: G) -> G {
+fn born<G: Gates>(earlier: G, now: G, next: G) -> G {
     if G::TERNARY {
         G::table::<0x2E>(earlier, now, next)
     } else {

@@ -1,180 +1,155 @@
-//! The engine that holds a bounded grid in one piece, on a [`Stepper`].
+//! The [`Engine`] for a bounded grid in one piece.
 
 use std::sync::OnceLock;
 
-use parlife_model::engine::{Engine, Request, Sample, Tally, Usage};
+use parlife_model::engine::{Engine, Request, Tally, Usage};
 use parlife_model::{
     Bitmap, CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
-    U256,
 };
 
-use crate::kernel::HALO;
-use crate::one_piece::{Layout, State, Stepper, fill};
-
-/// The fewest and the most generations from one watched pass to the next. Watching one costs about
-/// as much as a generation.
-const WATCH_GAPS: (u64, u64) = (2 * HALO, 20 * HALO);
+use super::fill::fill;
+use super::layout::Layout;
+use super::run::{Run, STRIDE};
+use super::stepper::Stepper;
 
 /// Holds all of a bounded grid in one piece.
+///
+/// The cells have two forms. They are *packed* for advancing, and a plain [`Bitmap`] for reading and
+/// editing. At least one form is there at all times, and each is made from the other when it is
+/// needed. Converting takes as long as a few generations, so a handful of cells are instead read or
+/// edited where they lie in the packed form.
 pub struct OnePieceEngine {
     grid: Grid,
-    layout: Layout,
     rule: Rule,
-    settings: Settings,
+    counts_births: bool,
+    max_memory: u64,
     memory: u64,
     stepper: Stepper,
-    /// The cells, unless they have been edited since the last advance.
-    run: Option<Run>,
-    /// The cells as they are edited and looked at. It is made from `run` when it is needed.
+    packed: Option<Run>,
     bitmap: OnceLock<Bitmap>,
+    /// The packed cells that were edited since the last advance.
+    edited_in_place: u64,
     work: u128,
 }
 
-/// Cells that are being advanced. Now and then a pass is watched, to see what it changes.
-struct Run {
-    state: State,
-    /// The generations computed since the last edit, and their births.
-    age: u64,
-    births: u128,
-    /// The age at which a watched pass next begins or ends.
-    due: u64,
-    /// The cells before the last watched pass.
-    watched: State,
-    /// The births before it, while it is under way.
-    births_before: Option<u128>,
-    changed_squares: Option<u64>,
-    /// The births of every pass, once one has changed nothing.
-    lap: Option<u128>,
-}
-
-impl Run {
-    fn new(state: State) -> Self {
-        let watched = State::default();
-        Self {
-            state,
-            age: 0,
-            births: 0,
-            due: 0,
-            watched,
-            births_before: None,
-            changed_squares: None,
-            lap: None,
-        }
-    }
-
-    /// Advances, and computes at least the last two generations.
-    fn advance(&mut self, stepper: &mut Stepper, mut generations: u64, counts: bool) {
-        while generations > 0 {
-            if self.age == self.due {
-                self.watch(stepper);
-            }
-            if let Some(births) = self.lap {
-                let laps = generations.saturating_sub(2) / HALO;
-                generations -= laps * HALO;
-                self.births += u128::from(laps) * births;
-            }
-            let stride = generations.min(self.due - self.age);
-            match counts {
-                true => {
-                    self.births += u128::from(stepper.advance_counting(&mut self.state, stride))
-                }
-                false => stepper.advance(&mut self.state, stride),
-            }
-            (self.age, generations) = (self.age + stride, generations - stride);
-        }
-    }
-
-    fn watch(&mut self, stepper: &Stepper) {
-        let Some(births_before) = self.births_before.take() else {
-            self.watched.clone_from(&self.state);
-            (self.births_before, self.due) = (Some(self.births), self.age + HALO);
-            return;
-        };
-        let changed = stepper.changed_squares(&self.state, &self.watched);
-        self.changed_squares = Some(changed);
-        self.lap = (changed == 0).then(|| self.births - births_before);
-        self.due = if changed == 0 {
-            u64::MAX
-        } else {
-            self.age + (self.age / 4).clamp(WATCH_GAPS.0, WATCH_GAPS.1)
-        };
-    }
-}
-
 impl OnePieceEngine {
-    /// The most bytes that it takes: the stepper's states, the present one, the watched one and a bitmap.
+    /// The most bytes that it takes: the stepper's states, the present one, its copy and a bitmap.
     pub fn bytes(layout: Layout) -> u128 {
         (Stepper::STATES + 3).saturating_mul(layout.state_bytes())
     }
 
     /// An empty grid.
     pub fn new(grid: Grid, layout: Layout, rule: Rule, settings: &Settings) -> Result<Self> {
-        let (needed, available) = (Self::bytes(layout), settings.max_memory);
-        // The limit may be more than the system has, and later allocations have no way to fail.
-        if needed > u128::from(available)
-            || Vec::<u8>::new().try_reserve_exact(needed as usize).is_err()
-        {
-            return Err(Error::memory(needed, available));
-        }
+        let memory = reserve(Self::bytes(layout), settings.max_memory)?;
         Ok(Self {
             grid,
-            layout,
             rule,
-            settings: settings.clone(),
-            memory: needed as u64,
+            counts_births: settings.count_births,
+            max_memory: settings.max_memory,
+            memory,
             stepper: Stepper::new(layout, rule),
-            run: None,
+            packed: None,
             bitmap: Bitmap::new(grid.area()).into(),
+            edited_in_place: 0,
             work: 0,
         })
     }
 
     /// Another engine with the same cells.
     pub fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::new(self.grid, self.layout, self.rule, &self.settings)?;
-        copy.bitmap = self.bitmap().clone().into();
-        Ok(copy)
+        let memory = reserve(self.memory.into(), self.max_memory)?;
+        let (packed, bitmap) = match &self.packed {
+            Some(run) => (Some(Run::new(run.state().clone())), OnceLock::new()),
+            None => (None, self.bitmap.clone()),
+        };
+        Ok(Self {
+            memory,
+            stepper: Stepper::new(*self.stepper.layout(), self.rule),
+            packed,
+            bitmap,
+            edited_in_place: 0,
+            work: 0,
+            ..*self
+        })
     }
 
-    /// One step of [`Engine::load`], for a caller that has other work between two spans.
-    #[inline]
-    pub fn insert(&mut self, span: Span<'_>) {
-        self.edit().insert(span);
-    }
-
-    /// About how many squares of side [`SQUARE`](crate::one_piece::SQUARE) a recent pass changed, if one was watched.
+    /// About how many squares of side [`SQUARE`](super::measure::SQUARE) changed in a recent stride,
+    /// if it has looked since the last edit.
     pub fn changed_squares(&self) -> Option<u64> {
-        self.run.as_ref()?.changed_squares
+        self.packed.as_ref()?.changed_squares()
     }
 
     fn bitmap(&self) -> &Bitmap {
-        let run = || {
-            self.run
-                .as_ref()
-                .expect("the cells are in one form or the other")
-        };
-        self.bitmap
-            .get_or_init(|| self.stepper.unpack(&run().state))
+        self.bitmap.get_or_init(|| {
+            let run = self.packed.as_ref().expect("one form is there");
+            self.stepper.unpack(run.state())
+        })
     }
 
-    fn edit(&mut self) -> &mut Bitmap {
-        if self.run.is_some() {
+    /// The bitmap, as the only form.
+    fn bitmap_mut(&mut self) -> &mut Bitmap {
+        if self.packed.is_some() {
             self.bitmap();
-            self.run = None;
+            self.packed = None;
         }
-        self.bitmap
-            .get_mut()
-            .expect("the cells are in one form or the other")
+        self.bitmap.get_mut().expect("one form is there")
+    }
+
+    /// The packed cells that can be dealt with one by one in the time of a conversion.
+    fn handful(&self) -> u64 {
+        32 + (self.grid.area().cells() / 1024) as u64
+    }
+
+    /// Sets `count` cells in the packed form, if there is one and they are few. Otherwise it drops that form.
+    fn edit_packed(&mut self, count: u64, cells: impl Iterator<Item = (u64, u64)>, alive: bool) {
+        self.edited_in_place = self.edited_in_place.saturating_add(count);
+        let are_few = self.edited_in_place <= self.handful();
+        if are_few && let Some(run) = &mut self.packed {
+            for (x, y) in cells {
+                self.stepper.set(run.edit(), x, y, alive);
+            }
+        } else {
+            self.bitmap_mut();
+        }
+    }
+
+    /// One step of [`Engine::load`], for a caller that has other work between two spans.
+    pub fn insert(&mut self, span: Span<'_>) {
+        if self.packed.is_some() {
+            let area = self.grid.area();
+            let cells = span.columns().map(|x| (x, span.y));
+            let inside = cells.filter(|&(x, y)| area.contains(x, y));
+            self.edit_packed(span.population(), inside, true);
+        }
+        if let Some(bitmap) = self.bitmap.get_mut() {
+            bitmap.insert(span);
+        }
     }
 
     /// Calls `look` with all live cells.
     fn inspect(&self, mut look: impl FnMut(Span<'_>)) {
-        let read = self.for_each_span(self.grid.area(), &mut |span| {
+        let read = self.bitmap().for_each_span(self.grid.area(), &mut |span| {
             look(span);
             Ok(())
         });
         read.expect("only the sink can fail");
     }
+}
+
+/// Refuses unless so many bytes can be had. The limit may be more than the system has, and later
+/// allocations have no way to fail.
+fn reserve(needed: u128, limit: u64) -> Result<u64> {
+    let is_within_limit = needed <= u128::from(limit);
+    if is_within_limit && Vec::<u8>::new().try_reserve_exact(needed as usize).is_ok() {
+        Ok(needed as u64)
+    } else {
+        Err(Error::memory(needed, limit))
+    }
+}
+
+/// The cells of a rectangle, in reading order.
+fn cells_of(area: Rect) -> impl Iterator<Item = (u64, u64)> {
+    (area.y..area.bottom()).flat_map(move |y| (area.x..area.right()).map(move |x| (x, y)))
 }
 
 impl Engine for OnePieceEngine {
@@ -187,83 +162,46 @@ impl Engine for OnePieceEngine {
     }
 
     fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
-        let bitmap = self.edit();
         source(&mut |span| {
-            bitmap.insert(span);
+            self.insert(span);
             Ok(())
         })
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        let isa = self.settings.isa;
-        fill(self.edit(), soup, isa);
+        let isa = self.stepper.layout().isa;
+        fill(self.bitmap_mut(), soup, isa);
         Ok(())
     }
 
     fn clear(&mut self, area: Rect) -> Result<()> {
-        self.edit().clear(area);
+        let Some(area) = area.intersection(self.grid.area()) else {
+            return Ok(());
+        };
+        self.edit_packed(area.cells() as u64, cells_of(area), false);
+        if let Some(bitmap) = self.bitmap.get_mut() {
+            bitmap.clear(area);
+        }
         Ok(())
     }
 
     fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
-        let (generations, at) = (request.generations, request.sample_at);
-        if generations == 0 {
+        if request.generations == 0 {
             return Ok(Tally::default());
         }
-        let mut run = self
-            .run
-            .take()
-            .unwrap_or_else(|| Run::new(self.stepper.pack(self.bitmap())));
-        self.bitmap.take();
-        let (stepper, counts) = (
-            &mut self.stepper,
-            self.settings.count_births || !at.is_empty(),
-        );
-        let (first_age, first_births) = (run.age, run.births);
-        let since_first = |births: u128| {
-            if self.settings.count_births {
-                U256::from(births - first_births)
-            } else {
-                U256::ZERO
-            }
-        };
-        let (mut done, mut samples) = (0, Vec::with_capacity(at.len()));
-        for &generation in at {
-            run.advance(stepper, generation.min(generations) - done, counts);
-            done = generation.min(generations);
-            let is_past_the_end = generation > generations;
-            let more = if is_past_the_end {
-                stepper.advance_counting(&mut run.state, 1)
-            } else {
-                0
-            };
-            samples.push(Sample {
-                population: stepper.population(&run.state).into(),
-                births: since_first(run.births + u128::from(more)),
-                activity: if generation == 1 {
-                    0
-                } else {
-                    stepper.activity(&run.state).into()
-                },
-            });
-            if is_past_the_end {
-                stepper.step_back(&mut run.state);
-            }
-        }
-        run.advance(stepper, generations - done, counts);
-        self.work += u128::from(run.age - first_age) * self.grid.area().cells();
-        let births = since_first(run.births);
-        self.run = Some(run);
-        Ok(Tally {
-            generations,
-            births,
-            samples,
-            out_of_memory: false,
-        })
+        let bitmap = self.bitmap.take();
+        let run = self.packed.get_or_insert_with(|| {
+            Run::new(self.stepper.pack(&bitmap.expect("one form is there")))
+        });
+        self.edited_in_place = 0;
+        let age_before = run.age();
+        let tally = run.advance(&mut self.stepper, request, self.counts_births);
+        self.work += u128::from(run.age() - age_before) * self.grid.area().cells();
+        Ok(tally)
     }
 
     fn stride(&self) -> u64 {
-        HALO
+        STRIDE
     }
 
     fn skips_repeats(&self) -> bool {
@@ -271,31 +209,47 @@ impl Engine for OnePieceEngine {
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
-        self.bitmap().for_each_span(area, sink)
+        let Some(area) = area.intersection(self.grid.area()) else {
+            return Ok(());
+        };
+        if self.bitmap.get().is_some() || area.cells() > u128::from(self.handful()) {
+            return self.bitmap().for_each_span(area, sink);
+        }
+        for (x, y) in cells_of(area) {
+            if self.is_alive(x, y)? {
+                sink(Span::cell(x, y))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_alive(&self, x: u64, y: u64) -> Result<bool> {
+        if !self.grid.area().contains(x, y) {
+            return Ok(false);
+        }
+        Ok(match &self.packed {
+            Some(run) => self.stepper.is_alive(run.state(), x, y),
+            None => self.bitmap().is_alive(x, y),
+        })
     }
 
     fn population(&self) -> u128 {
-        match &self.run {
-            Some(run) => self.stepper.population(&run.state).into(),
-            None => self.bitmap().population().into(),
-        }
+        let population = match &self.packed {
+            Some(run) => self.stepper.population(run.state()),
+            None => self.bitmap().population(),
+        };
+        population.into()
     }
 
     fn bounds(&self) -> Option<Rect> {
         let mut bounds = None;
-        self.inspect(|span| {
-            bounds = span
-                .live_part()
-                .into_iter()
-                .chain(bounds)
-                .reduce(Rect::union)
-        });
+        self.inspect(|span| bounds = span.widen(bounds));
         bounds
     }
 
     fn hash(&self) -> CellHash {
         let mut hash = CellHash::default();
-        self.inspect(|span| hash = [hash, CellHash::of(span, self.grid)].into_iter().sum());
+        self.inspect(|span| hash += CellHash::of(span, self.grid));
         hash
     }
 

@@ -8,10 +8,14 @@ const BATCH: usize = 32;
 
 /// Brings to life a soup's cells.
 pub fn fill(bitmap: &mut Bitmap, soup: Soup, isa: Isa) {
-    isa.run(Fill(bitmap, soup));
+    isa.run(Fill { bitmap, soup });
 }
 
-struct Fill<'a>(&'a mut Bitmap, Soup);
+/// A task only so that the compiler may use the instruction set's registers for it.
+struct Fill<'a> {
+    bitmap: &'a mut Bitmap,
+    soup: Soup,
+}
 
 impl Task for Fill<'_> {
     type Output = ();
@@ -19,37 +23,46 @@ impl Task for Fill<'_> {
     /// A batch runs along a row or down a column of words, whichever fills it better.
     #[inline(always)]
     fn run<W: Word>(self) {
-        let Self(bitmap, soup) = self;
-        let Rect { width, height, .. } = bitmap.area();
-        let row_words = width.div_ceil(64);
-        if row_words > height {
-            for y in 0..height {
-                for first in (0..row_words).step_by(BATCH) {
-                    let bits: [u64; BATCH] = soup.words(first, y);
-                    bitmap.insert(Span {
-                        x: 64 * first,
-                        y,
-                        bits: &bits,
-                    });
-                }
-            }
-            return;
+        let area = self.bitmap.area();
+        if area.width.div_ceil(64) > area.height {
+            self.along_rows();
+        } else {
+            self.down_columns();
         }
+    }
+}
+
+impl Fill<'_> {
+    #[inline(always)]
+    fn along_rows(self) {
+        let Rect { width, height, .. } = self.bitmap.area();
+        for y in 0..height {
+            for x in (0..width).step_by(64 * BATCH) {
+                let bits = &self.soup.words::<BATCH>(x / 64, y);
+                self.bitmap.insert(Span { x, y, bits });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn down_columns(self) {
+        let Rect { width, height, .. } = self.bitmap.area();
+        // Narrow rows are joined first, since each store to the same word would wait for the last.
+        let rows_a_word = (64 / width).max(1);
         for top in (0..height).step_by(BATCH) {
             let rows: [u64; BATCH] = std::array::from_fn(|row| top + row as u64);
-            for word in 0..row_words {
-                let drawn = soup.cells([word; BATCH], rows, [low_bits(width - 64 * word); BATCH]);
-                // Narrow rows are joined first, since each store to the same word would wait for the last.
-                let drawn = &drawn[..(height - top).min(BATCH as u64) as usize];
-                let (together, mut index) = ((64 / width).max(1), top * width + 64 * word);
-                for group in drawn.chunks(together as usize) {
-                    bitmap.set(
-                        index,
-                        group
-                            .iter()
-                            .rfold(0, |below, row| below << (width % 64) | row),
-                    );
-                    index += together * width;
+            let rows_in_grid = (height - top).min(BATCH as u64) as usize;
+            for x in (0..width).step_by(64) {
+                let wanted = low_bits(width - x);
+                let drawn = self.soup.cells([x / 64; BATCH], rows, [wanted; BATCH]);
+                let mut index = top * width + x;
+                for group in drawn[..rows_in_grid].chunks(rows_a_word as usize) {
+                    let mut joined = 0;
+                    for row in group.iter().rev() {
+                        joined = (joined << (width % 64)) | row;
+                    }
+                    self.bitmap.set_word(index, joined);
+                    index += rows_a_word * width;
                 }
             }
         }

@@ -1,27 +1,37 @@
 //! How a whole grid lies in vector words.
-//!
-//! The rows are cut into *bands*, and the columns are dealt to *planes*. A *broad* layout has a band
-//! for each 64-bit lane, and as few planes as will hold the columns. A *slim* one has a band for
-//! each bit, and a plane for each column. So plane j, word 1 + r, lane k, bit i is the cell
-//!
-//! ```text
-//! broad:  (i × planes + j,  first row of band k + r)
-//! slim:   (j,               first row of band 64k + i + r)
-//! ```
-//!
-//! A cell's neighbours are the same bit of the words before and after it, in its own plane and
-//! the two beside it. Bits move only to copy the row above and the row below each band, and at the
-//! *seams* of a broad layout, where the first plane meets the last and where the torus closes.
-//!
-//! Rules are the same in a mirror, so the grid may also be *transposed*: its columns are the
-//! layout's rows.
 
 use parlife_model::{Axis, Edges, Grid, Rect};
-use parlife_simd::{Isa, Task, Word};
+use parlife_simd::{Isa, Line};
 
-use crate::kernel::Line;
-
-/// The measures of a layout. It takes no memory, so the grid need not fit.
+/// How the cells of a bounded grid are arranged in words. It takes no memory, so the grid need not fit.
+///
+/// The rows are cut into *bands*, which lie side by side in a word and so advance together. The
+/// columns are dealt in turn to *planes*, each a run of words. A *broad* layout has a band for each
+/// 64-bit lane, and as few planes as will hold the columns. With 2 lanes and 100 × 6 cells:
+///
+/// ```text
+///                plane 0: x = 0, 2 … 98     plane 1: x = 1, 3 … 99
+///                lane 0    lane 1           lane 0    lane 1
+///    row above   y = 5     y = 2            y = 5     y = 2
+///                y = 0     y = 3            y = 0     y = 3
+///                y = 1     y = 4            y = 1     y = 4
+///                y = 2     y = 5            y = 2     y = 5
+///    row below   y = 3     y = 0            y = 3     y = 0
+/// ```
+///
+/// A *slim* layout, for a long and thin grid, has a band for each bit, and a plane for each column.
+/// So plane `j`, word `1 + r`, lane `k`, bit `i` is the cell
+///
+/// ```text
+/// broad:  (i × planes + j,  first row of band k + r)
+/// slim:   (j,               first row of band 64k + i + r)
+/// ```
+///
+/// A cell's neighbours are the same bit of the words before and after it, in its own plane and
+/// the two beside it. Bits move only to copy the row above and the row below each band, and at the
+/// *seams* of a broad layout, where the first plane meets the last and where the torus closes.
+///
+/// The grid may also be *transposed*: its columns are then the layout's rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub(super) isa: Isa,
@@ -39,43 +49,58 @@ pub struct Layout {
 pub(super) struct Side {
     pub(super) count: u64,
     pub(super) wraps: bool,
-    /// The bits of a [`Bitmap`](crate::bitmap::Bitmap) from one to the next.
-    pub(super) stride: u64,
+    /// The bits of a [`Bitmap`](parlife_model::Bitmap) from one to the next.
+    pub(super) pitch: u64,
+}
+
+impl Side {
+    fn of(axis: Axis, pitch: u64) -> Option<Self> {
+        Some(Self {
+            count: axis.size()?,
+            wraps: axis.edges() == Some(Edges::Wrap),
+            pitch,
+        })
+    }
+}
+
+/// Where one cell is in a layout.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) plane: usize,
+    /// Counted in lanes from the start of the first plane.
+    pub(super) lane: usize,
+    pub(super) bit: u64,
 }
 
 impl Layout {
     /// The fastest for a grid, if that is bounded.
     pub fn of(grid: Grid, isa: Isa) -> Option<Self> {
-        let side = |axis: Axis, stride| {
-            Some(Side {
-                count: axis.size()?,
-                wraps: axis.edges() == Some(Edges::Wrap),
-                stride,
-            })
+        let upright = Self {
+            isa,
+            area: grid.area(),
+            transposed: false,
+            slim: false,
+            columns: Side::of(grid.x, 1)?,
+            rows: Side::of(grid.y, grid.area().width)?,
+            lanes: isa.lanes() as u64,
         };
-        let (x, y, lanes) = (
-            side(grid.x, 1)?,
-            side(grid.y, grid.area().width)?,
-            isa.run(Lanes),
-        );
-        let candidates = [(false, false), (true, false), (false, true), (true, true)].map(
-            |(transposed, slim)| {
-                let (columns, rows) = if transposed { (y, x) } else { (x, y) };
-                Self {
-                    isa,
-                    area: grid.area(),
-                    transposed,
-                    slim,
-                    columns,
-                    rows,
-                    lanes,
-                }
-            },
-        );
-        let fills_its_words = |layout: &Self| !layout.slim || layout.rows.count >= 64 * lanes;
-        candidates
+        let transposed = Self {
+            transposed: true,
+            columns: upright.rows,
+            rows: upright.columns,
+            ..upright
+        };
+        let broad = [upright, transposed];
+        let slim = broad
             .into_iter()
-            .filter(fills_its_words)
+            .map(|layout| Self {
+                slim: true,
+                ..layout
+            })
+            .filter(|layout| layout.rows.count >= layout.bands());
+        broad
+            .into_iter()
+            .chain(slim)
             .min_by_key(|layout| layout.cost())
     }
 
@@ -83,25 +108,35 @@ impl Layout {
     pub fn cost(self) -> u128 {
         // A plane's ends take as long as this many rows, and a seam adds a quarter of a plane.
         let ends = if self.slim { 6 } else { 4 };
-        let seams = match self.columns.count {
-            _ if self.slim => 0,
-            count if count.is_multiple_of(64) && self.columns.wraps => 1,
-            count => 2 + u64::from(!count.is_multiple_of(self.planes())),
-        };
-        let quarter_planes = u128::from(4 * self.planes() + seams);
-        (quarter_planes * u128::from(self.plane_words() - 2 + ends))
-            .saturating_mul((16 * self.lanes).into())
+        let quarter_planes = u128::from(4 * self.planes() + self.seams());
+        let rows = u128::from(self.plane_words() - 2 + ends);
+        let cells_in_quarter_word = u128::from(16 * self.lanes);
+        (quarter_planes * rows).saturating_mul(cells_in_quarter_word)
+    }
+
+    /// The seams that take time. The two of a torus that fills its words are as quick as one.
+    fn seams(self) -> u64 {
+        let Side { count, wraps, .. } = self.columns;
+        if self.slim {
+            0
+        } else if wraps && count.is_multiple_of(64) {
+            1
+        } else if count.is_multiple_of(self.planes()) {
+            2
+        } else {
+            3
+        }
     }
 
     /// The bytes of one generation.
-    pub fn state_bytes(self) -> u128 {
+    pub(super) fn state_bytes(self) -> u128 {
         self.bytes(self.planes())
     }
 
     /// The bytes of some planes, in whole lines.
     pub(super) fn bytes(self, planes: u64) -> u128 {
-        let lanes = u128::from(planes) * u128::from(self.plane_words()) * u128::from(self.lanes);
-        (8 * lanes).next_multiple_of(size_of::<Line>() as u128)
+        let words = u128::from(planes) * u128::from(self.plane_words());
+        (words * u128::from(8 * self.lanes)).next_multiple_of(Line::BYTES as u128)
     }
 
     pub(super) fn planes(self) -> u64 {
@@ -120,7 +155,7 @@ impl Layout {
         }
     }
 
-    /// The rows of the longest bands. Others are one short.
+    /// The rows of the longest bands. Others are one short, but never the last.
     pub(super) fn band_rows(self) -> u64 {
         self.rows.count.div_ceil(self.bands())
     }
@@ -134,23 +169,32 @@ impl Layout {
         band * self.rows.count / self.bands()
     }
 
-    /// The band at a bit of a word, which may be one past the last or more, and its first plane's column there.
-    pub(super) fn band_and_column(self, lane: u64, bit: u64) -> (u64, u64) {
-        if self.slim {
+    /// The place of a cell of the grid.
+    pub(super) fn locate(self, x: u64, y: u64) -> Place {
+        let (column, row) = if self.transposed { (y, x) } else { (x, y) };
+        // The last band whose first row is not after this one.
+        let band = ((row + 1) * self.bands() - 1) / self.rows.count;
+        let (plane, lane, bit) = if self.slim {
+            (column, band / 64, band % 64)
+        } else {
+            (column % self.planes(), band, column / self.planes())
+        };
+        let word = plane * self.plane_words() + 1 + (row - self.first_row(band));
+        Place {
+            plane: plane as usize,
+            lane: (word * self.lanes + lane) as usize,
+            bit,
+        }
+    }
+
+    /// The index in a bitmap of the cell at some bit of the first plane's first row. Where that bit
+    /// is no cell, it is any number.
+    pub(super) fn first_index(self, lane: u64, bit: u64) -> u64 {
+        let (band, column) = if self.slim {
             (64 * lane + bit, 0)
         } else {
             (lane, bit * self.planes())
-        }
-    }
-}
-
-struct Lanes;
-
-impl Task for Lanes {
-    type Output = u64;
-
-    #[inline(always)]
-    fn run<W: Word>(self) -> u64 {
-        W::BYTES as u64 / 8
+        };
+        self.first_row(band) * self.rows.pitch + column * self.columns.pitch
     }
 }

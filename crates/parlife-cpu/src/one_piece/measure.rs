@@ -3,15 +3,16 @@
 use std::hash::BuildHasher;
 
 use parlife_model::low_bits;
-use parlife_simd::{Task, Word};
+use parlife_simd::{Line, Task, Word};
 use rustc_hash::FxBuildHasher;
 
-use super::packing::{Bands, Packing, State, lanes, words};
+use super::bands::Bands;
+use super::packing::{Packing, State};
 
 /// The side of the squares in which two states are compared.
 pub const SQUARE: u64 = 64;
 
-// Functions of a cell in the generation before, in the one before that, and in the present one.
+// Truth tables for a cell one generation ago, two generations ago, and now.
 /// Whether it is alive.
 pub(super) const ALIVE: i32 = 0xAA;
 /// Whether it differs from two generations ago.
@@ -19,85 +20,96 @@ pub(super) const ACTIVE: i32 = 0x66;
 /// Whether it was born in either of the last two generations. It cannot have been born in both.
 pub(super) const BORN: i32 = 0x3A;
 
-/// The cells of three generations, the newest first, for which a function holds, lane by lane.
+/// The cells of three generations, the newest first, for which a truth table holds, lane by lane.
 #[inline(always)]
-pub(super) fn count<const FUNCTION: i32, W: Word>(
+pub(super) fn count<const TABLE: i32, W: Word>(
     bands: Bands<W>,
     planes: usize,
-    states: [&[W]; 3],
+    [now, one_back, two_back]: [&[W]; 3],
 ) -> W {
-    let (mut counts, rows) = (W::zero(), bands.rows);
+    let last = bands.rows - 1;
+    let mut counts = W::zero();
     for plane in 0..planes {
-        let first = plane * bands.plane_words() + 1;
-        let (now, before, earlier) = (
-            &states[0][first..][..rows],
-            &states[1][first..][..rows],
-            &states[2][first..][..rows],
-        );
-        for row in 0..rows - 1 {
-            counts =
-                counts.add(W::table::<FUNCTION>(before[row], earlier[row], now[row]).count_ones());
+        let now = bands.rows_of(now, plane);
+        let one_back = bands.rows_of(one_back, plane);
+        let two_back = bands.rows_of(two_back, plane);
+        for row in 0..last {
+            let cells = W::table::<TABLE>(one_back[row], two_back[row], now[row]);
+            counts = counts.add(cells.count_ones());
         }
-        let last = W::table::<FUNCTION>(before[rows - 1], earlier[rows - 1], now[rows - 1]);
-        counts = counts.add(last.and_not(bands.is_short).count_ones());
+        let cells = W::table::<TABLE>(one_back[last], two_back[last], now[last]);
+        counts = counts.add(bands.without_repeats(last, cells).count_ones());
     }
     counts
 }
 
 /// The total of [`count`].
-pub(super) struct Count<'a, const FUNCTION: i32>(pub(super) &'a Packing, pub(super) [&'a State; 3]);
+pub(super) struct Count<'a, const TABLE: i32> {
+    pub(super) packing: &'a Packing,
+    pub(super) states: [&'a State; 3],
+}
 
-impl<const FUNCTION: i32> Task for Count<'_, FUNCTION> {
+impl<const TABLE: i32> Task for Count<'_, TABLE> {
     type Output = u64;
 
     #[inline(always)]
     fn run<W: Word>(self) -> u64 {
-        let Self(packing, [now, before, earlier]) = self;
-        let states = [words(now), words(before), words(earlier)];
-        count::<FUNCTION, W>(packing.bands(), packing.columns.planes, states).sum()
+        let Self { packing, states } = self;
+        let states = states.map(|state| Line::as_words(state));
+        count::<TABLE, W>(packing.bands.load(), packing.columns.planes, states).sum()
     }
 }
 
-/// About how many patches two states differ in. It is 0 exactly when they are equal.
-pub(super) struct Changes<'a>(pub(super) &'a Packing, pub(super) [&'a State; 2]);
+/// About how many squares two states differ in. It is 0 exactly when they are equal.
+pub(super) struct ChangedSquares<'a> {
+    pub(super) packing: &'a Packing,
+    pub(super) states: [&'a State; 2],
+}
 
-impl Task for Changes<'_> {
+impl Task for ChangedSquares<'_> {
     type Output = u64;
 
     #[inline(always)]
     fn run<W: Word>(self) -> u64 {
         const SIDE: usize = SQUARE as usize;
 
-        let Self(packing, [one, other]) = self;
-        let (one, other, bands) = (words::<W>(one), words::<W>(other), packing.bands::<W>());
-        let planes = packing.columns.planes;
-        let bits_across = if packing.layout.slim {
-            1
-        } else {
-            SIDE.div_ceil(planes)
-        };
-        let mut patches = 0;
+        let [one, other] = self.states.map(|state| Line::as_words::<W>(state));
+        let bands = self.packing.bands.load::<W>();
+        let planes = self.packing.columns.planes;
+        let bits_a_square = if bands.slim { 1 } else { SIDE.div_ceil(planes) };
+        let mut squares = 0;
         for first_plane in (0..planes).step_by(SIDE) {
             for first_row in (0..bands.rows).step_by(SIDE) {
-                let (mut differ, rows) = (W::zero(), SIDE.min(bands.rows - first_row));
+                let rows = first_row..bands.rows.min(first_row + SIDE);
+                let mut differing = W::zero();
                 for plane in first_plane..planes.min(first_plane + SIDE) {
-                    let first = plane * bands.plane_words() + 1 + first_row;
-                    for (&one, &other) in one[first..][..rows].iter().zip(&other[first..][..rows]) {
-                        differ = differ | one ^ other;
+                    let ones = &bands.rows_of(one, plane)[rows.clone()];
+                    let others = &bands.rows_of(other, plane)[rows.clone()];
+                    for (&one, &other) in ones.iter().zip(others) {
+                        differing = differing | (one ^ other);
                     }
                 }
-                for mut bits in lanes(differ) {
-                    while bits != 0 {
-                        bits &= !low_bits(u64::from(bits.trailing_zeros()) + bits_across as u64);
-                        patches += 1;
-                    }
+                for bits in differing.to_lanes() {
+                    squares += runs_to_cover(bits, bits_a_square as u64);
                 }
             }
         }
-        patches
+        squares
     }
 }
 
+/// The fewest runs of `length` bits that cover all set bits.
+#[inline(always)]
+fn runs_to_cover(mut bits: u64, length: u64) -> u64 {
+    let mut runs = 0;
+    while bits != 0 {
+        bits &= !low_bits(u64::from(bits.trailing_zeros()) + length);
+        runs += 1;
+    }
+    runs
+}
+
+/// A number that is the same for equal states, and seldom for others.
 pub(super) struct Fingerprint<'a>(pub(super) &'a State);
 
 impl Task for Fingerprint<'_> {
@@ -106,11 +118,12 @@ impl Task for Fingerprint<'_> {
     /// Fletcher's checksum in each lane, which takes two additions a word.
     #[inline(always)]
     fn run<W: Word>(self) -> u32 {
-        let (mut sum, mut sum_of_sums) = (W::zero(), W::zero());
-        for &word in words::<W>(self.0) {
+        let mut sum = W::zero();
+        let mut sum_of_sums = W::zero();
+        for &word in Line::as_words::<W>(self.0) {
             sum = sum.add(word);
             sum_of_sums = sum_of_sums.add(sum);
         }
-        FxBuildHasher.hash_one(&lanes(sum_of_sums)[..W::BYTES / 8]) as u32
+        FxBuildHasher.hash_one(&sum_of_sums.to_lanes()[..W::LANES]) as u32
     }
 }

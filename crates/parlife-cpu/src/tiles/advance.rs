@@ -13,8 +13,14 @@ use std::num::NonZeroU64;
 use parlife_model::engine::{Exchange, Request, Tally};
 use parlife_model::{ErrorKind, Result};
 
-use super::TiledEngine;
-use crate::kernel::{Errand, HALO};
+use super::cuts::HALO;
+use super::map::TileMap;
+use super::rescale::{change_scale, would_save_time};
+use super::ships::Ships;
+use crate::kernel::Visit;
+
+/// The passes over all stored tiles from one review of their scale to the next. A change costs about six.
+const PASSES_BETWEEN_REVIEWS: u64 = 32;
 
 /// The generations in a pass that also samples the generation after it. Its halo must last for that one too.
 const SHORT_PASS: u64 = HALO - 2;
@@ -42,109 +48,162 @@ fn pass_for(request: Request<'_>) -> u64 {
     request.sample_spacing.map_or(HALO, pass_for_series)
 }
 
-impl TiledEngine {
-    /// Does the work of [`Engine::advance`](parlife_model::engine::Engine::advance).
-    pub(super) fn run_passes(
-        &mut self,
-        request: Request<'_>,
-        exchange: Option<&mut dyn Exchange>,
-    ) -> Result<Tally> {
-        self.end_loading()?;
-        let can_stop = exchange
-            .as_ref()
-            .is_none_or(|exchange| exchange.is_in_lockstep());
-        let crew = self.crew.clone();
-        let (tiles, cost) = (self.board.awake.len(), self.board.tiling.cost());
-        let mut tally = Tally::default();
-        let outcome = crew.workers.enter(tiles, cost, || {
-            self.try_passes(request, exchange, &mut tally)
-        });
-        self.fleet.free_scratch();
-        match outcome {
-            Ok(()) => (),
-            Err(error) if error.kind() == ErrorKind::Memory && can_stop => {
-                tally.out_of_memory = true
-            }
-            Err(error) => return Err(error),
-        }
-        Ok(tally)
-    }
+/// What is carried over from one advance to the next.
+pub(super) struct History {
+    /// The generations in the last pass. Sleeping tiles are known to repeat only over that many.
+    pub(super) last_pass: u64,
+    /// The cell updates that were computed.
+    pub(super) work: u128,
+    visits_since_review: u64,
+}
 
-    fn try_passes(
-        &mut self,
-        request: Request<'_>,
-        mut exchange: Option<&mut dyn Exchange>,
-        tally: &mut Tally,
-    ) -> Result<()> {
-        let (generations, mut at) = (request.generations, request.sample_at);
-        let full = pass_for(request);
-        while tally.generations < generations {
-            let done = tally.generations;
-            let length = full.min(generations - done);
+impl History {
+    pub(super) fn new() -> Self {
+        Self {
+            last_pass: HALO,
+            work: 0,
+            visits_since_review: 0,
+        }
+    }
+}
+
+/// Does the work of [`Engine::advance`](parlife_model::engine::Engine::advance).
+pub(super) fn advance(
+    map: &mut TileMap,
+    ships: &mut Ships,
+    history: &mut History,
+    request: Request<'_>,
+    exchange: Option<&mut dyn Exchange>,
+) -> Result<Tally> {
+    let can_stop = exchange
+        .as_ref()
+        .is_none_or(|exchange| exchange.is_in_lockstep());
+    let mut tally = Tally::default();
+    let outcome = map.with_threads(|map| {
+        let mut advance = Advance {
+            map,
+            ships,
+            history,
+            tally: &mut tally,
+        };
+        advance.run(request, exchange)
+    });
+    ships.free_scratch();
+    match outcome {
+        Ok(()) => (),
+        Err(error) if error.kind() == ErrorKind::Memory && can_stop => tally.out_of_memory = true,
+        Err(error) => return Err(error),
+    }
+    Ok(tally)
+}
+
+/// An advance that is under way.
+struct Advance<'a> {
+    map: &'a mut TileMap,
+    ships: &'a mut Ships,
+    history: &'a mut History,
+    /// How far it has come.
+    tally: &'a mut Tally,
+}
+
+impl Advance<'_> {
+    fn run(&mut self, request: Request<'_>, mut exchange: Option<&mut dyn Exchange>) -> Result<()> {
+        let usual_length = pass_for(request);
+        let mut sample_at = request.sample_at;
+        while self.tally.generations < request.generations {
+            let done = self.tally.generations;
+            let length = usual_length.min(request.generations - done);
             self.prepare_pass(length)?;
 
-            let due_count = at.partition_point(|&generation| generation <= done + length + 1);
-            let due = &at[..due_count];
-            at = &at[due_count..];
-            if self.is_asleep() && exchange.is_none() && due.is_empty() {
-                let end = at
-                    .first()
-                    .map_or(generations, |next| generations.min(next - 2));
-                let passes = (end - done) / length;
-                tally.births += u128::from(passes) * u128::from(self.board.births);
-                tally.generations += passes * length;
+            // A pass takes the samples up to the generation after its last.
+            let count = sample_at.partition_point(|&generation| generation <= done + length + 1);
+            let (due, later) = sample_at.split_at(count);
+            sample_at = later;
+
+            let is_asleep = self.map.awake().is_empty() && self.ships.is_empty();
+            if is_asleep && exchange.is_none() && due.is_empty() {
+                let mut end = request.generations;
+                if let Some(next_sample) = later.first() {
+                    // Its activity needs the two generations before it.
+                    end = end.min(next_sample - 2);
+                }
+                self.skip_passes((end - done) / length, length);
             } else {
-                let exchange = exchange
-                    .as_mut()
-                    .map(|exchange| &mut **exchange as &mut dyn Exchange);
-                self.run_pass(length, due, exchange, tally)?;
-                self.board.conclude_pass()?;
+                // The cast shortens the borrow to this pass.
+                let exchange = exchange.as_deref_mut().map(|to| to as &mut dyn Exchange);
+                self.run_pass(length, due, exchange)?;
+                self.map.conclude_pass()?;
             }
-            self.review_while_advancing();
+            self.review_scale();
         }
         Ok(())
     }
 
     /// Readies the ships and the tiles for a pass of so many generations.
     fn prepare_pass(&mut self, length: u64) -> Result<()> {
-        let mut edited = self.dispatch_ships()?;
-        if std::mem::take(&mut self.edited) {
-            self.board.pass(&self.crew, Errand::default(), None)?;
-            self.board.conclude_pass()?;
+        let mut edited = self.ships.prepare_pass(self.map)?;
+        if self.map.has_unpublished_edits {
+            self.map.publish_awake()?;
         } else if !edited.is_empty() {
-            self.board.publish(&self.crew, &mut edited)?;
+            self.map.publish(&mut edited)?;
         }
-        if self.last_pass != length {
-            self.last_pass = length;
-            self.board.wake_all();
+        if self.history.last_pass != length {
+            self.history.last_pass = length;
+            self.map.wake_all();
         }
         Ok(())
     }
 
-    /// Advances the tiles and the ships by one pass, with a census at each generation that is `due`.
+    /// Counts passes in which every tile sleeps.
+    fn skip_passes(&mut self, passes: u64, length: u64) {
+        self.tally.births += u128::from(passes) * u128::from(self.map.births());
+        self.tally.generations += passes * length;
+    }
+
+    /// Advances the tiles and the ships by one pass, with a sample at each generation that is `due`.
     fn run_pass(
         &mut self,
         length: u64,
         due: &[u64],
         exchange: Option<&mut dyn Exchange>,
-        tally: &mut Tally,
     ) -> Result<()> {
-        let start = tally.generations;
-        let moments = due.iter().map(|generation| generation - start);
-        let errand = Errand {
+        let start = self.tally.generations;
+        let mut visit = Visit {
             generations: length as usize,
-            census: moments.clone().map(|moment| moment as usize).collect(),
+            ..Visit::default()
         };
-        let mut passed = self.board.pass(&self.crew, errand, exchange)?;
-        let ship_births = self.fleet.fly(length, passed.counts.as_mut());
-        self.work += u128::from(length * passed.cells);
-
-        if let Some(counts) = passed.counts {
-            let samples = moments.map(|moment| counts.at(moment, tally.births));
-            tally.samples.extend(samples);
+        for generation in due {
+            visit.samples.insert((generation - start) as usize);
         }
-        tally.births += u128::from(self.board.births + ship_births);
-        tally.generations += length;
+        let visited_cells = self.map.pass(visit, exchange)?;
+        self.history.work += u128::from(length * visited_cells);
+
+        if !due.is_empty() {
+            let mut sums = self.map.sample_sums();
+            self.ships.add_samples(&mut sums);
+            for generation in due {
+                let sample = sums.at(generation - start, self.tally.births);
+                self.tally.samples.push(sample);
+            }
+        }
+        let ship_births = self.ships.fly(length, &self.map.kernel);
+        self.tally.births += u128::from(self.map.births() + ship_births);
+        self.tally.generations += length;
         Ok(())
+    }
+
+    /// Now and then, changes the scale of the tiles if that is faster.
+    fn review_scale(&mut self) {
+        self.history.visits_since_review += self.map.awake().len() as u64;
+        // The few tiles that are added keep a tiny pattern from being reviewed all the time.
+        let visits_between = PASSES_BETWEEN_REVIEWS * (self.map.len() as u64 + 8);
+        if self.history.visits_since_review < visits_between || self.map.keeps_empty_tiles {
+            return;
+        }
+        self.history.visits_since_review = 0;
+        if would_save_time(self.map) {
+            // The run can go on without the change.
+            let _ = change_scale(self.map);
+        }
     }
 }

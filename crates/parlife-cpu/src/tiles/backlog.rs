@@ -10,27 +10,27 @@ pub(super) const MOST_CELLS: usize = 16;
 /// The fewest cells that the list grows by.
 const LEAST_GROWTH: usize = 1 << 10;
 
-/// Cells are stored in bands of this many rows, each from left to right.
-const BAND: u64 = 1 << 10;
+/// Cells are stored in stripes of this many rows, each from left to right.
+const STRIPE: u64 = 1 << 10;
 
 /// The side of a square of about a small tile's area.
 const SQUARE: u64 = 128;
 /// With this many cells in each square, tiles take only a few times the memory of the list.
 const CROWD: usize = 64;
 /// One square in so many is counted.
-const SAMPLING: usize = 64;
+const COUNTED_ONE_IN: usize = 64;
 
 /// A list of cells, in local coordinates.
 ///
 /// A cell takes 16 bytes here, and a tile of its own 4,000. Stored as they come, shuffled cells
 /// would take a tile for each ship until its last cell arrives, and small tiles where large ones
-/// would do. Stored in bands, each part of the block is complete before the next is begun.
+/// would do. Stored in stripes, each part of the block is complete before the next is begun.
 #[derive(Default)]
 pub(super) struct Backlog {
     cells: Vec<(u64, u64)>,
-    /// A sample of the squares that the first `sampled` cells are in.
+    /// Some of the squares that the first `looked_at` cells are in.
     squares: FxHashSet<u64>,
-    sampled: usize,
+    looked_at: usize,
 }
 
 impl Backlog {
@@ -52,8 +52,8 @@ impl Backlog {
             let x = part.x + offset;
             let mut bits = span.word_at(x) & low_bits(part.width - offset);
             while bits != 0 {
-                self.cells
-                    .push((x + u64::from(bits.trailing_zeros()), part.y));
+                let first = u64::from(bits.trailing_zeros());
+                self.cells.push((x + first, part.y));
                 bits &= bits - 1;
             }
         }
@@ -74,28 +74,29 @@ impl Backlog {
     /// Makes the list a quarter longer, if that takes at most `room` bytes, and says whether it did.
     pub(super) fn grow(&mut self, room: u64) -> bool {
         let more = LEAST_GROWTH.max(self.cells.len() / 4);
-        (more * size_of::<(u64, u64)>()) as u64 <= room
-            && self.cells.try_reserve_exact(more).is_ok()
+        let bytes = (more * size_of::<(u64, u64)>()) as u64;
+        bytes <= room && self.cells.try_reserve_exact(more).is_ok()
     }
 
     /// Whether the cells lie so close together that there is no point in waiting for more.
     pub(super) fn is_crowded(&mut self) -> bool {
-        for &(x, y) in &self.cells[self.sampled..] {
+        for &(x, y) in &self.cells[self.looked_at..] {
             let square = splitmix(splitmix(0, y / SQUARE), x / SQUARE);
-            if square.is_multiple_of(SAMPLING as u64) {
+            if square.is_multiple_of(COUNTED_ONE_IN as u64) {
                 self.squares.insert(square);
             }
         }
-        self.sampled = self.cells.len();
+        self.looked_at = self.cells.len();
         // The few squares that are added keep a short list from being judged by chance.
-        self.cells.len() > CROWD * SAMPLING * (self.squares.len() + 4)
+        let squares = COUNTED_ONE_IN * (self.squares.len() + 4);
+        self.cells.len() > CROWD * squares
     }
 
     /// Puts the cells in order, with the first to be stored at the end.
     pub(super) fn sort(&mut self) {
-        self.cells.sort_unstable_by_key(|&(_, y)| y / BAND);
-        for band in self.cells.chunk_by_mut(|a, b| a.1 / BAND == b.1 / BAND) {
-            band.sort_unstable_by_key(|&(x, _)| x);
+        self.cells.sort_unstable_by_key(|&(_, y)| y / STRIPE);
+        for stripe in self.cells.chunk_by_mut(|a, b| a.1 / STRIPE == b.1 / STRIPE) {
+            stripe.sort_unstable_by_key(|&(x, _)| x);
         }
         self.cells.reverse();
     }

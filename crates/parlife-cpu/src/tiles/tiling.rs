@@ -1,25 +1,30 @@
 //! How a block is cut into tiles.
-//!
-//! Coordinates here are *local*: they start at the top-left corner of the block's halo, so the
-//! block itself starts at ([`HALO`], [`HALO`]). The halo is made of *ghost* tiles, in the first
-//! and last column and row of tiles. They hold other blocks' cells and are never advanced.
 
-use std::ops::{Range, RangeInclusive};
+use parlife_model::{Grid, Rect, Span};
 
-use parlife_model::{Axis, Edges, Grid, Rect};
+use super::cuts::{Cuts, HALO};
+use crate::kernel::{self, Direction, Region, Shape, Size};
 
-use crate::kernel::{Direction, HALO, Region, Shape, Size};
+/// A grid with a side up to this long would leave tiles mostly empty.
+pub const THIN: u64 = 32;
 
 /// The size of tile to aim for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scale {
     /// Small tiles, which skip more empty and settled space.
     Small,
-    /// Large tiles, which spend less time and memory on their rings.
+    /// Large tiles, which spend less time and memory on their halos.
     Large,
 }
 
 impl Scale {
+    pub(super) fn other(self) -> Self {
+        match self {
+            Self::Small => Self::Large,
+            Self::Large => Self::Small,
+        }
+    }
+
     /// The most lines in a tile. Dense speed is flat from 250 to 500 lines, and memory favours more.
     /// These hold 512 rows, so sides that are powers of two fill them well.
     fn lines(self) -> usize {
@@ -29,6 +34,7 @@ impl Scale {
         }
     }
 
+    /// The numbers of planes to choose from.
     fn planes(self) -> &'static [usize] {
         match self {
             Self::Small => &Shape::PLANES[..1],
@@ -37,204 +43,74 @@ impl Scale {
     }
 }
 
-/// The cell updates that small tiles in `area` compute for so many of their own, with rings and overhang.
+/// The cell updates that small tiles in `area` compute for so many of their own, with halos and overhang.
 pub fn with_halos(updates: u128, area: Rect) -> u128 {
     let room = Shape::room(Scale::Small.planes()[0], Scale::Small.lines());
-    let (full_width, rings) = (room.width as u64, 2 * HALO);
-    let (width, height) = (
-        area.width.min(full_width),
-        area.height.min(room.height as u64),
-    );
-    updates * u128::from((full_width + rings) * (height + rings)) / u128::from(width * height)
+    let own_width = area.width.min(room.width as u64);
+    let own_height = area.height.min(room.height as u64);
+    // A line is computed to its end, however few of its cells are used.
+    let computed = (room.width as u64 + 2 * HALO) * (own_height + 2 * HALO);
+    updates * u128::from(computed) / u128::from(own_width * own_height)
 }
 
 /// A tile's row and column. The order is reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Position {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Position {
     pub(super) row: u64,
     pub(super) column: u64,
 }
 
-/// The cuts along one axis. The block's tiles are numbered from 1 and differ in length by one at
-/// most, so none is thinner than a ring unless the whole block is.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Cuts {
-    /// The length of the grid.
-    grid: u64,
-    wraps: bool,
-    /// Where the block starts in the grid.
-    start: u64,
-    length: u64,
-    count: u64,
-    /// The length of the shorter tiles.
-    short: u64,
-    /// How many tiles, at the start, are a cell longer.
-    long_count: u64,
-}
-
-impl Cuts {
-    fn new(axis: Axis, grid: u64, start: u64, length: u64, longest: usize) -> Self {
-        let (count, wraps) = (
-            length.div_ceil(longest as u64),
-            axis.edges() == Some(Edges::Wrap),
-        );
-        Self {
-            grid,
-            wraps,
-            start,
-            length,
-            count,
-            short: length / count,
-            long_count: length % count,
-        }
-    }
-
-    fn longest(&self) -> u64 {
-        let own = self.short + u64::from(self.long_count > 0);
-        if self.length < self.grid {
-            own.max(HALO)
-        } else {
-            own
-        }
-    }
-
-    /// The local coordinates of a tile.
-    #[inline]
-    fn range(&self, index: u64) -> Range<u64> {
-        let end = |index: u64| HALO + index * self.short + index.min(self.long_count);
-        match index {
-            0 => 0..HALO,
-            _ if index > self.count => end(self.count)..end(self.count) + HALO,
-            _ => end(index - 1)..end(index),
-        }
-    }
-
-    /// The tile at a local coordinate.
-    #[inline]
-    fn index(&self, local: u64) -> u64 {
-        let Some(offset) = local.checked_sub(HALO) else {
-            return 0;
-        };
-        if offset >= self.length {
-            return self.count + 1;
-        }
-        // Cells that come in random order would make a branch here guess wrong half the time.
-        let is_long = offset < self.long_count * (self.short + 1);
-        let (long, short) = (
-            (offset, self.short + 1),
-            (offset.wrapping_sub(self.long_count), self.short),
-        );
-        let (cells, length) = std::hint::select_unpredictable(is_long, long, short);
-        1 + cells / length
-    }
-
-    #[inline]
-    fn indices(&self, start: u64, end: u64) -> RangeInclusive<u64> {
-        self.index(start)..=self.index(end - 1)
-    }
-
-    fn is_ghost(&self, index: u64) -> bool {
-        index == 0 || index > self.count
-    }
-
-    /// The local coordinates of the block and of those sides of its halo that other blocks fill.
-    fn reach(&self) -> Range<u64> {
-        let depth = |beyond: u64| match self.wraps {
-            true if self.length < self.grid => HALO,
-            _ => beyond.min(HALO),
-        };
-        HALO - depth(self.start)..HALO + self.length + depth(self.grid - self.start - self.length)
-    }
-
-    /// The tile one step on, unless a dead border or the halo's end is in the way.
-    fn step(&self, index: u64, step: i8) -> Option<u64> {
-        let next = index
-            .checked_add_signed(step.into())
-            .filter(|&next| next <= self.count + 1)?;
-        match next {
-            _ if !self.is_ghost(next) => Some(next),
-            0 if self.wraps && self.length == self.grid => Some(self.count),
-            _ if self.wraps && self.length == self.grid => Some(1),
-            0 => (self.reach().start < HALO).then_some(next),
-            _ => (self.reach().end > HALO + self.length).then_some(next),
-        }
-    }
-
-    /// The part of a tile and its ring that is inside the grid, counted from the ring's start,
-    /// and whether that leaves any out.
-    fn inside(&self, index: u64) -> (Range<usize>, bool) {
-        let own = self.range(index);
-        let whole = own.start - HALO..own.end + HALO;
-        let reach = if self.wraps {
-            whole.clone()
-        } else {
-            self.reach()
-        };
-        let part = whole.start.max(reach.start)..whole.end.min(reach.end);
-        (
-            (part.start - whole.start) as usize..(part.end - whole.start) as usize,
-            part != whole,
-        )
-    }
-
-    /// Each place where the grid's cells `start..start + length` show up in the block or its halo,
-    /// as the first of them in grid coordinates and their local range. A torus may show them twice or more.
-    pub(super) fn images(
-        &self,
-        start: u64,
-        length: u64,
-    ) -> impl Iterator<Item = (u64, Range<u64>)> + Clone + use<> {
-        let (reach, grid) = (self.reach(), i128::from(self.grid));
-        let turns = if self.wraps {
-            HALO.div_ceil(self.grid).into()
-        } else {
-            0
-        };
-        let unturned = i128::from(start) + i128::from(HALO) - i128::from(self.start);
-        (-turns..=turns).filter_map(move |turn: i128| {
-            let local = unturned + turn * grid;
-            let (first, end) = (
-                local.max(reach.start.into()),
-                (local + i128::from(length)).min(reach.end.into()),
-            );
-            (first < end).then(|| (start + (first - local) as u64, first as u64..end as u64))
-        })
-    }
-}
-
 /// A block, cut into tiles of one shape.
+///
+/// ```text
+/// ┌─┬───────┬───────┬─┐
+/// ├─┼───────┼───────┼─┤
+/// │ │ 1, 1  │ 1, 2  │ │
+/// ├─┼───────┼───────┼─┤
+/// │ │ 2, 1  │ 2, 2  │ │
+/// ├─┼───────┼───────┼─┤
+/// └─┴───────┴───────┴─┘
+/// ```
+///
+/// The thin tiles around the outside are *ghosts*. They make up the block's halo: they hold other
+/// blocks' cells, and are never advanced. All of this engine works in *local* coordinates, which
+/// start at the halo's top-left corner, so the block itself starts at ([`HALO`], [`HALO`]).
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tiling {
+pub(crate) struct Tiling {
+    pub(super) scale: Scale,
     pub(super) shape: Shape,
     pub(super) x: Cuts,
     pub(super) y: Cuts,
 }
 
 impl Tiling {
+    /// Small tiles.
+    pub(super) fn new(grid: Grid, block: Rect) -> Self {
+        let x = Cuts::uncut(grid.x, grid.area().width, block.x, block.width);
+        let y = Cuts::uncut(grid.y, grid.area().height, block.y, block.height);
+        Self::cheapest(x, y, Scale::Small)
+    }
+
+    /// The same block, in tiles of some scale.
+    pub(super) fn at_scale(&self, scale: Scale) -> Self {
+        Self::cheapest(self.x, self.y, scale)
+    }
+
     /// The tiling at this scale that takes the least work to cover the block.
-    pub(super) fn new(grid: Grid, block: Rect, scale: Scale) -> Self {
+    fn cheapest(x: Cuts, y: Cuts, scale: Scale) -> Self {
         let candidates = scale.planes().iter().map(|&planes| {
             let room = Shape::room(planes, scale.lines());
-            let x = Cuts::new(grid.x, grid.area().width, block.x, block.width, room.width);
-            let y = Cuts::new(
-                grid.y,
-                grid.area().height,
-                block.y,
-                block.height,
-                room.height,
-            );
-            Self {
-                shape: Shape::new(planes, y.longest() as usize),
-                x,
-                y,
-            }
+            let x = x.cut(room.width);
+            let y = y.cut(room.height);
+            let shape = Shape::new(planes, y.longest() as usize);
+            Self { scale, shape, x, y }
         });
         candidates
             .min_by_key(|tiling| tiling.count() * u128::from(tiling.cost()))
             .expect("a scale has planes")
     }
 
-    /// The time of a visit, in units of one line's. The constant is the handling of the ring.
+    /// The time of a visit, in units of one line's. The constant is for the halo and the border.
     pub(super) fn cost(&self) -> u64 {
         self.shape.lines() as u64 + 16
     }
@@ -245,6 +121,7 @@ impl Tiling {
     }
 
     /// The block, in local coordinates.
+    #[inline]
     pub(super) fn block(&self) -> Rect {
         Rect {
             x: HALO,
@@ -255,6 +132,7 @@ impl Tiling {
     }
 
     /// The local coordinates of the part of `area` that is in the block.
+    #[inline]
     pub(super) fn to_local(self, area: Rect) -> Option<Rect> {
         let part = area.intersection(self.to_grid(self.block()))?;
         Some(Rect {
@@ -265,6 +143,7 @@ impl Tiling {
     }
 
     /// The grid coordinates of a part of the block.
+    #[inline]
     pub(super) fn to_grid(self, local: Rect) -> Rect {
         Rect {
             x: local.x - HALO + self.x.start,
@@ -273,15 +152,36 @@ impl Tiling {
         }
     }
 
+    /// The same cells in local coordinates. Those before the halo's start wrap around.
+    #[inline]
+    pub(super) fn span_to_local<'a>(&self, span: Span<'a>) -> Span<'a> {
+        Span {
+            x: span.x.wrapping_sub(self.x.start).wrapping_add(HALO),
+            y: span.y.wrapping_sub(self.y.start).wrapping_add(HALO),
+            ..span
+        }
+    }
+
+    /// A span that starts in the block, in grid coordinates.
+    #[inline]
+    pub(super) fn span_to_grid<'a>(&self, span: Span<'a>) -> Span<'a> {
+        Span {
+            x: span.x - HALO + self.x.start,
+            y: span.y - HALO + self.y.start,
+            ..span
+        }
+    }
+
     /// The local coordinates of a tile's own cells.
     #[inline]
     pub(super) fn area(&self, position: Position) -> Rect {
-        let (x, y) = (self.x.range(position.column), self.y.range(position.row));
+        let columns = self.x.range(position.column);
+        let rows = self.y.range(position.row);
         Rect {
-            x: x.start,
-            y: y.start,
-            width: x.end - x.start,
-            height: y.end - y.start,
+            x: columns.start,
+            y: rows.start,
+            width: columns.end - columns.start,
+            height: rows.end - rows.start,
         }
     }
 
@@ -293,7 +193,7 @@ impl Tiling {
         }
     }
 
-    /// The tile that holds a cell, given in local coordinates.
+    /// The tile that holds a cell.
     #[inline]
     pub(super) fn position(&self, x: u64, y: u64) -> Position {
         Position {
@@ -302,14 +202,7 @@ impl Tiling {
         }
     }
 
-    /// The tile that holds a cell, and its area.
-    #[inline]
-    pub(super) fn locate(&self, x: u64, y: u64) -> (Position, Rect) {
-        let position = self.position(x, y);
-        (position, self.area(position))
-    }
-
-    /// The tiles that hold a local area, in reading order.
+    /// The tiles that hold an area, in reading order.
     #[inline(always)]
     pub(super) fn positions(&self, area: Rect) -> impl Iterator<Item = Position> + use<> {
         let columns = self.x.indices(area.x, area.right());
@@ -317,10 +210,12 @@ impl Tiling {
         rows.flat_map(move |row| columns.clone().map(move |column| Position { row, column }))
     }
 
+    #[inline]
     pub(super) fn is_ghost(&self, position: Position) -> bool {
         self.x.is_ghost(position.column) || self.y.is_ghost(position.row)
     }
 
+    #[inline]
     pub(super) fn neighbour(&self, position: Position, direction: Direction) -> Option<Position> {
         let (right, down) = direction.offset();
         Some(Position {
@@ -329,10 +224,34 @@ impl Tiling {
         })
     }
 
-    /// The part of a tile and its ring that is inside the grid, if a dead border cuts any off.
-    pub(super) fn inside(&self, position: Position) -> Option<Region> {
-        let ((columns, narrower), (rows, shorter)) =
-            (self.x.inside(position.column), self.y.inside(position.row));
-        (narrower || shorter).then_some(Region { columns, rows })
+    /// The part of a tile and its halo that is in the grid, if a dead edge cuts any off.
+    pub(super) fn in_grid(&self, position: Position) -> Option<Region> {
+        let size = self.size(position);
+        let columns = self.x.in_grid(position.column);
+        let rows = self.y.in_grid(position.row);
+        let halos = 2 * kernel::HALO;
+        let is_cut = columns.len() < size.width + halos || rows.len() < size.height + halos;
+        is_cut.then_some(Region { columns, rows })
+    }
+}
+
+/// A local coordinate in the terms of the tile whose own cells start at `tile_start`.
+#[inline(always)]
+pub(super) fn in_tile(local: u64, tile_start: u64) -> usize {
+    (local + HALO - tile_start) as usize
+}
+
+/// The reverse of [`in_tile`].
+#[inline(always)]
+pub(super) fn from_tile(coordinate: usize, tile_start: u64) -> u64 {
+    (tile_start + coordinate as u64).wrapping_sub(HALO)
+}
+
+/// A part of the tile whose own cells are `tile`, in the tile's coordinates.
+#[inline(always)]
+pub(super) fn region(part: Rect, tile: Rect) -> Region {
+    Region {
+        columns: in_tile(part.x, tile.x)..in_tile(part.right(), tile.x),
+        rows: in_tile(part.y, tile.y)..in_tile(part.bottom(), tile.y),
     }
 }

@@ -1,0 +1,165 @@
+//! Sharing tiles among threads.
+
+use std::iter::Sum;
+use std::sync::Arc;
+
+use parlife_threads::Team;
+use rayon::prelude::*;
+
+use super::record::{Contents, Slot};
+
+/// Less work than this, in [`Tiling::cost`](crate::tiles::tiling::Tiling::cost)s, takes a few
+/// microseconds: too little to hand to another thread.
+const LEAST_PORTION: usize = 512;
+
+/// Many, so that a thread that is held up leaves little for the rest to wait on.
+const PORTIONS_A_THREAD: usize = 128;
+
+/// More threads than this would only fill memory with stacks.
+const MOST_THREADS: usize = 4096;
+
+/// An engine's claim on threads. It borrows them from the process's pool only while there is enough
+/// work. If the system refuses them, the work is done on the caller's thread.
+#[derive(Clone)]
+pub(super) struct Workers {
+    threads: usize,
+    /// The team that is kept for the length of an advance, if any.
+    kept: Option<Arc<Team>>,
+}
+
+/// Some tiles, and the part of the map's contents that holds them.
+pub(super) struct Portion<'a> {
+    /// In ascending order.
+    pub(super) slots: &'a [Slot],
+    contents: &'a mut [Contents],
+    /// The slot of `contents[0]`.
+    first: Slot,
+}
+
+impl<'a> Portion<'a> {
+    pub(super) fn new(slots: &'a [Slot], contents: &'a mut [Contents]) -> Self {
+        Self {
+            slots,
+            contents,
+            first: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn contents(&mut self, slot: Slot) -> &mut Contents {
+        &mut self.contents[(slot - self.first) as usize]
+    }
+
+    fn halve(self) -> (Self, Self) {
+        let (early_slots, late_slots) = self.slots.split_at(self.slots.len() / 2);
+        let middle = late_slots[0];
+        let (low, high) = self.contents.split_at_mut((middle - self.first) as usize);
+        let early = Self {
+            slots: early_slots,
+            contents: low,
+            first: self.first,
+        };
+        let late = Self {
+            slots: late_slots,
+            contents: high,
+            first: middle,
+        };
+        (early, late)
+    }
+}
+
+/// Work on tiles that any thread can do.
+pub(super) trait TileTask: Sync {
+    /// What a portion needs to know of the tile after its last, which another portion holds.
+    type Preview: Default + Send;
+
+    fn preview(&self, slot: Slot, contents: &Contents) -> Self::Preview;
+
+    /// `thread` is below the number of threads, and no two threads have the same.
+    fn run(&self, portion: Portion<'_>, next: Self::Preview, thread: usize);
+}
+
+impl Workers {
+    pub(super) fn new(threads: usize) -> Self {
+        Self {
+            threads: threads.min(MOST_THREADS),
+            kept: None,
+        }
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.threads
+    }
+
+    fn is_worth_sharing(&self, tiles: usize, cost: u64) -> bool {
+        self.threads > 1 && tiles * cost as usize >= 4 * LEAST_PORTION
+    }
+
+    /// A team, if so many tiles of this cost are worth sharing.
+    fn team_for(&mut self, tiles: usize, cost: u64) -> Option<Arc<Team>> {
+        if !self.is_worth_sharing(tiles, cost) {
+            return None;
+        }
+        if self.kept.is_some() {
+            return self.kept.clone();
+        }
+        let team = Team::borrow(self.threads).ok();
+        if team.is_none() {
+            // Asking again in every pass would take longer than the pass.
+            self.threads = 1;
+        }
+        team.map(Arc::new)
+    }
+
+    /// Borrows a team, if that is worth it, and uses it for all work until [`Workers::release`].
+    pub(super) fn keep_team(&mut self, tiles: usize, cost: u64) -> Option<Arc<Team>> {
+        self.kept = self.team_for(tiles, cost);
+        self.kept.clone()
+    }
+
+    pub(super) fn release(&mut self) {
+        self.kept = None;
+    }
+
+    /// Does `task` on every tile of `all`.
+    pub(super) fn run(&mut self, task: &impl TileTask, all: Portion<'_>, cost: u64) {
+        let tiles = all.slots.len();
+        let Some(team) = self.team_for(tiles, cost) else {
+            task.run(all, Default::default(), 0);
+            return;
+        };
+        let fewest = LEAST_PORTION.div_ceil(cost as usize);
+        let portion_size = fewest.max(tiles / (PORTIONS_A_THREAD * self.threads));
+        team.install(|| split(task, all, Default::default(), portion_size));
+    }
+
+    /// The sum of `measure` over some tiles.
+    pub(super) fn sum<T: Sum + Send>(
+        &self,
+        slots: &[Slot],
+        cost: u64,
+        measure: impl Fn(Slot) -> T + Sync,
+    ) -> T {
+        if self.is_worth_sharing(slots.len(), cost)
+            && let Ok(team) = Team::borrow(self.threads)
+        {
+            return team.install(|| slots.par_iter().map(|&slot| measure(slot)).sum());
+        }
+        slots.iter().map(|&slot| measure(slot)).sum()
+    }
+}
+
+/// Halving gives each thread the same neighbouring tiles pass after pass, so they stay in its cache.
+fn split<T: TileTask>(task: &T, portion: Portion<'_>, next: T::Preview, size: usize) {
+    if portion.slots.len() <= size {
+        task.run(portion, next, rayon::current_thread_index().unwrap_or(0));
+        return;
+    }
+    let (early, mut late) = portion.halve();
+    let middle = late.slots[0];
+    let after_early = task.preview(middle, late.contents(middle));
+    rayon::join(
+        || split(task, early, after_early, size),
+        || split(task, late, next, size),
+    );
+}
