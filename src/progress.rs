@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use parlife_core::Grid;
-use parlife_core::job::{Observer, Progress, Request};
+use parlife_core::job::{Action, Observer, Progress};
 
 /// Work that is shorter than this shows no bar, which would only flash.
 const DELAY: Duration = Duration::from_millis(500);
@@ -20,11 +20,11 @@ impl Observer for RunProgress {
         self.0 = Some(Bar::new(progress.end, unit));
     }
 
-    fn advance(&mut self, progress: &Progress<'_>) -> Request {
+    fn advance(&mut self, progress: &Progress<'_>) -> Action {
         if let Some(bar) = &mut self.0 {
             bar.set(progress.simulation.generation());
         }
-        Request::Continue
+        Action::Continue
     }
 
     fn finish(&mut self) {

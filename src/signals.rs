@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use parlife_core::job::Request;
+use parlife_core::job::Action;
 use signal_hook::consts::*;
 use signal_hook::flag;
 
@@ -63,13 +63,13 @@ impl CheckpointSignals {
     }
 
     /// What the signals since the last call ask for.
-    pub(crate) fn request(&self) -> Request {
+    pub(crate) fn action(&self) -> Action {
         if self.stopping_signal().is_some() {
-            Request::Stop
+            Action::Stop
         } else if self.save.swap(false, SeqCst) {
-            Request::Save
+            Action::Save
         } else {
-            Request::Continue
+            Action::Continue
         }
     }
 

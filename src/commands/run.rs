@@ -3,7 +3,7 @@
 use anyhow::Result;
 use parlife_core::checkpoint::Settling;
 use parlife_core::cluster::Cluster;
-use parlife_core::job::{Observer, Progress, Request};
+use parlife_core::job::{Action, Observer, Progress};
 use parlife_core::{Cycle, ErrorKind, Job, Notice};
 
 use crate::exit::{Exit, SIGNALLED};
@@ -89,11 +89,11 @@ impl Observer for RunObserver {
         }
     }
 
-    fn advance(&mut self, progress: &Progress<'_>) -> Request {
+    fn advance(&mut self, progress: &Progress<'_>) -> Action {
         if let Some(bar) = &mut self.progress {
             bar.advance(progress);
         }
-        self.signals.request()
+        self.signals.action()
     }
 
     fn finish(&mut self) {

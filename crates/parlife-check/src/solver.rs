@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use parlife_core::formats::answer::Statistic;
-use parlife_core::job::{Observer, Progress, Request};
+use parlife_core::job::{Action, Observer, Progress};
 use parlife_core::{Error, Grid, Result, Settings, Simulation};
 
 use crate::cell_set::CellSet;
@@ -37,8 +37,8 @@ impl Solver<'_> {
             .start(&Progress::new(&simulation, generations));
         let outcome = simulation.advance_observed(generations, |now, _| {
             match self.observer.advance(&Progress::new(now, generations)) {
-                Request::Continue | Request::Save => Ok(()),
-                Request::Stop => Err(Error::stopped()),
+                Action::Continue | Action::Save => Ok(()),
+                Action::Stop => Err(Error::stopped()),
             }
         });
         self.observer.finish();

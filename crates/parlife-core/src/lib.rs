@@ -78,6 +78,7 @@
 //! | Test a program of your own | [`mod@reference`], and the crate `parlife-check` |
 //! | Write an engine for other hardware | [`engine`] |
 
+pub mod checkpoint;
 pub mod cluster;
 mod convert;
 pub mod engine;
@@ -108,4 +109,4 @@ pub use self::job::Job;
 pub use self::machine_options::MachineOptions;
 pub use self::notice::Notice;
 pub use self::output::{Output, Region};
-pub use self::simulation::{Row, Simulation, checkpoint};
+pub use self::simulation::{Row, Simulation};

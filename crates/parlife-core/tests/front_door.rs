@@ -1,7 +1,7 @@
 //! Inputs, outputs and jobs, as a program uses them. The command's tests cover their options.
 
 use parlife_core::cluster::Cluster;
-use parlife_core::job::{Progress, Request};
+use parlife_core::job::{Action, Progress};
 use parlife_core::{
     Destination, Error, ErrorKind, Format, Input, Job, Output, Region, Result, Settings,
     Simulation, Source,
@@ -152,9 +152,9 @@ fn any_rank_can_stop_a_job_which_then_goes_on_to_the_same_files() -> Result<()> 
     let kinds = Cluster::on_threads(3, |cluster| -> Result<_> {
         let mut observer = |progress: &Progress<'_>| {
             if cluster.rank() == 2 && progress.simulation.generation() > 0 {
-                Request::Stop
+                Action::Stop
             } else {
-                Request::Continue
+                Action::Continue
             }
         };
         let outcome = job("stopped").run_on(cluster, &cluster.settings(), &mut observer);

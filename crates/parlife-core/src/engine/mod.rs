@@ -8,7 +8,10 @@ mod create;
 mod form;
 pub(crate) mod policy;
 
-pub use parlife_model::engine::*;
+pub use parlife_model::engine::{
+    BlockEngine, Device, Engine, EngineChoice, Exchange, Parcel, Part, Patch, Request, Sample,
+    Settings, Tally, Usage,
+};
 
 pub(crate) use self::create::Holder;
 pub use self::create::create;

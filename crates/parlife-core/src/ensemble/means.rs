@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Conditions, Mean, Outcome, Summary};
+use super::outcome::{Conditions, Outcome};
+use super::summary::{Mean, Summary};
 
 const HEADINGS: [&str; 7] = [
     "rule",

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use parlife_model::{Edges, Error, ErrorKind, Result};
 
-use super::{Ensemble, Outcome, row};
+use super::outcome::Outcome;
+use super::row;
+use super::runs::Ensemble;
 
 const EXTENSION: &str = ".partial";
 /// The bytes in a file's name, on common file systems.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use parlife_model::Cycle;
 
-use super::{Conditions, Fate, Outcome};
+use super::outcome::{Conditions, Fate, Outcome};
 
 pub(super) const HEADER: &str =
     "rule,width,height,density,seed,settled,transient,period,population\n";

@@ -1,6 +1,6 @@
 //! Means and their standard errors.
 
-use super::{Conditions, Outcome};
+use super::outcome::{Conditions, Outcome};
 
 /// The statistics of runs that differ only in their seeds.
 ///

@@ -6,8 +6,10 @@ use parlife_cluster::Cluster;
 use parlife_model::{Result, Settings};
 
 use super::means::Means;
+use super::outcome::Outcome;
 use super::partial::PartialFile;
-use super::{Ensemble, Outcome, row};
+use super::row;
+use super::runs::Ensemble;
 use crate::files::{Destination, OpenDestination};
 
 /// An ensemble's rows, on their way to a destination, as `parlife ensemble` writes them.

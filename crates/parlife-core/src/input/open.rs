@@ -7,7 +7,7 @@ use parlife_formats::{Alive, Format, ReadOptions, Reader};
 use parlife_model::{Result, Settings, Soup};
 
 use super::header::InputHeader;
-use super::options::{Input, Overrides, Start};
+use super::options::{Content, Input, Overrides};
 use crate::checkpoint::{self, Opened, Origin, OriginReader};
 use crate::files::{InputFile, Source, blame};
 use crate::simulation::Simulation;
@@ -102,20 +102,20 @@ impl<'a> Input<'a> {
         filter: impl FnOnce(Box<dyn Read + 'a>) -> Result<Box<dyn Read + 'a>>,
     ) -> Result<OpenInput<'a>> {
         let mut file = None;
-        let (header, cells) = match self.start {
-            Start::Soup { density, seed } => {
+        let (header, cells) = match self.content {
+            Content::Soup { density, seed } => {
                 let soup = Soup::new(density, seed)?;
                 (
                     InputHeader::of_soup(soup, &self.overrides)?,
                     Cells::Soup(soup),
                 )
             }
-            Start::Source(source) if cluster.is_root() => {
+            Content::Source(source) if cluster.is_root() => {
                 file = source.input_file().cloned();
                 let (header, cells) = read_header(source, &self.overrides, settings, filter)?;
                 (cluster.broadcast(Some(header)), cells)
             }
-            Start::Source(_) => (cluster.broadcast(None), Cells::Remote),
+            Content::Source(_) => (cluster.broadcast(None), Cells::Remote),
         };
         Ok(OpenInput {
             header,

@@ -32,11 +32,11 @@ use crate::files::Source;
 /// ```
 #[must_use]
 pub struct Input<'a> {
-    pub(super) start: Start<'a>,
+    pub(super) content: Content<'a>,
     pub(super) overrides: Overrides,
 }
 
-pub(super) enum Start<'a> {
+pub(super) enum Content<'a> {
     Source(Source<'a>),
     Soup { density: f64, seed: u64 },
 }
@@ -53,7 +53,7 @@ impl<'a> Input<'a> {
     /// A pattern or a checkpoint, from a file or a stream.
     pub fn new(source: Source<'a>) -> Self {
         Self {
-            start: Start::Source(source),
+            content: Content::Source(source),
             overrides: Overrides::default(),
         }
     }
@@ -72,7 +72,7 @@ impl<'a> Input<'a> {
     /// `density`. A seed gives the same cells in every release.
     pub fn soup(density: f64, size: (u64, u64), seed: u64) -> Self {
         let soup = Self {
-            start: Start::Soup { density, seed },
+            content: Content::Soup { density, seed },
             overrides: Overrides::default(),
         };
         soup.size(size)

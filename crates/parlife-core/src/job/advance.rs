@@ -9,7 +9,7 @@ use parlife_model::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint_file::CheckpointFile;
-use super::observer::{Observer, Progress, Request};
+use super::observer::{Action, Observer, Progress};
 use super::series_file::SeriesFile;
 use crate::checkpoint::{self, JobRecord, Origin, Settling};
 use crate::notice::Notice;
@@ -164,8 +164,8 @@ impl Run<'_, '_> {
             end: self.job.end(),
             rows,
         };
-        let request = self.observer.advance(&progress);
-        let wish = self.wish(request, stream_failure.is_some());
+        let action = self.observer.advance(&progress);
+        let wish = self.wish(action, stream_failure.is_some());
         let decision = self.cluster.all_reduce(wish, Decision::merge);
 
         if decision.save {
@@ -195,14 +195,14 @@ impl Run<'_, '_> {
     }
 
     /// What this rank wants.
-    fn wish(&self, request: Request, is_failing: bool) -> Decision {
+    fn wish(&self, action: Action, is_failing: bool) -> Decision {
         let is_due = self.checkpoint.as_ref().is_some_and(CheckpointFile::is_due);
         let is_closed = self.series.as_ref().is_some_and(SeriesFile::is_closed);
         // Checkpoints keep their series, so that the same job can go on from them.
         let drop_series = is_closed && self.checkpoint.is_none();
         Decision {
-            save: request != Request::Continue || is_due || is_failing,
-            stop: request == Request::Stop || (drop_series && self.ends_with_series),
+            save: action != Action::Continue || is_due || is_failing,
+            stop: action == Action::Stop || (drop_series && self.ends_with_series),
             drop_series,
         }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parlife_model::{Error, ErrorKind, Grid, Result, Rule, refuse};
 
-use crate::checkpoint::{Header, JobRecord, Origin, OriginReader, Reader, Settling};
+use crate::checkpoint::{self, Header, JobRecord, Origin, OriginReader, Reader, Settling};
 use crate::files::OpenDestination;
 use crate::simulation::Simulation;
 
@@ -100,7 +100,7 @@ impl<'a> CheckpointFile<'a> {
     pub(super) fn save(&mut self, simulation: &Simulation, job: JobRecord) -> Result<()> {
         let written = self
             .destination
-            .write(|out| simulation.save_record(job, out))?;
+            .write(|out| checkpoint::write(simulation, job, out))?;
         written.commit_durably()?;
         self.last_save = Instant::now();
         Ok(())

@@ -18,7 +18,7 @@ mod report;
 mod run;
 mod series_file;
 
-pub use self::observer::{Observer, Progress, Request};
+pub use self::observer::{Action, Observer, Progress};
 pub use self::options::Job;
 pub use self::report::{RankReport, Report, Seconds};
 pub use self::run::FinishedJob;

@@ -13,8 +13,8 @@ pub trait Observer {
     fn start(&mut self, _progress: &Progress<'_>) {}
 
     /// The cells have advanced. This is called several times a second.
-    fn advance(&mut self, _progress: &Progress<'_>) -> Request {
-        Request::Continue
+    fn advance(&mut self, _progress: &Progress<'_>) -> Action {
+        Action::Continue
     }
 
     /// The cells advance no further and the last checkpoint is saved, or the run has failed.
@@ -49,7 +49,7 @@ impl<'a> Progress<'a> {
 
 /// What an [`Observer`] wants of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum Action {
     /// Go on.
     Continue,
     /// Save a checkpoint if the job has a file for one, and go on.
@@ -60,8 +60,8 @@ pub enum Request {
 
 impl Observer for () {}
 
-impl<F: FnMut(&Progress<'_>) -> Request> Observer for F {
-    fn advance(&mut self, progress: &Progress<'_>) -> Request {
+impl<F: FnMut(&Progress<'_>) -> Action> Observer for F {
+    fn advance(&mut self, progress: &Progress<'_>) -> Action {
         self(progress)
     }
 }

@@ -38,7 +38,7 @@ use crate::output::Output;
 ///
 /// ```
 /// use parlife_core::cluster::Cluster;
-/// use parlife_core::job::{Progress, Request};
+/// use parlife_core::job::{Progress, Action};
 /// use parlife_core::{Destination, ErrorKind, Input, Job, Settings};
 ///
 /// let folder = tempfile::tempdir()?;
@@ -48,7 +48,7 @@ use crate::output::Output;
 ///         .checkpoint(Destination::file(folder.path().join("soup.ckpt")))
 /// };
 ///
-/// let mut stop_at_once = |_: &Progress<'_>| Request::Stop;
+/// let mut stop_at_once = |_: &Progress<'_>| Action::Stop;
 /// let stopped = job().run_on(&Cluster::solo(), &Settings::default(), &mut stop_at_once);
 /// assert_eq!(stopped.err().unwrap().kind(), ErrorKind::Stopped);
 ///
@@ -122,7 +122,7 @@ impl<'a> Job<'a> {
         self
     }
 
-    /// The regular file in which the run is saved: on a timer, on [request](crate::job::Request),
+    /// The regular file in which the run is saved: on a timer, on [request](crate::job::Action),
     /// when memory runs out, and at its end.
     pub fn checkpoint(mut self, file: impl Into<Option<Destination<'a>>>) -> Self {
         self.checkpoint = file.into().or(self.checkpoint);

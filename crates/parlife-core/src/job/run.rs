@@ -121,10 +121,7 @@ impl FinishedJob {
 
     /// The cycle, if the job ran until it settled, and did so.
     pub fn cycle(&self) -> Option<Cycle> {
-        match self.settling {
-            Settling::Settled(cycle) => Some(cycle),
-            _ => None,
-        }
+        self.settling.cycle()
     }
 
     /// The statistics and the timings. It takes a look at every cell. Collective.

@@ -7,10 +7,10 @@
 //! | `repeats` | Noticing that a state has come again, and proving it |
 //! | `series`, `pace` | Which generations get a row, and how far to go at a time |
 //! | `handle` | [`Simulation`] itself |
-//! | `edit`, `read`, `dense`, `run`, `settling`, [`checkpoint`] | What it can do |
+//! | `edit`, `read`, `dense`, `run`, `settling`, `saved` | What it can do |
 
 mod cells;
-pub mod checkpoint;
+
 mod dense;
 mod edit;
 mod handle;
@@ -20,6 +20,7 @@ mod pace;
 mod read;
 mod repeats;
 mod run;
+mod saved;
 mod series;
 mod settling;
 mod snapshot;
@@ -28,5 +29,7 @@ mod state;
 mod tests;
 
 pub use self::handle::Simulation;
+pub(crate) use self::saved::{SavedSearch, SavedState};
 pub use self::series::Row;
+pub(crate) use self::series::Series;
 pub(crate) use self::settling::{CycleFinder, Start};

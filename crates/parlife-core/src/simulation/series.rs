@@ -55,9 +55,9 @@ impl fmt::Display for Row {
 /// Activity looks two generations back, so a slice cannot know that of its own first generation.
 /// The slice before can: it takes a sample one generation past its end, and leaves the answer here.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Series {
-    pub(super) every: NonZeroU64,
-    pub(super) last_row: Option<Row>,
+pub(crate) struct Series {
+    pub(crate) every: NonZeroU64,
+    pub(crate) last_row: Option<Row>,
     /// The totals at the last row.
     pub(super) totals: Totals,
     pub(super) next_activity: Option<u128>,

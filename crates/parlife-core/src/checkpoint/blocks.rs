@@ -29,12 +29,12 @@ impl<W: Write> BlockWriter<W> {
 
     fn end_block(&mut self) -> io::Result<()> {
         self.checksum.update(&self.block);
-        self.out
-            .write_all(&(self.block.len() as u32).to_le_bytes())?;
+        let length = self.block.len() as u32;
+        let checksum = self.checksum.clone().finalize();
+        self.out.write_all(&length.to_le_bytes())?;
         self.out.write_all(&self.block)?;
         self.block.clear();
-        self.out
-            .write_all(&self.checksum.clone().finalize().to_le_bytes())
+        self.out.write_all(&checksum.to_le_bytes())
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
@@ -81,28 +81,31 @@ impl<'a> BlockReader<'a> {
     }
 
     fn take_bytes(&mut self, count: usize) -> Result<Vec<u8>> {
-        let bytes = self
-            .input
-            .peek(count)?
-            .get(..count)
-            .ok_or_else(|| damaged("it is cut short"))?
-            .to_vec();
+        let Some(bytes) = self.input.peek(count)?.get(..count) else {
+            return Err(damaged("it is cut short"));
+        };
+        let bytes = bytes.to_vec();
         self.input.consume(count);
         Ok(bytes)
     }
 
+    fn take_number(&mut self) -> Result<u32> {
+        let bytes = self.take_bytes(size_of::<u32>())?;
+        Ok(u32::from_le_bytes(bytemuck::pod_read_unaligned(&bytes)))
+    }
+
     fn next_block(&mut self) -> Result<()> {
-        let length =
-            u32::from_le_bytes(bytemuck::pod_read_unaligned(&self.take_bytes(4)?)) as usize;
+        let length = self.take_number()? as usize;
         if length > BLOCK {
             return Err(damaged("a block is too long"));
         }
         let block = self.take_bytes(length)?;
         self.checksum.update(&block);
-        if self.take_bytes(4)? != self.checksum.clone().finalize().to_le_bytes() {
+        if self.take_number()? != self.checksum.clone().finalize() {
             return Err(damaged("a checksum is wrong"));
         }
-        (self.block, self.consumed) = (block, 0);
+        self.block = block;
+        self.consumed = 0;
         Ok(())
     }
 

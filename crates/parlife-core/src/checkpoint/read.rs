@@ -1,0 +1,162 @@
+//! Reading a checkpoint, and telling one from a pattern.
+
+use std::io::{BufRead, Read};
+
+use parlife_cluster::Cluster;
+use parlife_formats::{self as formats, Format, Input, ReadOptions};
+use parlife_model::packed::unpack;
+use parlife_model::{Result, Rule, Settings, SpanSink, refuse};
+
+use super::blocks::{BlockReader, damaged};
+use super::header::{Header, SIGNATURE, VERSION};
+use super::record::Record;
+use crate::simulation::Simulation;
+
+/// More than the record of any run that can be made.
+const LONGEST_RECORD: u64 = 1 << 28;
+
+/// A file whose header has been read.
+pub enum Opened<'a> {
+    /// A checkpoint.
+    Checkpoint(Box<Reader<'a>>),
+    /// Anything else.
+    Pattern(Box<formats::Reader<'a>>),
+}
+
+/// Like [`formats::Reader::open_with_rule`], but knows a checkpoint too, unless `format` says
+/// otherwise. A checkpoint keeps its own rule.
+pub fn open<'a>(
+    source: impl Read + 'a,
+    format: Option<Format>,
+    rule: Option<Rule>,
+) -> Result<Opened<'a>> {
+    let options = ReadOptions {
+        format,
+        rule,
+        ..ReadOptions::default()
+    };
+    open_with(source, &options)
+}
+
+/// Like [`open`], with all the options for a pattern.
+pub(crate) fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Opened<'a>> {
+    let mut input = Input::new(source)?;
+    if options.format.is_none() && is_checkpoint(&mut input)? {
+        if options.skip > 0 || options.alive.is_some() || options.transpose {
+            refuse!(
+                Invalid,
+                "--skip, --alive and --transpose are for patterns, not checkpoints"
+            );
+        }
+        return Ok(Opened::Checkpoint(Reader::open(input)?.into()));
+    }
+    let reader = formats::Reader::from_input(input, options)?;
+    Ok(Opened::Pattern(reader.into()))
+}
+
+fn is_checkpoint(input: &mut Input<'_>) -> Result<bool> {
+    let start = input.peek(SIGNATURE.len())?;
+    Ok(start.starts_with(SIGNATURE.as_bytes()))
+}
+
+/// A checkpoint whose cells have not been read yet.
+pub struct Reader<'a> {
+    blocks: BlockReader<'a>,
+    /// The line that holds the record.
+    json: Vec<u8>,
+    header: Header,
+    /// Whether the cells at which a search began come before the present ones.
+    has_search: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the header, if `source` is a checkpoint.
+    pub(crate) fn open_if_checkpoint(source: impl Read + 'a) -> Result<Option<Self>> {
+        let mut input = Input::new(source)?;
+        if !is_checkpoint(&mut input)? {
+            return Ok(None);
+        }
+        Ok(Some(Self::open(input)?))
+    }
+
+    fn open(mut input: Input<'a>) -> Result<Self> {
+        check_first_line(&mut input)?;
+        let mut blocks = BlockReader::new(input);
+        let mut json = Vec::new();
+        blocks
+            .by_ref()
+            .take(LONGEST_RECORD)
+            .read_until(b'\n', &mut json)?;
+        let (header, state) = Record::parse(&json)?;
+        Ok(Self {
+            blocks,
+            json,
+            header,
+            has_search: state.search.is_some(),
+        })
+    }
+
+    /// What the checkpoint says about its run.
+    pub fn header(&self) -> Header {
+        self.header
+    }
+
+    /// Gives `sink` the live cells, for a use other than resuming the run.
+    pub fn read_cells(mut self, sink: &mut SpanSink<'_>) -> Result<()> {
+        if self.has_search {
+            unpack(&mut self.blocks, &mut |_| Ok(()))?;
+        }
+        unpack(&mut self.blocks, sink)?;
+        self.blocks.finish()
+    }
+}
+
+/// Moves past the signature and the version, which must be one that this release reads.
+fn check_first_line(input: &mut Input<'_>) -> Result<()> {
+    input.consume(SIGNATURE.len());
+    let start = input.peek(16)?;
+    let length = memchr::memchr(b'\n', start).unwrap_or(0);
+    match String::from_utf8_lossy(&start[..length]).parse() {
+        Ok(VERSION) => {}
+        Ok(version) if version > VERSION => refuse!(
+            Unsupported,
+            "the checkpoint is version {version}, and this parlife reads up to {VERSION}: \
+             use a newer one"
+        ),
+        _ => return Err(damaged("it has no version")),
+    }
+    input.consume(length + 1);
+    Ok(())
+}
+
+impl Simulation {
+    /// The simulation that was saved. Rank 0 passes the checkpoint, and the others `None`. Births
+    /// are counted if they were before, whatever `settings` says.
+    pub fn resume(
+        cluster: &Cluster,
+        mut reader: Option<Box<Reader<'_>>>,
+        settings: &Settings,
+    ) -> Result<Self> {
+        // As JSON, because the ranks' own encoding cannot leave a field out.
+        let json = cluster.broadcast(reader.as_ref().map(|reader| reader.json.clone()));
+        let (header, state) = Record::parse(&json)?;
+        let population = state.population;
+        let settings = Settings {
+            count_births: state.totals.is_some(),
+            ..settings.clone()
+        };
+        let mut simulation = Self::on(cluster, header.grid, header.rule, &settings)?;
+        simulation.set_first_generation(header.job.first_generation);
+        simulation.restore(state, |sink| match &mut reader {
+            Some(reader) => unpack(&mut reader.blocks, sink),
+            None => Ok(()),
+        })?;
+        if let Some(reader) = reader {
+            reader.blocks.finish()?;
+        }
+        if simulation.population() != population {
+            return Err(damaged("it has the wrong number of cells"));
+        }
+        Ok(simulation)
+    }
+}
