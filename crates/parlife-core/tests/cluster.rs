@@ -3,11 +3,13 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parlife_cluster::{ClusterEngine, Distribution};
 use parlife_core::cluster::{Cluster, Workload};
-use parlife_core::engine::EngineChoice;
+use parlife_core::engine::{self, Engine, EngineChoice, Request};
 use parlife_core::{
     CellHash, Edges, Error, ErrorKind, Grid, Rect, Result, Rule, Settings, Simulation, Soup, Totals,
 };
+use parlife_cpu::tiles::TiledEngine;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -566,5 +568,33 @@ fn a_grid_too_thin_to_share_stays_on_one_rank_in_a_few_bits_a_cell() {
         };
         let shared = Cluster::on_threads(5, |cluster| run(cluster, &byte_a_cell)).remove(0);
         assert!(shared.unwrap() == run(&Cluster::solo(), &settings()).unwrap());
+    }
+}
+
+/// The ranks compare their memory every 720 generations, whatever they are asked for.
+#[test]
+fn samples_do_not_show_where_the_rounds_of_an_advance_end() {
+    let grid = torus(90, 40);
+    let rule = "B2/S".parse().unwrap();
+    let tally_of = |engine: &mut dyn Engine| -> Result<_> {
+        engine.fill(soup())?;
+        let sample_at = [1, 2, 719, 720, 721, 722, 1441, 2160, 2200, 2201];
+        engine.advance(Request {
+            sample_at: &sample_at,
+            ..Request::new(2200)
+        })
+    };
+    let expected = tally_of(&mut *engine::create(grid, rule, &settings()).unwrap()).unwrap();
+    let distribution = Distribution::Blocks {
+        create: |grid, block, rule, settings| {
+            Ok(Box::new(TiledEngine::new(grid, block, rule, settings)?))
+        },
+        in_host_memory: true,
+    };
+    for tally in Cluster::on_threads(3, |cluster| {
+        let engine = ClusterEngine::new(cluster, grid, rule, &settings(), distribution)?;
+        tally_of(&mut *engine.copy()?)
+    }) {
+        assert_eq!(tally.unwrap(), expected);
     }
 }

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 
 use harness::Action::{self, Advance, Fill, Set};
 use harness::{
-    BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses, placed, rules, soup, soup_cells,
+    BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_samples, placed, rules, soup, soup_cells,
 };
 use parlife_core::engine::{self, BlockEngine, Engine, Request};
 use parlife_core::{
@@ -277,14 +277,14 @@ proptest! {
     }
 
     #[test]
-    fn censuses_see_every_generation(
+    fn samples_see_every_generation(
         (width, height) in prop_oneof![(1..15u64, 1..15u64), Just((300, 200)), Just((500, 60)), Just((3, 700)), Just((128, 16))],
         (edges, rule) in (prop::sample::select(&BOTH_EDGES), prop_oneof![Just(Rule::LIFE), rules()]),
         (density, seed) in (prop_oneof![0.0..0.04, 0.0..1.0], any::<u64>()),
         calls in prop::collection::vec((1..100u64, prop_oneof![1..4u64, 1..60u64]), 1..4),
     ) {
         let runs: Vec<_> = Isa::available().into_iter().flat_map(|isa| on_each_engine(settings(isa, 2, true))).collect();
-        check_censuses((width, height), edges, rule, (soup(density, seed), seed % 2 == 0), &calls, &runs);
+        check_samples((width, height), edges, rule, (soup(density, seed), seed % 2 == 0), &calls, &runs);
     }
 
     #[test]
@@ -563,11 +563,11 @@ fn the_last_oscillators_of_a_thin_soup_move_to_tiles_that_take_more_memory() {
 }
 
 #[test]
-fn a_census_of_a_settled_grid_sees_the_generations_just_before_it() {
+fn a_sample_of_a_settled_grid_sees_the_generations_just_before_it() {
     let calls = [(100, 101), (24, 12), (48, 49), (36, 36), (1000, 240)];
     for seed in 0..8 {
         let runs = on_each_engine(counting());
-        check_censuses(
+        check_samples(
             (14, 13),
             Edges::Dead,
             Rule::LIFE,

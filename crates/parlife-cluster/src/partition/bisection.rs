@@ -125,33 +125,18 @@ fn bisect(area: Rect, ranks: usize, masses: &[Mass], blocks: &mut Vec<Rect>) {
     let rows = Profile::new(&masses, |area| area.y..area.bottom());
     let fraction = (ranks / 2) as f64 / ranks as f64;
     // Cutting across the direction in which the weight is spread widest makes the shorter cut.
-    let halves = if area.height == 1 || (area.width > 1 && columns.spread() > rows.spread()) {
+    let mut halves = [area; 2];
+    if area.height == 1 || (area.width > 1 && columns.spread() > rows.spread()) {
         let x = columns.quantile(fraction);
-        [
-            Rect {
-                width: x - area.x,
-                ..area
-            },
-            Rect {
-                x,
-                width: area.right() - x,
-                ..area
-            },
-        ]
+        halves[0].width = x - area.x;
+        halves[1].x = x;
+        halves[1].width = area.right() - x;
     } else {
         let y = rows.quantile(fraction);
-        [
-            Rect {
-                height: y - area.y,
-                ..area
-            },
-            Rect {
-                y,
-                height: area.bottom() - y,
-                ..area
-            },
-        ]
-    };
+        halves[0].height = y - area.y;
+        halves[1].y = y;
+        halves[1].height = area.bottom() - y;
+    }
     bisect(halves[0], ranks / 2, &masses, blocks);
     bisect(halves[1], ranks - ranks / 2, &masses, blocks);
 }

@@ -150,13 +150,25 @@ impl Simulation {
 /// Sets the bits of a span's cells in a row that starts at column `left`, and holds them all.
 #[inline]
 fn draw(span: Span<'_>, row: &mut [u64], left: u64) {
-    let first = span.x.saturating_sub(left) / 64;
-    let words = row
-        .iter_mut()
-        .skip(first as usize)
-        .take(span.bits.len() + 1);
-    for (word, index) in words.zip(first..) {
-        *word |= span.word_at(left + 64 * index);
+    let Some(offset) = span.x.checked_sub(left) else {
+        for (word, x) in row
+            .iter_mut()
+            .zip((left..).step_by(64))
+            .take(span.bits.len())
+        {
+            *word |= span.word_at(x);
+        }
+        return;
+    };
+    let words = &mut row[(offset / 64) as usize..];
+    let shift = offset % 64;
+    for (word, bits) in words.iter_mut().zip(span.bits) {
+        *word |= bits << shift;
+    }
+    if shift > 0 {
+        for (word, bits) in words[1..].iter_mut().zip(span.bits) {
+            *word |= bits >> (64 - shift);
+        }
     }
 }
 

@@ -10,7 +10,6 @@
 //! | `edit`, `read`, `dense`, `run`, `settling`, `saved` | What it can do |
 
 mod cells;
-
 mod dense;
 mod edit;
 mod handle;

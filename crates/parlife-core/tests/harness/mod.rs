@@ -108,9 +108,9 @@ pub(crate) fn check(
     }
 }
 
-/// Makes `calls`, each of so many generations with a census every so many, on an engine for each of
+/// Makes `calls`, each of so many generations with a sample every so many, on an engine for each of
 /// `runs`. The soup is inserted cell by cell, after filling the grid with it if `fill`.
-pub(crate) fn check_censuses(
+pub(crate) fn check_samples(
     size: Cell,
     edges: Edges,
     rule: Rule,
@@ -119,11 +119,11 @@ pub(crate) fn check_censuses(
     runs: &[Settings],
 ) {
     let start = (soup_cells(size.0, size.1, soup), fill.then_some(soup));
-    check_censuses_from(size, edges, rule, start, calls, runs);
+    check_samples_from(size, edges, rule, start, calls, runs);
 }
 
 /// The same from any cells, after filling the grid with a soup that has no others.
-pub(crate) fn check_censuses_from(
+pub(crate) fn check_samples_from(
     size: Cell,
     edges: Edges,
     rule: Rule,

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::harness::Action::{Advance, Fill, Set};
 use crate::harness::{
-    self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_censuses_from, placed, soup,
+    self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_samples_from, placed, soup,
 };
 use crate::{BLINKER, BLOCK, HALO, check_part, counting, engine_with, settings};
 
@@ -111,11 +111,11 @@ proptest! {
     }
 
     #[test]
-    fn censuses_count_ships(
+    fn samples_count_ships(
         (cells, rule) in traffic_and_rule(),
         calls in prop::collection::vec((1..60u64, prop_oneof![1..4u64, 1..30u64]), 1..4),
     ) {
-        check_censuses_from(SIZE, Edges::Wrap, rule, (cells, None), &calls, &[counting()]);
+        check_samples_from(SIZE, Edges::Wrap, rule, (cells, None), &calls, &[counting()]);
     }
 
     #[test]

@@ -79,7 +79,7 @@ run_suite! {
         tiny_and_thin_grids,
         widths_around_quads_and_warps,
         any_rule_on_any_size,
-        censuses_see_every_generation,
+        samples_see_every_generation,
         ranks_share_one_card,
         a_glider_goes_round_a_torus,
         the_plane_and_tubes_grow,

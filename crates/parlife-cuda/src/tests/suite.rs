@@ -250,7 +250,7 @@ pub(super) fn soups_of_any_density(gpu: &Arc<Gpu>) {
     }
 }
 
-pub(super) fn censuses_see_every_generation(gpu: &Arc<Gpu>) {
+pub(super) fn samples_see_every_generation(gpu: &Arc<Gpu>) {
     let size = prop_oneof![(1..15u64, 1..15u64), Just((300, 70))];
     let start = (
         prop_oneof![0.0..0.02, 0.0..1.0],
@@ -263,7 +263,7 @@ pub(super) fn censuses_see_every_generation(gpu: &Arc<Gpu>) {
         24,
         (size, edges(), rules(), start, calls),
         |(size, edges, rule, (density, seed, fill), calls)| {
-            harness::check_censuses(
+            harness::check_samples(
                 size,
                 edges,
                 rule,
@@ -274,7 +274,7 @@ pub(super) fn censuses_see_every_generation(gpu: &Arc<Gpu>) {
         },
     );
     // More than the card has slots for.
-    harness::check_censuses(
+    harness::check_samples(
         (40, 30),
         Edges::Wrap,
         REPLICATOR,
@@ -400,7 +400,7 @@ pub(super) fn the_plane_and_tubes_grow(gpu: &Arc<Gpu>) {
 }
 
 /// One cell grows in all directions at a cell a generation: across each seam from a frame that
-/// holds no other, and out of a frame just before a census.
+/// holds no other, and out of a frame just before a sample.
 pub(super) fn growth_at_the_speed_of_light(gpu: &Arc<Gpu>) {
     let torus = Grid::new(1000, 1000, Edges::Wrap).unwrap();
     let near_seams = [(20, 500), (979, 500), (500, 20), (500, 979)].map(|cell| (torus, cell, 22));
