@@ -82,3 +82,27 @@ impl Assignment {
         Ok(Verdict::new(&self.problem, &submission, &right, mistakes))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use parlife_core::job::{Action, Progress};
+    use parlife_core::{Edges, ErrorKind};
+
+    use super::*;
+
+    #[test]
+    fn a_stop_during_a_mistaken_run_is_not_taken_for_a_verdict() -> Result<()> {
+        let job = Input::soup(0.5, (40, 40), 1);
+        let assignment = Assignment::new(job, Some(50), &Settings::default())?;
+        let mut observer = |progress: &Progress<'_>| match progress.simulation.grid().edges() {
+            Some(Edges::Dead) => Action::Stop,
+            _ => Action::Continue,
+        };
+        let wrong = Source::reader("0, 0\n".as_bytes());
+        let error = assignment
+            .judge_observed(wrong, None, &mut observer)
+            .unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Stopped);
+        Ok(())
+    }
+}
