@@ -30,6 +30,5 @@ mod write;
 pub(crate) use self::header::JobRecord;
 pub use self::header::{Header, Job, Settling};
 pub(crate) use self::origin::{Origin, OriginReader};
-pub(crate) use self::read::open_with;
-pub use self::read::{Opened, Reader, open};
+pub use self::read::{Opened, Reader, open, open_with};
 pub(crate) use self::write::write;

@@ -39,7 +39,7 @@ pub fn open<'a>(
 }
 
 /// Like [`open`], with all the options for a pattern.
-pub(crate) fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Opened<'a>> {
+pub fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Opened<'a>> {
     let mut input = Input::new(source)?;
     if options.format.is_none() && is_checkpoint(&mut input)? {
         if options.skip > 0 || options.alive.is_some() || options.transpose {
