@@ -6,11 +6,11 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use crate::common::{BLINKER, BLOCK, HALO, check_part, counting, engine_with, settings};
 use crate::harness::Action::{Advance, Fill, Set};
 use crate::harness::{
     self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_samples_from, placed, soup,
 };
-use crate::{BLINKER, BLOCK, HALO, check_part, counting, engine_with, settings};
 
 const SIZE: Cell = (330, 250);
 

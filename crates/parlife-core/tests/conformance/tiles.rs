@@ -1,96 +1,18 @@
-//! Holds the engine to the cell-by-cell reference: cells, births and deaths, on every instruction
-//! set of this machine and on several thread counts.
+//! Sizes, rules and limits on every engine, and what is particular to tiles.
 
-mod editing;
-mod harness;
-mod ships;
-
-use std::num::NonZeroUsize;
-
-use harness::Action::{self, Advance, Fill, Set};
-use harness::{
+use crate::harness::Action::{self, Advance, Fill, Set};
+use crate::harness::{
     BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_samples, placed, rules, soup, soup_cells,
 };
-use parlife_core::engine::{self, BlockEngine, Engine, Request};
-use parlife_core::{
-    Edges, EngineChoice, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, U256,
-};
-use parlife_cpu::tiles::TiledEngine;
+use parlife_core::engine::{BlockEngine, Request};
+use parlife_core::{Edges, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, U256};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-/// The generations in a pass of the tiles.
-const HALO: u64 = 12;
-const BLINKER: [Cell; 3] = [(0, 1), (1, 1), (2, 1)];
-const BLOCK: [Cell; 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
-
-fn settings(isa: Isa, threads: usize, count_births: bool) -> Settings {
-    Settings {
-        isa,
-        threads: NonZeroUsize::new(threads).unwrap(),
-        count_births,
-        max_memory: 1 << 30,
-        engine: EngineChoice::TilesOnly,
-        device: None,
-    }
-}
-
-fn counting() -> Settings {
-    settings(Isa::best(), 2, true)
-}
-
-/// The same settings as a user gets them, in one piece, and in tiles.
-fn on_each_engine(tiled: Settings) -> [Settings; 3] {
-    let whole = Settings {
-        engine: EngineChoice::OnePiece,
-        ..tiled.clone()
-    };
-    [
-        Settings {
-            engine: EngineChoice::Auto,
-            ..tiled.clone()
-        },
-        whole,
-        tiled,
-    ]
-}
-
-/// Compares every engine and instruction set, with and without counting, after each action.
-fn check(width: u64, height: u64, edges: Edges, rule: Rule, actions: &[Action]) {
-    let modes = Isa::available()
-        .into_iter()
-        .flat_map(|isa| [(isa, true), (isa, false)]);
-    let modes = modes.zip(
-        [1, 2, 3, 7]
-            .into_iter()
-            .cycle()
-            .skip((width + height) as usize % 4),
-    );
-    let engines =
-        modes.map(|((isa, count), threads)| on_each_engine(settings(isa, threads, count)));
-    // The usual choice only moves cells between the other two, so the first mode is enough for it.
-    let runs = engines
-        .enumerate()
-        .flat_map(|(mode, engines)| engines.into_iter().skip(mode.min(1)));
-    let runs: Vec<_> = runs.map(|settings| (settings, 1)).collect();
-    harness::check((width, height), edges, rule, actions, &runs);
-}
-
-/// The same soup on small and on large tiles, through full and short passes.
-fn check_soup(width: u64, height: u64) {
-    let soup = soup(0.4, width * 1000 + height);
-    for edges in BOTH_EDGES {
-        for start in [Fill(soup), Set(soup_cells(width, height, soup))] {
-            check(
-                width,
-                height,
-                edges,
-                Rule::LIFE,
-                &[start, Advance(2 * HALO + 1 + (width + height) % 11)],
-            );
-        }
-    }
-}
+use crate::common::{
+    BLINKER, BLOCK, HALO, check, check_part, check_soup, counting, engine_with, on_each_engine,
+    settings,
+};
 
 #[test]
 fn tiny_and_thin_grids() {
@@ -184,12 +106,6 @@ fn memory_does_not_depend_on_the_order_of_the_cells() {
     );
 }
 
-fn engine_with(grid: Grid, rule: Rule, cells: impl Iterator<Item = Cell>) -> Box<dyn BlockEngine> {
-    let mut engine = TiledEngine::new(grid, grid.area(), rule, &counting()).unwrap();
-    harness::load(&mut engine, cells);
-    Box::new(engine)
-}
-
 fn has_large_tiles(engine: &dyn BlockEngine) -> bool {
     engine.parts()[0].area.width > 104
 }
@@ -231,18 +147,6 @@ fn scattered(size: Cell) -> impl Strategy<Value = Action> {
         },
     );
     prop::collection::vec(one, 1..6).prop_map(|patterns| Set(patterns.concat()))
-}
-
-/// Reading an area must give just those of all cells that lie in it.
-fn check_part(run: &Simulation, area: Rect) {
-    let (mut read, mut expected) = (Vec::new(), run.cells().unwrap());
-    run.for_each_span(area, &mut |span| {
-        read.extend(span.columns().map(|x| (x, span.y)));
-        Ok(())
-    })
-    .unwrap();
-    expected.retain(|&(x, y)| area.contains(x, y));
-    assert!(read == expected, "{area:?}");
 }
 
 proptest! {
@@ -411,169 +315,4 @@ fn a_cell_out_of_bounds_is_refused_and_those_before_it_are_kept() {
             .set_cells(BLINKER)
             .is_err()
     );
-}
-
-#[test]
-fn sizes_around_every_boundary_of_a_grid_in_one_piece() {
-    // A plane holds 64 columns, and a word 2, 4 or 8 bands, or 64 times as many in a slim layout.
-    for long in [
-        63, 64, 65, 127, 128, 129, 130, 192, 255, 256, 257, 511, 512, 513, 1536, 4100,
-    ] {
-        for short in [1, 2, 7, 16, 33] {
-            check_soup(long, short);
-            check_soup(short, long);
-        }
-    }
-}
-
-#[test]
-fn the_two_axes_may_have_different_edges() {
-    for (width, height) in [(64, 64), (70, 9), (9, 70), (3, 2000), (2000, 3)] {
-        let [torus, boxed] = BOTH_EDGES.map(|edges| Grid::new(width, height, edges).unwrap());
-        for grid in [
-            Grid {
-                y: boxed.y,
-                ..torus
-            },
-            Grid {
-                x: boxed.x,
-                ..torus
-            },
-        ] {
-            let [usual, whole, tiled] = on_each_engine(counting()).map(|settings| {
-                let mut run = Simulation::new(grid, Rule::LIFE, &settings).unwrap();
-                run.fill(soup(0.4, 1))
-                    .and_then(|()| run.advance(9))
-                    .unwrap();
-                (run.cells().unwrap(), run.totals())
-            });
-            assert!(usual == tiled && whole == tiled, "{grid:?}");
-        }
-    }
-}
-
-fn usual_engine(grid: Grid, rule: Rule, max_memory: u64) -> Box<dyn Engine> {
-    engine::create(
-        grid,
-        rule,
-        &Settings {
-            engine: EngineChoice::Auto,
-            max_memory,
-            ..counting()
-        },
-    )
-    .unwrap()
-}
-
-fn is_in_one_piece(engine: &dyn Engine) -> bool {
-    engine.name() == "one piece"
-}
-
-#[test]
-fn a_lone_glider_moves_to_tiles_and_a_seed_that_explodes_to_one_piece() {
-    let (grid, size) = (Grid::new(384, 360, Edges::Wrap).unwrap(), (384, 360));
-    for (rule, starts_whole) in [(Rule::LIFE, true), (Rule::from_masks(1 << 1, 0), false)] {
-        let mut engine = usual_engine(grid, rule, 1 << 30);
-        let mut actions = vec![
-            Set(GLIDER.into()),
-            Advance(1500),
-            Set(placed(&BLOCK, 9, 99, size)),
-            Advance(5),
-        ];
-        if starts_whole {
-            let next_to_nothing = soup(1e-9, 0);
-            engine.fill(next_to_nothing).unwrap();
-            actions.insert(0, Fill(next_to_nothing));
-        }
-        harness::load(&mut *engine, GLIDER);
-        assert_eq!(is_in_one_piece(&*engine), starts_whole);
-        engine.advance(Request::new(1500)).unwrap();
-        assert_eq!(is_in_one_piece(&*engine), !starts_whole);
-        harness::check(
-            size,
-            Edges::Wrap,
-            rule,
-            &actions,
-            &[(
-                Settings {
-                    engine: EngineChoice::Auto,
-                    ..counting()
-                },
-                1,
-            )],
-        );
-    }
-}
-
-#[test]
-fn a_thin_grid_takes_a_few_bits_a_cell_when_crowded_and_little_when_not() {
-    for (size, edges) in [(1, 400_000), (400_000, 1), (3, 100_000), (100_000, 8)]
-        .into_iter()
-        .zip(BOTH_EDGES.repeat(2))
-    {
-        let soup = soup(0.4, 0);
-        let byte_a_cell = Settings {
-            engine: EngineChoice::Auto,
-            max_memory: size.0 * size.1,
-            ..counting()
-        };
-        for start in [Fill(soup), Set(soup_cells(size.0, size.1, soup))] {
-            harness::check(
-                size,
-                edges,
-                Rule::LIFE,
-                &[start, Advance(3)],
-                &[(byte_a_cell.clone(), 1)],
-            );
-        }
-    }
-    for (width, height) in [(1, 1 << 60), (1 << 60, 8), (3, 100_000_000)] {
-        let mut engine = usual_engine(
-            Grid::new(width, height, Edges::Wrap).unwrap(),
-            Rule::LIFE,
-            1 << 30,
-        );
-        harness::load(&mut *engine, [(0, 0)]);
-        engine.advance(Request::new(1000)).unwrap();
-        assert!(engine.usage().memory < 1 << 20);
-        assert_eq!(engine.fill(soup(0.5, 0)).is_ok(), width == 3);
-    }
-}
-
-#[test]
-fn the_last_oscillators_of_a_thin_soup_move_to_tiles_that_take_more_memory() {
-    let grid = Grid::new(400_000, 12, Edges::Wrap).unwrap();
-    for rule in [Rule::LIFE, "B0123478/S01234678".parse().unwrap()] {
-        let mut tiled = engine::create(grid, rule, &counting()).unwrap();
-        let mut usual = usual_engine(grid, rule, 1 << 30);
-        [&mut tiled, &mut usual]
-            .into_iter()
-            .for_each(|engine| engine.fill(soup(0.5, 0)).unwrap());
-        let in_one_piece = usual.usage().memory;
-        assert_eq!(
-            usual.advance(Request::new(3000)).unwrap(),
-            tiled.advance(Request::new(3000)).unwrap()
-        );
-        assert_eq!(usual.hash(), tiled.hash());
-        assert!(
-            !is_in_one_piece(&*usual) && usual.usage().memory > in_one_piece,
-            "{rule}"
-        );
-    }
-}
-
-#[test]
-fn a_sample_of_a_settled_grid_sees_the_generations_just_before_it() {
-    let calls = [(100, 101), (24, 12), (48, 49), (36, 36), (1000, 240)];
-    for seed in 0..8 {
-        let runs = on_each_engine(counting());
-        check_samples(
-            (14, 13),
-            Edges::Dead,
-            Rule::LIFE,
-            (soup(0.4, seed), true),
-            &calls,
-            &runs,
-        );
-    }
 }

@@ -7,9 +7,9 @@ use parlife_core::{
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::common::{BLINKER, BLOCK, counting, on_each_engine};
 use crate::harness::edits::{self, Edit, scripts};
 use crate::harness::{BOTH_EDGES, GLIDER, placed, rules, soup};
-use crate::{BLINKER, BLOCK, counting, on_each_engine};
 
 fn runs(ranks: usize) -> Vec<(Settings, usize)> {
     let on_root = Settings {

@@ -1,0 +1,10 @@
+//! Holds the engine to the cell-by-cell reference: cells, births and deaths, on every instruction
+//! set of this machine and on several thread counts.
+
+mod common;
+mod editing;
+#[path = "../harness/mod.rs"]
+mod harness;
+mod one_piece;
+mod ships;
+mod tiles;
