@@ -175,17 +175,18 @@ impl Selector {
         work: u128,
         spare: u64,
     ) -> Option<Kind> {
-        let generations = u128::from(generations);
         let cost = self.layout.cost();
         let (other, time_taken, time_in_other) = match form {
             Form::OnePiece(piece) => {
                 // On a grid of a few tiles, they take the time of two squares at least.
                 let squares = piece.changed_squares()?.max(2);
-                let in_tiles = generations.saturating_mul(SQUARE_IN_TILES * u128::from(squares));
-                (Kind::Tiles, work / self.area.cells() * cost, in_tiles)
+                // The generations that it skipped, tiles would have skipped too.
+                let computed = work / self.area.cells();
+                let in_tiles = computed * SQUARE_IN_TILES * u128::from(squares);
+                (Kind::Tiles, computed * cost, in_tiles)
             }
             Form::Tiles(_) => {
-                let in_one_piece = generations.saturating_mul(cost);
+                let in_one_piece = cost.saturating_mul(generations.into());
                 (
                     Kind::OnePiece(self.layout),
                     with_halos(work, self.area),
@@ -219,6 +220,7 @@ impl Selector {
 }
 
 /// How to find the cycle of a run.
+#[derive(Clone, Copy)]
 pub(crate) enum CycleMethod {
     /// Follow its [`Orbits`] in one piece, for so many generations at most. Nothing can be observed
     /// or saved meanwhile.

@@ -203,7 +203,13 @@ impl Simulation {
             None => (engine.stride(), end),
         };
         let paced = start.saturating_add(pace.next_slice(stride, engine.skips_repeats()));
-        let for_engine = if engine.meets_deadlines() { end } else { paced };
+        let has_close_rows = self.active_series().is_some_and(Series::has_close_rows);
+        let takes_no_time = engine.skips_repeats() && !has_close_rows;
+        let for_engine = if engine.meets_deadlines() || takes_no_time {
+            end
+        } else {
+            paced
+        };
         end.min(for_engine).min(for_series)
     }
 

@@ -38,15 +38,27 @@ impl Row {
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{},{},{},{},",
-            self.generation, self.population, self.births, self.deaths
-        )?;
+        for count in [
+            self.generation.into(),
+            self.population.into(),
+            self.births,
+            self.deaths,
+        ] {
+            write_count(f, count)?;
+            f.write_str(",")?;
+        }
         match self.activity {
-            Some(activity) => write!(f, "{activity}"),
+            Some(activity) => write_count(f, activity.into()),
             None => Ok(()),
         }
+    }
+}
+
+/// Nearly all counts fit in 64 bits, where writing them is several times as fast.
+fn write_count(f: &mut fmt::Formatter<'_>, count: U256) -> fmt::Result {
+    match u64::try_from(count) {
+        Ok(narrow) => f.write_str(itoa::Buffer::new().format(narrow)),
+        Err(_) => write!(f, "{count}"),
     }
 }
 

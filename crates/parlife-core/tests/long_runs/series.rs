@@ -102,3 +102,18 @@ fn a_run_does_without_the_jump_if_the_copy_does_not_fit() -> Result<()> {
     assert_eq!(work(least)?, 400_000 * 25 * 25);
     Ok(())
 }
+
+#[test]
+fn a_row_shows_counts_of_any_size() {
+    let row = Row {
+        generation: 7,
+        population: 1 << 100,
+        births: parlife_core::U256::ONE << 130,
+        deaths: u64::MAX.into(),
+        activity: None,
+    };
+    assert_eq!(
+        row.to_string(),
+        "7,1267650600228229401496703205376,1361129467683753853853498429727072845824,18446744073709551615,"
+    );
+}

@@ -68,7 +68,8 @@ pub trait Engine: Send + Sync {
     }
 
     /// Whether it skips by itself any repeats of its present cells, so that the caller need not
-    /// look for them.
+    /// look for them. Unless it meets deadlines, the cells are then known to repeat, and any number
+    /// of strides with no sample take next to no time.
     fn skips_repeats(&self) -> bool {
         false
     }

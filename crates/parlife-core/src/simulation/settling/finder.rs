@@ -73,9 +73,12 @@ pub(crate) struct Ending {
     pub(crate) population: u128,
 }
 
-/// Finds the cycle of one run after another, each by the method that suits it.
+/// Finds the cycle of one run after another, each by the method that suits it. All must have the
+/// same settings.
 #[derive(Default)]
 pub(crate) struct CycleFinder {
+    /// The method for soups on the last grid. Choosing one takes as long as a tiny run.
+    soup_method: Option<(Grid, CycleMethod)>,
     /// What followed the last small grid. For a run like the last, it is ready and its memory is warm.
     orbits: Option<(Purpose, Orbits)>,
 }
@@ -97,7 +100,7 @@ impl CycleFinder {
         cap: u64,
         observe: impl FnMut(&Simulation) -> Result<(), E>,
     ) -> Result<Ending, E> {
-        if let CycleMethod::Orbit { layout, reach } = start.method(cap)
+        if let CycleMethod::Orbit { layout, reach } = self.method_for(&start, cap)
             && let Some(ending) = self.follow_orbit(&mut start, layout, reach, cap)?
         {
             return Ok(ending);
@@ -123,6 +126,23 @@ impl CycleFinder {
             cycle,
             population: simulation.population(),
         })
+    }
+
+    fn method_for(&mut self, start: &Start<'_>, cap: u64) -> CycleMethod {
+        match *start {
+            Start::Simulation { ref simulation, .. } => method_for_simulation(simulation, cap),
+            Start::Soup { grid, settings, .. } => {
+                self.soup_method.take_if(|(last, _)| *last != grid);
+                let choose = || {
+                    (
+                        grid,
+                        policy::cycle_method(grid, settings, CycleSubject::Soup),
+                    )
+                };
+                let (_, method) = self.soup_method.get_or_insert_with(choose);
+                *method
+            }
+        }
     }
 
     /// Follows the run in one piece for `reach` generations at most. If that does not decide the
@@ -232,28 +252,19 @@ impl CycleFinder {
     }
 }
 
-impl Start<'_> {
-    fn method(&self, cap: u64) -> CycleMethod {
-        match self {
-            Self::Soup { grid, settings, .. } => {
-                policy::cycle_method(*grid, settings, CycleSubject::Soup)
-            }
-            Self::Simulation { simulation, .. } => {
-                let cells = &simulation.state.cells;
-                let can_start_afresh = cells.is_in_one_process()
-                    && cells.check_sound().is_ok()
-                    && simulation.search.is_none()
-                    && simulation.generation() <= cap;
-                if !can_start_afresh {
-                    return CycleMethod::Hashes;
-                }
-                let population = simulation.population();
-                policy::cycle_method(
-                    cells.grid,
-                    &cells.settings,
-                    CycleSubject::Simulation { population },
-                )
-            }
-        }
+fn method_for_simulation(simulation: &Simulation, cap: u64) -> CycleMethod {
+    let cells = &simulation.state.cells;
+    let can_start_afresh = cells.is_in_one_process()
+        && cells.check_sound().is_ok()
+        && simulation.search.is_none()
+        && simulation.generation() <= cap;
+    if !can_start_afresh {
+        return CycleMethod::Hashes;
     }
+    let population = simulation.population();
+    policy::cycle_method(
+        cells.grid,
+        &cells.settings,
+        CycleSubject::Simulation { population },
+    )
 }
