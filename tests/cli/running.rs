@@ -1,11 +1,12 @@
 //! Commands that run while a test watches their files and sends them signals.
 
 use std::fs;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
 use nix::unistd::Pid;
 
 use crate::folder::Folder;
@@ -27,6 +28,14 @@ impl Running {
     }
 
     pub(crate) fn of(command: &mut Command) -> Self {
+        // Tests that are themselves run under `nohup` would pass on its deafness to SIGHUP.
+        // SAFETY: `signal` may be called between `fork` and `exec`, and this installs no handler.
+        unsafe {
+            command.pre_exec(|| {
+                signal(Signal::SIGHUP, SigHandler::SigDfl)?;
+                Ok(())
+            })
+        };
         Self(command.spawn().unwrap())
     }
 
