@@ -49,5 +49,5 @@ pub use metadata::header::Header;
 pub use metadata::options::{Alive, ReadOptions};
 pub use reader::Reader;
 pub use stream::gzip::{gzip, unpack_gzip};
-pub use stream::input::Input;
+pub use stream::unpacked::Unpacked;
 pub use writer::Writer;

@@ -10,6 +10,7 @@ use crate::metadata::format::Format;
 use crate::metadata::header::Header;
 use crate::metadata::options::ReadOptions;
 use crate::stream::input::Input;
+use crate::stream::unpacked::Unpacked;
 use crate::{detect, formats};
 
 /// A file whose header has been read and whose cells have not.
@@ -44,11 +45,12 @@ impl<'a> Reader<'a> {
 
     /// Like [`Reader::open`], with all options.
     pub fn open_with(source: impl Read + 'a, options: &ReadOptions) -> Result<Self> {
-        Self::from_input(Input::new(source)?, options)
+        Self::open_unpacked(Unpacked::new(source)?, options)
     }
 
-    /// Reads the header of an input whose first bytes have already been looked at.
-    pub fn from_input(mut input: Input<'a>, options: &ReadOptions) -> Result<Self> {
+    /// Like [`Reader::open_with`], for a file that has already been looked at.
+    pub fn open_unpacked(file: Unpacked<'a>, options: &ReadOptions) -> Result<Self> {
+        let Unpacked(mut input) = file;
         let format = detect::prepare(&mut input, options)?;
         let has_two_symbols = matches!(
             format,

@@ -6,7 +6,7 @@
 use std::io::{self, BufRead, Read, Write};
 
 use crc32fast::Hasher;
-use parlife_formats::Input;
+use parlife_formats::Unpacked;
 use parlife_model::{Error, ErrorKind, Result};
 
 /// The most bytes in a block.
@@ -64,14 +64,14 @@ impl<W: Write> Write for BlockWriter<W> {
 }
 
 pub(super) struct BlockReader<'a> {
-    input: Input<'a>,
+    input: Unpacked<'a>,
     block: Vec<u8>,
     consumed: usize,
     checksum: Hasher,
 }
 
 impl<'a> BlockReader<'a> {
-    pub(super) fn new(input: Input<'a>) -> Self {
+    pub(super) fn new(input: Unpacked<'a>) -> Self {
         Self {
             input,
             block: Vec::new(),
@@ -81,11 +81,11 @@ impl<'a> BlockReader<'a> {
     }
 
     fn take_bytes(&mut self, count: usize) -> Result<Vec<u8>> {
-        let Some(bytes) = self.input.peek(count)?.get(..count) else {
+        let mut bytes = Vec::with_capacity(count);
+        let mut next = self.input.by_ref().take(count as u64);
+        if next.read_to_end(&mut bytes)? < count {
             return Err(damaged("it is cut short"));
-        };
-        let bytes = bytes.to_vec();
-        self.input.consume(count);
+        }
         Ok(bytes)
     }
 
@@ -114,7 +114,7 @@ impl<'a> BlockReader<'a> {
         if self.consumed == self.block.len() {
             self.next_block()?;
         }
-        if !self.block.is_empty() || !self.input.peek(1)?.is_empty() {
+        if !self.block.is_empty() || !self.input.fill_buf()?.is_empty() {
             return Err(damaged("it goes on after the cells"));
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read};
 
 use parlife_cluster::Cluster;
-use parlife_formats::{self as formats, Format, Input, ReadOptions};
+use parlife_formats::{self as formats, Format, ReadOptions, Unpacked};
 use parlife_model::packed::unpack;
 use parlife_model::{Result, Rule, Settings, SpanSink, refuse};
 
@@ -40,8 +40,8 @@ pub fn open<'a>(
 
 /// Like [`open`], with all the options for a pattern.
 pub fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Opened<'a>> {
-    let mut input = Input::new(source)?;
-    if options.format.is_none() && is_checkpoint(&mut input)? {
+    let mut input = Unpacked::new(source)?;
+    if options.format.is_none() && input.strip_signature(SIGNATURE.as_bytes())? {
         if options.skip > 0 || options.alive.is_some() || options.transpose {
             refuse!(
                 Invalid,
@@ -50,13 +50,8 @@ pub fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Op
         }
         return Ok(Opened::Checkpoint(Reader::open(input)?.into()));
     }
-    let reader = formats::Reader::from_input(input, options)?;
+    let reader = formats::Reader::open_unpacked(input, options)?;
     Ok(Opened::Pattern(reader.into()))
-}
-
-fn is_checkpoint(input: &mut Input<'_>) -> Result<bool> {
-    let start = input.peek(SIGNATURE.len())?;
-    Ok(start.starts_with(SIGNATURE.as_bytes()))
 }
 
 /// A checkpoint whose cells have not been read yet.
@@ -72,15 +67,16 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads the header, if `source` is a checkpoint.
     pub(crate) fn open_if_checkpoint(source: impl Read + 'a) -> Result<Option<Self>> {
-        let mut input = Input::new(source)?;
-        if !is_checkpoint(&mut input)? {
+        let mut input = Unpacked::new(source)?;
+        if !input.strip_signature(SIGNATURE.as_bytes())? {
             return Ok(None);
         }
         Ok(Some(Self::open(input)?))
     }
 
-    fn open(mut input: Input<'a>) -> Result<Self> {
-        check_first_line(&mut input)?;
+    /// Reads on from the end of the signature.
+    fn open(mut input: Unpacked<'a>) -> Result<Self> {
+        check_version(&mut input)?;
         let mut blocks = BlockReader::new(input);
         let mut json = Vec::new();
         blocks
@@ -111,12 +107,12 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Moves past the signature and the version, which must be one that this release reads.
-fn check_first_line(input: &mut Input<'_>) -> Result<()> {
-    input.consume(SIGNATURE.len());
-    let start = input.peek(16)?;
-    let length = memchr::memchr(b'\n', start).unwrap_or(0);
-    match String::from_utf8_lossy(&start[..length]).parse() {
+/// Moves past the version, which must be one that this release reads.
+fn check_version(input: &mut Unpacked<'_>) -> Result<()> {
+    let mut line = Vec::new();
+    input.by_ref().take(16).read_until(b'\n', &mut line)?;
+    let digits = line.strip_suffix(b"\n").unwrap_or_default();
+    match String::from_utf8_lossy(digits).parse() {
         Ok(VERSION) => {}
         Ok(version) if version > VERSION => refuse!(
             Unsupported,
@@ -125,7 +121,7 @@ fn check_first_line(input: &mut Input<'_>) -> Result<()> {
         ),
         _ => return Err(damaged("it has no version")),
     }
-    input.consume(length + 1);
+
     Ok(())
 }
 

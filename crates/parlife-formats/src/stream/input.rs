@@ -18,12 +18,12 @@ const WINDOW: usize = 1 << 17;
 ///
 /// A reader [peeks](Input::peek) at the bytes where they lie in the buffer, and
 /// [consumes](Input::consume) only those that it has accepted. So when it fails, the input still
-/// stands at the fault, and `locate` can add the line. Lines are counted only then, or
+/// stands at the fault, and [`Input::locate`] can add the line. Lines are counted only then, or
 /// when bytes leave the buffer, which keeps counting out of the readers' inner loops.
 ///
 /// An input starts out binary. Once the format is known to be text, line ends are translated as
 /// they arrive, and readers know only `\n`.
-pub struct Input<'a> {
+pub(crate) struct Input<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     /// The unconsumed bytes are `buffer[start..end]`.
@@ -48,7 +48,7 @@ struct Position {
 
 impl<'a> Input<'a> {
     /// Unpacks gzip and follows a byte-order mark, where there is one.
-    pub fn new(source: impl Read + 'a) -> Result<Self> {
+    pub(crate) fn new(source: impl Read + 'a) -> Result<Self> {
         let source = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
@@ -76,7 +76,7 @@ impl<'a> Input<'a> {
 
     /// The unconsumed bytes at hand: at least `wanted`, unless the input ends first.
     #[inline]
-    pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+    pub(crate) fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         if self.end - self.start < wanted && !self.exhausted {
             self.refill(wanted)?;
         }
@@ -85,7 +85,7 @@ impl<'a> Input<'a> {
 
     /// Moves past bytes that were peeked at.
     #[inline]
-    pub fn consume(&mut self, count: usize) {
+    pub(crate) fn consume(&mut self, count: usize) {
         self.start += count;
     }
 

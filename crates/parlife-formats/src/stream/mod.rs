@@ -4,3 +4,4 @@ pub(crate) mod gzip;
 pub(crate) mod input;
 pub(crate) mod output;
 pub(crate) mod preview;
+pub(crate) mod unpacked;
