@@ -63,10 +63,8 @@ impl Memory {
         if !address.is_multiple_of(bytes) {
             return Err(format!("{bytes} bytes at {address:#x} are misaligned"));
         }
-        let (index, offset) = (
-            (address >> SPACE_BITS) as usize,
-            (address % (1 << SPACE_BITS)).checked_sub(START),
-        );
+        let index = (address >> SPACE_BITS) as usize;
+        let offset = (address % (1 << SPACE_BITS)).checked_sub(START);
         let units = offset
             .map(|offset| (offset / UNIT_BYTES) as usize..((offset + bytes) / UNIT_BYTES) as usize);
         match (self.allocations.get(index), units) {
@@ -104,7 +102,8 @@ impl Memory {
             {
                 return Err(format!("{bytes} bytes at {address:#x} are stored twice"));
             }
-            (allocation.units[unit], value) = (value as u16, value >> 16);
+            allocation.units[unit] = value as u16;
+            value >>= 16;
         }
         Ok(())
     }

@@ -3,14 +3,14 @@
 //! It knows the instructions that the generator uses, with the meanings that NVIDIA's PTX manual
 //! gives them, and refuses any other. It shares no code with the generator.
 
-use std::array;
 use std::collections::HashMap;
 
-use super::arithmetic::{Arithmetic, LANES, Lanes, arithmetic, number};
+use super::arithmetic::{Arithmetic, LANES, Register, arithmetic, number};
 use super::memory::{Fault, Memory, Shared};
 
 enum Operation {
-    Compute(Arithmetic),
+    /// With the result's register and three sources, of which the last may repeat.
+    Compute(Arithmetic, [usize; 4]),
     /// So many bytes for each register after, or before, the address.
     Load(u64),
     Store(u64),
@@ -36,6 +36,8 @@ struct Instruction {
 pub(super) struct Program {
     instructions: Vec<Instruction>,
     registers: HashMap<String, usize>,
+    /// For each register, whether it has a value when a thread starts.
+    is_preset: Vec<bool>,
     parameters: Vec<String>,
     labels: HashMap<String, usize>,
     block_size: u64,
@@ -85,11 +87,29 @@ impl Program {
             }
         }
         let warp = |_| Warp {
-            registers: vec![[0; LANES]; program.registers.len()],
+            registers: vec![Register::default(); program.registers.len()],
             ..Warp::default()
         };
         program.warps = (0..program.block_size / LANES as u64).map(warp).collect();
+        program.is_preset = vec![false; program.registers.len()];
+        let names: Vec<_> = program.registers.keys().cloned().collect();
+        for name in names {
+            if let Some(value) = number(&name) {
+                program.preset(&name, value);
+            }
+        }
+        program.preset("shared", 0);
         Ok(program)
+    }
+
+    /// Gives a constant or a parameter its value in all threads, if the kernel uses it.
+    fn preset(&mut self, name: &str, value: u64) {
+        if let Some(&register) = self.registers.get(name) {
+            self.is_preset[register] = true;
+            for warp in &mut self.warps {
+                warp.registers[register] = Register::from_fn(|_| value);
+            }
+        }
     }
 
     fn instruction(&mut self, text: &str, words: &[&str]) -> Option<Instruction> {
@@ -115,7 +135,12 @@ impl Program {
             "st.shared.v4.u32" => Operation::StoreShared,
             "bar.sync" if guard.is_none() && operands == ["0"] => Operation::Barrier,
             "ret" if guard.is_none() => Operation::Return,
-            _ if guard.is_none() => Operation::Compute(arithmetic(opcode, operands)?),
+            _ if guard.is_none() => {
+                let arithmetic = arithmetic(opcode, operands)?;
+                let last = operands.len().checked_sub(1)?;
+                let registers = [0, 1, 2, 3].map(|index| self.register(operands[last.min(index)]));
+                Operation::Compute(arithmetic, registers)
+            }
             _ => return None,
         };
         let operands = operands.iter().map(|name| self.register(name)).collect();
@@ -143,34 +168,23 @@ impl Program {
         if blocks == 0 || arguments.len() != self.parameters.len() {
             return Err("a bad launch".into());
         }
-        let mut constants = vec![false; self.registers.len()];
-        for (name, &register) in &self.registers {
-            let value = match name.as_str() {
-                "%nctaid.x" => Some(blocks),
-                "shared" => Some(0),
-                _ => number(name).or(self
-                    .parameters
-                    .iter()
-                    .position(|p| p == name)
-                    .map(|n| arguments[n])),
-            };
-            if let Some(value) = value {
-                self.warps
-                    .iter_mut()
-                    .for_each(|warp| warp.registers[register] = [value; LANES]);
-                constants[register] = true;
-            }
+        self.preset("%nctaid.x", blocks);
+        for (name, &value) in self.parameters.clone().iter().zip(arguments) {
+            self.preset(name, value);
         }
         let in_turn = |index: u64, count: u64| if backwards { count - 1 - index } else { index };
         for block in 0..blocks {
             for (warp, index) in self.warps.iter_mut().zip(0..) {
                 let first_thread = in_turn(index, self.block_size / LANES as u64) * LANES as u64;
-                warp.defined.clone_from(&constants);
+                warp.defined.clone_from(&self.is_preset);
                 warp.set(
                     self.registers["%tid.x"],
-                    array::from_fn(|lane| first_thread + lane as u64),
+                    Register::from_fn(|lane| first_thread + lane as u64),
                 );
-                warp.set(self.registers["%ctaid.x"], [in_turn(block, blocks); LANES]);
+                warp.set(
+                    self.registers["%ctaid.x"],
+                    Register::from_fn(|_| in_turn(block, blocks)),
+                );
                 warp.next = 0;
             }
             self.run_block(memory)?;
@@ -205,23 +219,24 @@ impl Program {
 
 #[derive(Default)]
 struct Warp {
-    registers: Vec<Lanes>,
+    registers: Vec<Register>,
     defined: Vec<bool>,
     /// The place of its next instruction.
     next: usize,
 }
 
 impl Warp {
-    fn get(&self, register: usize) -> Result<&Lanes, Fault> {
-        if self.defined[register] {
-            Ok(&self.registers[register])
+    fn check_defined(&self, registers: &[usize]) -> Result<(), Fault> {
+        if registers.iter().all(|&register| self.defined[register]) {
+            Ok(())
         } else {
             Err("an undefined register".into())
         }
     }
 
-    fn set(&mut self, register: usize, value: Lanes) {
-        (self.registers[register], self.defined[register]) = (value, true);
+    fn set(&mut self, register: usize, value: Register) {
+        self.registers[register] = value;
+        self.defined[register] = true;
     }
 
     /// Says whether the warp goes on, and does not wait or end.
@@ -238,16 +253,18 @@ impl Warp {
             operands,
             ..
         } = instruction;
-        if let Operation::Compute(arithmetic) = operation {
-            let source = |index: usize| self.get(operands[index.min(operands.len() - 1)]);
-            let result = arithmetic([source(1)?, source(2)?, source(3)?]);
-            self.set(operands[0], result);
+        if let Operation::Compute(arithmetic, registers) = operation {
+            self.check_defined(&registers[1..])?;
+            arithmetic(&mut self.registers, registers);
+            self.defined[registers[0]] = true;
             return Ok(true);
         }
-        let guard = guard.map_or(Ok([1; LANES]), |guard| self.get(guard).copied())?;
-        operands
-            .iter()
-            .try_for_each(|&register| self.get(register).map(drop))?;
+        self.check_defined(guard.as_slice())?;
+        self.check_defined(operands)?;
+        let guard: [u64; LANES] = match *guard {
+            Some(guard) => std::array::from_fn(|lane| self.registers[guard].get(lane)),
+            None => [1; LANES],
+        };
         match operation {
             Operation::Return | Operation::Barrier => return Ok(false),
             Operation::Branch(..) if guard != [guard[0]; LANES] => {
@@ -274,9 +291,8 @@ impl Warp {
         memory: &mut Memory,
         shared: &mut Shared,
     ) -> Result<(), Fault> {
-        let (count, value) = (operands.len() - 1, |index: usize| {
-            self.registers[operands[index]][lane]
-        });
+        let count = operands.len() - 1;
+        let value = |index: usize| self.registers[operands[index]].get(lane);
         let stored = || {
             (1..=count)
                 .rev()
@@ -297,7 +313,8 @@ impl Warp {
             _ => unreachable!("it is not an access"),
         };
         for (index, &register) in operands[..count].iter().enumerate() {
-            self.registers[register][lane] = u64::from((loaded >> (32 * index)) as u32);
+            let word = (loaded >> (32 * index)) as u32;
+            self.registers[register].set(lane, word.into());
         }
         Ok(())
     }
