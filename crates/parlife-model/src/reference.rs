@@ -18,17 +18,28 @@ pub struct Reference {
     /// By row, then column.
     alive: Vec<Vec<bool>>,
     edges: Edges,
-    rule: Rule,
+    /// The rule, as the next state of the middle cell of each `Square`.
+    next: Vec<bool>,
     totals: Totals,
 }
+
+/// Three by three cells as nine bits: an octal digit for each column, with the left one highest.
+type Square = usize;
+
+const MIDDLE: Square = 0o020;
+const WHOLE: Square = 0o777;
 
 impl Reference {
     /// An empty grid.
     pub fn new(width: u64, height: u64, edges: Edges, rule: Rule) -> Self {
+        let next = |square: Square| {
+            let neighbours = (square & !MIDDLE).count_ones();
+            rule.next(square & MIDDLE != 0, neighbours)
+        };
         Self {
             alive: vec![vec![false; width as usize]; height as usize],
             edges,
-            rule,
+            next: (0..=WHOLE).map(next).collect(),
             totals: Totals::default(),
         }
     }
@@ -73,14 +84,16 @@ impl Reference {
         let old = self.with_outer_cells();
         let mut births = 0;
         let mut deaths = 0;
-        for (y, row) in self.alive.iter_mut().enumerate() {
-            let (above, level, below) = (&old[y], &old[y + 1], &old[y + 2]);
+        for (row, rows) in self.alive.iter_mut().zip(old.windows(3)) {
+            let (above, level, below) = (&rows[0], &rows[1], &rows[2]);
+            let column = |x: usize| {
+                Square::from(above[x]) << 2 | Square::from(level[x]) << 1 | Square::from(below[x])
+            };
+            // The square slides along the row, and gains a column at each cell.
+            let mut square = column(0) << 3 | column(1);
             for (x, cell) in row.iter_mut().enumerate() {
-                let three = |row: &[bool]| {
-                    u32::from(row[x]) + u32::from(row[x + 1]) + u32::from(row[x + 2])
-                };
-                let neighbours = three(above) + three(level) + three(below) - u32::from(*cell);
-                let next = self.rule.next(*cell, neighbours);
+                square = (square << 3 | column(x + 2)) & WHOLE;
+                let next = self.next[square];
                 births += u64::from(next & !*cell);
                 deaths += u64::from(*cell & !next);
                 *cell = next;
