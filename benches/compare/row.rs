@@ -16,14 +16,21 @@ pub(crate) struct Group {
     pub(crate) rows: fn() -> Vec<Row>,
 }
 
-/// One piece of work, as parlife does it and as something else does.
+/// One piece of work, and all that parlife is set against on it.
 pub(crate) struct Row {
     pub(crate) work: String,
     pub(crate) unit: Unit,
     pub(crate) ours: Probe,
-    /// A peer, or parlife in another setting, with its name.
-    pub(crate) against: Option<(&'static str, Probe)>,
+    pub(crate) comparisons: Vec<Comparison>,
     inputs: Vec<Input>,
+}
+
+/// What a row is set against.
+pub(crate) struct Comparison {
+    pub(crate) name: &'static str,
+    pub(crate) probe: Probe,
+    /// Otherwise it is parlife in another setting, whose figure belongs in a row of its own.
+    pub(crate) is_peer: bool,
 }
 
 /// A way to make a file that a row reads.
@@ -39,13 +46,28 @@ impl Row {
             work: work.into(),
             unit,
             ours,
-            against: None,
+            comparisons: Vec::new(),
             inputs: Vec::new(),
         }
     }
 
-    pub(crate) fn against(mut self, name: &'static str, theirs: Probe) -> Self {
-        self.against = Some((name, theirs));
+    /// Sets the row against another program. There may be several.
+    pub(crate) fn against(mut self, name: &'static str, probe: Probe) -> Self {
+        self.comparisons.push(Comparison {
+            name,
+            probe,
+            is_peer: true,
+        });
+        self
+    }
+
+    /// Sets the row against parlife in another setting. Only the ratio is shown.
+    pub(crate) fn relative_to(mut self, name: &'static str, probe: Probe) -> Self {
+        self.comparisons.push(Comparison {
+            name,
+            probe,
+            is_peer: false,
+        });
         self
     }
 

@@ -23,5 +23,5 @@ fn row(width: u64, height: u64, generations: u64, cores: usize) -> Row {
     let job = format!("parlife run {} -g {generations}", soup(width, height));
     let rate = |threads| update_rate(format!("{job} -t {threads} --to none"));
     let work = format!("{width}×{height} soup, {cores} threads");
-    Row::new(work, GIGA_UPDATES, rate(cores)).against("one thread", rate(1))
+    Row::new(work, GIGA_UPDATES, rate(cores)).relative_to("one thread", rate(1))
 }

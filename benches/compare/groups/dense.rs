@@ -10,52 +10,79 @@ pub(super) const GROUP: Group = Group {
     rows,
 };
 
-const LIFEALG: &str = "lifealg `avx23`";
-
 const ONE_THREAD: &str = "-t 1 --to none";
 const TWO_THREADS: &str = "-t 2 --to none";
 
 fn rows() -> Vec<Row> {
-    let mut rows = Vec::new();
-    rows.extend(usual_settings(16384, 16384));
-    rows.extend(usual_settings(20011, 13007));
-    rows.extend(other_settings(16384));
-    rows.extend([small(2048), small(256)]);
-    rows
-}
-
-fn usual_settings(width: u64, height: u64) -> [Row; 3] {
-    let job = format!("parlife run {} -g 480", soup(width, height));
-    let rate = |options| update_rate(format!("{job} {options}"));
-    let row = |setting, options| soup_row(width, height, setting, rate(options));
-    [
-        row("one thread", ONE_THREAD).against(LIFEALG, avx23(width, height, 120, 1)),
-        row("two threads", TWO_THREADS).against("one thread", rate(ONE_THREAD)),
-        row("counting births", "-t 1 --to summary").against("not counting", rate(ONE_THREAD)),
+    let square = Work::new(16384, 16384, 480);
+    let odd = Work::new(20011, 13007, 480);
+    vec![
+        square.one_thread(120),
+        square
+            .two_threads()
+            .against("lifealg `avx23`, two threads", avx23(16384, 16384, 120, 2)),
+        square.two_ranks(),
+        square.counting_births(),
+        square.other_rule(),
+        odd.one_thread(120),
+        odd.two_threads(),
+        odd.counting_births(),
+        Work::new(2048, 2048, 960).one_thread(960),
+        Work::new(256, 256, 960).one_thread(960),
     ]
 }
 
-fn other_settings(side: u64) -> [Row; 3] {
-    let job = format!("parlife run {} -g 480", soup(side, side));
-    let rate = |options| update_rate(format!("{job} {options}"));
-    let row = |setting, ours| soup_row(side, side, setting, ours);
-    let two_ranks = update_rate(format!("mpirun -n 2 {job} {ONE_THREAD}"));
-    let other_rule = update_rate(format!("{job} {ONE_THREAD} --rule B3568/S12467"));
-    [
-        row("two threads", rate(TWO_THREADS))
-            .against("lifealg `avx23`, two threads", avx23(side, side, 120, 2)),
-        row("two ranks", two_ranks).against("two threads", rate(TWO_THREADS)),
-        row("B3568/S12467", other_rule).against("Life", rate(ONE_THREAD).unchecked()),
-    ]
+/// A soup, and how far to run it.
+struct Work {
+    width: u64,
+    height: u64,
+    command: String,
 }
 
-fn small(side: u64) -> Row {
-    let soup = soup(side, side);
-    let ours = update_rate(format!("parlife run {soup} -g 960 {ONE_THREAD}"));
-    soup_row(side, side, "one thread", ours).against(LIFEALG, avx23(side, side, 960, 1))
-}
+impl Work {
+    fn new(width: u64, height: u64, generations: u64) -> Self {
+        let command = format!("parlife run {} -g {generations}", soup(width, height));
+        Self {
+            width,
+            height,
+            command,
+        }
+    }
 
-fn soup_row(width: u64, height: u64, setting: &str, ours: Probe) -> Row {
-    let work = format!("{width}×{height} soup, {setting}");
-    Row::new(work, GIGA_UPDATES, ours)
+    fn rate(&self, options: &str) -> Probe {
+        update_rate(format!("{} {options}", self.command))
+    }
+
+    fn row(&self, setting: &str, ours: Probe) -> Row {
+        let work = format!("{}×{} soup, {setting}", self.width, self.height);
+        Row::new(work, GIGA_UPDATES, ours)
+    }
+
+    fn one_thread(&self, peers_generations: u64) -> Row {
+        let theirs = avx23(self.width, self.height, peers_generations, 1);
+        self.row("one thread", self.rate(ONE_THREAD))
+            .against("lifealg `avx23`", theirs)
+    }
+
+    fn two_threads(&self) -> Row {
+        self.row("two threads", self.rate(TWO_THREADS))
+            .relative_to("one thread", self.rate(ONE_THREAD))
+    }
+
+    fn two_ranks(&self) -> Row {
+        let ours = update_rate(format!("mpirun -n 2 {} {ONE_THREAD}", self.command));
+        self.row("two ranks", ours)
+            .relative_to("two threads", self.rate(TWO_THREADS))
+    }
+
+    fn counting_births(&self) -> Row {
+        self.row("counting births", self.rate("-t 1 --to summary"))
+            .relative_to("not counting", self.rate(ONE_THREAD))
+    }
+
+    fn other_rule(&self) -> Row {
+        let ours = self.rate("-t 1 --to none --rule B3568/S12467");
+        self.row("B3568/S12467", ours)
+            .relative_to("Life", self.rate(ONE_THREAD).unchecked())
+    }
 }

@@ -30,7 +30,7 @@ fn series(every: u64) -> Row {
     let work = format!("8192×8192 soup, `--series --every {every}`");
     let job = format!("parlife run {} -g 600 -t 1", soup(8192, 8192));
     let ours = update_rate(format!("{job} --series series.csv --every {every}"));
-    Row::new(work, GIGA_UPDATES, ours).against("no series", update_rate(job))
+    Row::new(work, GIGA_UPDATES, ours).relative_to("no series", update_rate(job))
 }
 
 fn settling(side: u64) -> Row {
@@ -44,7 +44,7 @@ fn settling(side: u64) -> Row {
         let generations = count("transient")? + count("period")?;
         compute_time(format!("{job} -g {generations}")).measure(runner)
     });
-    Row::new(work, MILLISECONDS, ours).against("a run to transient + period", plain_run)
+    Row::new(work, MILLISECONDS, ours).relative_to("a run to transient + period", plain_run)
 }
 
 /// The whole process's cell updates a second, counting each run only up to its transient.

@@ -4,32 +4,44 @@ use anyhow::Result;
 
 use super::statistics::median;
 use crate::probe::{Measurement, Probe};
-use crate::row::{Row, rounded};
+use crate::row::{Comparison, Row, Unit, rounded};
 use crate::runner::{NotInstalled, Runner};
 
 pub(crate) const HEADER: &str = "\
 | Work | parlife | Against | Its figure | Ratio |
 |---|--:|---|--:|--:|";
 
-/// The row's line of the table. Its sides take turns, so that both meet the same noise.
+/// The row's lines of the table. Its sides take turns, so that all meet the same noise.
 pub(crate) fn measure(row: &Row, runner: &Runner, rounds: usize) -> Result<String> {
-    let mut our_figures = Vec::new();
-    let mut their_figures = Vec::new();
+    let mut our_runs = Vec::new();
+    let mut their_runs: Vec<Vec<_>> = row.comparisons.iter().map(|_| Vec::new()).collect();
     for _ in 0..rounds {
         let ours = measure_if_installed(&row.ours, runner)?;
-        let theirs = match &row.against {
-            Some((_, probe)) => measure_if_installed(probe, runner)?,
-            None => None,
-        };
-        if let (Some(ours), Some(theirs)) = (&ours, &theirs) {
-            ours.check_agrees_with(theirs)?;
+        for (comparison, runs) in row.comparisons.iter().zip(&mut their_runs) {
+            let theirs = measure_if_installed(&comparison.probe, runner)?;
+            if let (Some(ours), Some(theirs)) = (&ours, &theirs) {
+                ours.check_agrees_with(theirs)?;
+            }
+            runs.extend(theirs);
         }
-        our_figures.extend(ours.map(|run| run.figure));
-        their_figures.extend(theirs.map(|run| run.figure));
+        our_runs.extend(ours);
     }
-    let [ours, theirs] =
-        [our_figures, their_figures].map(|figures| (!figures.is_empty()).then(|| median(figures)));
-    Ok(line(row, ours, theirs))
+
+    let ours = median_figure(&our_runs);
+    let mut lines = Vec::new();
+    for (comparison, runs) in row.comparisons.iter().zip(&their_runs) {
+        lines.push(compared(row.unit, ours, comparison, median_figure(runs)));
+    }
+    if lines.is_empty() {
+        lines.push(" |  |  |".into());
+    }
+    // Further comparisons leave the first two columns empty.
+    let lines = lines.join("\n|  |  | ");
+    Ok(format!(
+        "| {} | {} | {lines}",
+        row.work,
+        show(row.unit, ours)
+    ))
 }
 
 fn measure_if_installed(probe: &Probe, runner: &Runner) -> Result<Option<Measurement>> {
@@ -39,18 +51,27 @@ fn measure_if_installed(probe: &Probe, runner: &Runner) -> Result<Option<Measure
     }
 }
 
-fn line(row: &Row, ours: Option<f64>, theirs: Option<f64>) -> String {
-    let show = |figure| match figure {
-        Some(figure) => row.unit.show(figure),
-        None => "not installed".into(),
-    };
-    let start = format!("| {} | {} |", row.work, show(ours));
-    let Some((name, _)) = row.against else {
-        return format!("{start}  |  |  |");
+fn median_figure(runs: &[Measurement]) -> Option<f64> {
+    (!runs.is_empty()).then(|| median(runs.iter().map(|run| run.figure)))
+}
+
+/// The last three columns.
+fn compared(unit: Unit, ours: Option<f64>, comparison: &Comparison, theirs: Option<f64>) -> String {
+    let figure = if comparison.is_peer {
+        show(unit, theirs)
+    } else {
+        String::new()
     };
     let ratio = match ours.zip(theirs) {
-        Some((ours, theirs)) => rounded(row.unit.advantage(ours, theirs)) + "×",
+        Some((ours, theirs)) => rounded(unit.advantage(ours, theirs)) + "×",
         None => String::new(),
     };
-    format!("{start} {name} | {} | {ratio} |", show(theirs))
+    format!("{} | {figure} | {ratio} |", comparison.name)
+}
+
+fn show(unit: Unit, figure: Option<f64>) -> String {
+    match figure {
+        Some(figure) => unit.show(figure),
+        None => "not installed".into(),
+    }
 }
