@@ -17,7 +17,7 @@ pub(super) fn reduce<C: Circuit>(circuit: C, [a, b, c, d]: Quad<'_>) -> Reduced<
     let right = a.funnel(a.in_later_lane(1), 1);
     if C::ROW_IS_A_COUNT {
         // The order of the operands sways the assembler's choice of registers. This one takes
-        // fewer instructions than the plain one, and is the one that has been timed.
+        // fewer instructions than the plain one.
         return [
             circuit.row(left, b, a),
             circuit.row(a, c, b),
