@@ -7,7 +7,7 @@ use parlife_model::reference::Reference;
 use parlife_model::{Edges, Grid, Rect, Rule, Settings, Soup, Span, low_bits, splitmix};
 use parlife_simd::Isa;
 
-/// Among them are broad and slim layouts, upright and transposed, with and without short bands, both
+/// Among them are broad and slim layouts, upright and transposed, with and without short bands, all
 /// ways of converting them, bands of over 64 rows, and rows of several tiles and of several spans.
 const SIZES: [(u64, u64); 12] = [
     (1, 1),
@@ -162,8 +162,11 @@ fn check_random_steps(width: u64, height: u64, edges: Edges) {
             assert!(cells_in(&**engine, window) == expected, "{context}");
         }
     }
-    for engine in &engines {
+    for engine in &mut engines {
         assert!(cells_in(&**engine, grid.area()) == reference.cells());
+        engine.clear(grid.area()).unwrap();
+        engine.advance(Request::new(1)).unwrap();
+        assert_eq!(engine.population(), 0);
     }
 }
 

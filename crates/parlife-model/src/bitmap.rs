@@ -155,16 +155,26 @@ impl Bitmap {
             let x = live_x - (live_x - area.x) % 64;
             let start = y * width + x;
             let length = (area.right() - x).min(64 * LONGEST_SPAN as u64);
-            let count = length.div_ceil(64) as usize;
-            let bits = &mut buffer[..count];
-            for (word, cells) in bits.iter_mut().zip(self.words_at(start, count)) {
-                *word = cells;
-            }
-            bits[count - 1] &= low_bits((length - 1) % 64 + 1);
+            let bits = self.run_at(start, length, &mut buffer);
             sink(Span { x, y, bits })?;
             from = start + length;
         }
         Ok(())
+    }
+
+    /// `length` cells from `start` on. They are copied to `buffer` unless they are whole words already.
+    #[inline]
+    fn run_at<'a>(&'a self, start: u64, length: u64, buffer: &'a mut [u64]) -> &'a [u64] {
+        let count = length.div_ceil(64) as usize;
+        if start.is_multiple_of(64) && length.is_multiple_of(64) {
+            return &self.words[(start / 64) as usize..][..count];
+        }
+        let bits = &mut buffer[..count];
+        for (word, cells) in bits.iter_mut().zip(self.words_at(start, count)) {
+            *word = cells;
+        }
+        bits[count - 1] &= low_bits((length - 1) % 64 + 1);
+        bits
     }
 
     /// The row of an index that is in row `y` or later. In a crowd it takes no division.

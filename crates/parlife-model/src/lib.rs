@@ -31,5 +31,5 @@ pub use rect::Rect;
 pub use rule::Rule;
 pub use soup::Soup;
 pub use source::CellSource;
-pub use span::{Span, SpanSink, SpanSource, low_bits};
+pub use span::{Span, SpanSink, SpanSource, inspect_spans, low_bits};
 pub use splitmix::splitmix;

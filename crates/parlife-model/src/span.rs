@@ -22,6 +22,18 @@ pub type SpanSink<'a> = dyn FnMut(Span<'_>) -> Result<()> + 'a;
 /// Gives its spans to a sink, once.
 pub type SpanSource<'a> = Box<dyn FnOnce(&mut SpanSink<'_>) -> Result<()> + 'a>;
 
+/// Calls `look` with each span of a source that fails only if its sink does.
+pub fn inspect_spans(
+    source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+    mut look: impl FnMut(Span<'_>),
+) {
+    let read = source(&mut |span| {
+        look(span);
+        Ok(())
+    });
+    read.expect("only the sink can fail");
+}
+
 impl<'a> Span<'a> {
     /// A single live cell.
     pub fn cell(x: u64, y: u64) -> Self {

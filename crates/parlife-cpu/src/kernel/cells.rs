@@ -53,6 +53,10 @@ impl Cells {
         self.0.copy_from_slice(&other.0);
     }
 
+    pub(crate) fn clear_all(&mut self) {
+        self.0.fill(Line::CLEAR);
+    }
+
     /// Kills the cells of `region`.
     pub(crate) fn clear(&mut self, shape: Shape, region: &Region) {
         // Further rows share their lines with these.

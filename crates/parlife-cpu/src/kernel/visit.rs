@@ -67,6 +67,7 @@ impl Kernel {
         outcome
     }
 
+    /// All of a visit but the publishing.
     #[inline]
     fn advance(
         &self,

@@ -10,6 +10,8 @@
 //! **By columns.** An upright, broad layout with few planes has words at only a few of those offsets.
 //! There, 64 rows of each band are first transposed, which gives a word for each column. The words
 //! of one plane's columns, transposed back, are its 64 rows.
+//!
+//! With a single plane those two transpositions would cancel, so the cells go **by rows**, as they are.
 
 use std::ops::Range;
 
@@ -31,10 +33,10 @@ impl Task for Pack<'_> {
     fn run<W: Word>(self) -> State {
         let mut state = self.packing.empty_state();
         let words = Line::as_words_mut::<W>(&mut state);
-        if goes_by_columns(self.packing.layout) {
-            self.by_columns(words);
-        } else {
-            self.by_windows(words);
+        match Way::for_layout(self.packing.layout) {
+            Way::Windows => self.by_windows(words),
+            Way::Columns => self.by_columns(words),
+            Way::Rows => self.by_rows(words),
         }
         let bands = self.packing.bands.load::<W>();
         let planes = words.chunks_exact_mut(bands.plane_words());
@@ -49,7 +51,7 @@ impl Pack<'_> {
     #[inline(always)]
     fn by_windows<W: Word>(&self, state: &mut [W]) {
         let Self { packing, bitmap } = *self;
-        let first_indices = first_indices(packing.layout);
+        let first_indices = packing.layout.first_indices();
         let plane_words = packing.layout.plane_words() as usize;
         let mut window = [W::zero(); 64];
         let mut start = 0;
@@ -57,11 +59,7 @@ impl Pack<'_> {
             if offset == 0 || offset - start >= 64 {
                 start = offset;
                 for (word, indices) in window.iter_mut().zip(&first_indices) {
-                    let mut lanes = [0; 8];
-                    for lane in 0..W::LANES {
-                        lanes[lane] = bitmap.word_at(indices[lane] + start);
-                    }
-                    *word = W::from_lanes(lanes);
+                    *word = gather(bitmap, indices, start);
                 }
                 transpose(&mut window);
             }
@@ -78,7 +76,7 @@ impl Pack<'_> {
         let mut columns = ColumnBuffer::new::<W>(planes);
         let mut matrix = [W::zero(); 64];
         for rows in batches_of_rows(packing.layout) {
-            for (lane, start) in band_starts(packing.layout) {
+            for (lane, start) in lanes_in_use(packing.layout) {
                 for row in rows.clone() {
                     let index = start + row as u64 * packing.layout.rows.pitch;
                     let targets = columns.across::<W>(row - rows.start, lane);
@@ -101,6 +99,19 @@ impl Pack<'_> {
             }
         }
     }
+
+    #[inline(always)]
+    fn by_rows<W: Word>(&self, state: &mut [W]) {
+        let layout = self.packing.layout;
+        let starts = layout.band_starts();
+        let rows = &mut state[1..][..self.packing.bands.rows];
+        for (word, offset) in rows
+            .iter_mut()
+            .zip((0..).step_by(layout.rows.pitch as usize))
+        {
+            *word = gather::<W>(self.bitmap, &starts, offset) & self.packing.cells(0);
+        }
+    }
 }
 
 pub(super) struct Unpack<'a> {
@@ -114,10 +125,10 @@ impl Task for Unpack<'_> {
     #[inline(always)]
     fn run<W: Word>(self) -> Bitmap {
         let mut bitmap = Bitmap::new(self.packing.layout.area);
-        if goes_by_columns(self.packing.layout) {
-            self.by_columns::<W>(&mut bitmap);
-        } else {
-            self.by_windows::<W>(&mut bitmap);
+        match Way::for_layout(self.packing.layout) {
+            Way::Windows => self.by_windows::<W>(&mut bitmap),
+            Way::Columns => self.by_columns::<W>(&mut bitmap),
+            Way::Rows => self.by_rows::<W>(&mut bitmap),
         }
         bitmap
     }
@@ -128,7 +139,7 @@ impl Unpack<'_> {
     fn by_windows<W: Word>(&self, bitmap: &mut Bitmap) {
         let state = Line::as_words::<W>(self.state);
         let bands = self.packing.bands.load::<W>();
-        let first_indices = first_indices(self.packing.layout);
+        let first_indices = self.packing.layout.first_indices();
         let mut window = [W::zero(); 64];
         let mut start = 0;
         for (offset, plane, row) in offsets(self.packing.layout) {
@@ -163,7 +174,7 @@ impl Unpack<'_> {
                 }
             }
             columns.transpose::<W>();
-            for (lane, start) in band_starts(layout) {
+            for (lane, start) in lanes_in_use(layout) {
                 for row in rows.clone() {
                     let cells = columns.across::<W>(row - rows.start, lane);
                     let index = start + row as u64 * layout.rows.pitch;
@@ -172,25 +183,59 @@ impl Unpack<'_> {
             }
         }
     }
-}
 
-/// Whether going by columns takes fewer transpositions than going by windows.
-fn goes_by_columns(layout: Layout) -> bool {
-    let rows = layout.band_rows();
-    let by_columns = 2 * layout.planes() * rows.div_ceil(64);
-    let by_windows = layout.planes().div_ceil(64) * rows;
-    !layout.slim && !layout.transposed && by_columns <= by_windows
-}
-
-/// For each bit of a word, its first index in each lane.
-fn first_indices(layout: Layout) -> [[u64; 8]; 64] {
-    let mut indices = [[0; 8]; 64];
-    for lane in 0..layout.lanes {
-        for bit in 0..64 {
-            indices[bit as usize][lane as usize] = layout.first_index(lane, bit);
+    #[inline(always)]
+    fn by_rows<W: Word>(&self, bitmap: &mut Bitmap) {
+        let layout = self.packing.layout;
+        let starts = layout.band_starts();
+        let bands = self.packing.bands.load::<W>();
+        let rows = bands.rows_of(Line::as_words(self.state), 0);
+        for (&word, offset) in rows.iter().zip((0..).step_by(layout.rows.pitch as usize)) {
+            scatter(word, bitmap, &starts, offset);
         }
     }
-    indices
+}
+
+enum Way {
+    Windows,
+    Columns,
+    Rows,
+}
+
+impl Way {
+    fn for_layout(layout: Layout) -> Self {
+        let planes = layout.planes();
+        let rows = layout.band_rows();
+        if layout.slim || layout.transposed || planes >= 64 {
+            Self::Windows
+        } else if planes == 1 {
+            Self::Rows
+        } else if planes * rows.div_ceil(64) <= rows {
+            // A window, one for each row, takes as long as a plane's two transpositions.
+            Self::Columns
+        } else {
+            Self::Windows
+        }
+    }
+}
+
+/// The word whose lanes are the 64 bits from each of `indices` plus `offset` on.
+#[inline(always)]
+fn gather<W: Word>(bitmap: &Bitmap, indices: &[u64; 8], offset: u64) -> W {
+    let mut lanes = [0; 8];
+    for lane in 0..W::LANES {
+        lanes[lane] = bitmap.word_at(indices[lane] + offset);
+    }
+    W::from_lanes(lanes)
+}
+
+/// The reverse of [`gather`].
+#[inline(always)]
+fn scatter<W: Word>(word: W, bitmap: &mut Bitmap, indices: &[u64; 8], offset: u64) {
+    let lanes = word.to_lanes();
+    for lane in 0..W::LANES {
+        bitmap.set_word(indices[lane] + offset, lanes[lane]);
+    }
 }
 
 /// The offset, the plane and the row of each word that holds cells, by ascending offset.
@@ -221,10 +266,7 @@ fn empty_window<W: Word>(
 ) {
     transpose(window);
     for (word, indices) in window.iter_mut().zip(first_indices) {
-        let lanes = word.to_lanes();
-        for lane in 0..W::LANES {
-            bitmap.set_word(indices[lane] + start, lanes[lane]);
-        }
+        scatter(*word, bitmap, indices, start);
         *word = W::zero();
     }
 }
@@ -238,8 +280,9 @@ fn batches_of_rows(layout: Layout) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// The lane of each band of a broad layout, and the index of its first cell.
-fn band_starts(layout: Layout) -> impl Iterator<Item = (usize, u64)> {
-    (0..layout.bands()).map(move |band| (band as usize, layout.first_index(band, 0)))
+fn lanes_in_use(layout: Layout) -> impl Iterator<Item = (usize, u64)> {
+    let starts = layout.band_starts().into_iter();
+    starts.enumerate().take(layout.bands() as usize)
 }
 
 /// 64 rows of each band, as a matrix of 64 words for every 64 columns.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use parlife_model::engine::{Engine, Request, Tally, Usage};
 use parlife_model::{
     Bitmap, CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
+    inspect_spans,
 };
 
 use super::fill::fill;
@@ -127,12 +128,9 @@ impl OnePieceEngine {
     }
 
     /// Calls `look` with all live cells.
-    fn inspect(&self, mut look: impl FnMut(Span<'_>)) {
-        let read = self.bitmap().for_each_span(self.grid.area(), &mut |span| {
-            look(span);
-            Ok(())
-        });
-        read.expect("only the sink can fail");
+    fn inspect(&self, look: impl FnMut(Span<'_>)) {
+        let bitmap = self.bitmap();
+        inspect_spans(|sink| bitmap.for_each_span(bitmap.area(), sink), look);
     }
 }
 
@@ -178,6 +176,13 @@ impl Engine for OnePieceEngine {
         let Some(area) = area.intersection(self.grid.area()) else {
             return Ok(());
         };
+        if area == self.grid.area() {
+            // Nothing is left to unpack.
+            self.packed = None;
+            self.bitmap.take();
+            self.bitmap = Bitmap::new(area).into();
+            return Ok(());
+        }
         self.edit_packed(area.cells() as u64, cells_of(area), false);
         if let Some(bitmap) = self.bitmap.get_mut() {
             bitmap.clear(area);

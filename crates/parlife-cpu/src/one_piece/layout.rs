@@ -187,14 +187,36 @@ impl Layout {
         }
     }
 
-    /// The index in a bitmap of the cell at some bit of the first plane's first row. Where that bit
-    /// is no cell, it is any number.
-    pub(super) fn first_index(self, lane: u64, bit: u64) -> u64 {
-        let (band, column) = if self.slim {
-            (64 * lane + bit, 0)
+    /// For each lane of a broad layout, the index in a bitmap of its band's first cell. Where there is
+    /// no band, it is any number.
+    #[inline]
+    pub(super) fn band_starts(self) -> [u64; 8] {
+        let mut starts = [0; 8];
+        for band in 0..self.bands() {
+            starts[band as usize] = self.first_row(band) * self.rows.pitch;
+        }
+        starts
+    }
+
+    /// For each bit and lane of the first plane's first row, the index of its cell in a bitmap. Where
+    /// that bit is no cell, it is any number.
+    #[inline(always)]
+    pub(super) fn first_indices(self) -> [[u64; 8]; 64] {
+        let mut indices = [[0; 8]; 64];
+        if self.slim {
+            // The number of bands is a power of two, and a shift is much faster than dividing.
+            let shift = self.bands().ilog2();
+            for band in 0..self.bands() {
+                let first_row = (band * self.rows.count) >> shift;
+                indices[band as usize % 64][band as usize / 64] = first_row * self.rows.pitch;
+            }
         } else {
-            (lane, bit * self.planes())
-        };
-        self.first_row(band) * self.rows.pitch + column * self.columns.pitch
+            let starts = self.band_starts();
+            let bit_pitch = self.planes() * self.columns.pitch;
+            for (bit, lanes) in (0..).zip(&mut indices) {
+                *lanes = starts.map(|start| start + bit * bit_pitch);
+            }
+        }
+        indices
     }
 }

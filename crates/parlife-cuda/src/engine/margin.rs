@@ -128,13 +128,10 @@ fn moved(area: Rect, (right, down): (u64, u64)) -> Rect {
 
 /// The rows of a patch whose corner is moved to `(x, y)`.
 pub(super) fn rows(patch: &Patch, (x, y): (u64, u64)) -> impl Iterator<Item = Span<'_>> {
-    let rows = patch
-        .bits
-        .chunks_exact(patch.area.width.div_ceil(64) as usize);
-    rows.zip(0..).map(move |(bits, row)| Span {
+    (0..patch.area.height).map(move |row| Span {
         x,
         y: y.wrapping_add(row),
-        bits,
+        bits: patch.row(row),
     })
 }
 

@@ -1,5 +1,7 @@
 //! An engine for one block of a grid, which trades cells with the blocks around it.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::advance::{Request, Tally};
@@ -86,6 +88,37 @@ pub struct Patch {
     pub area: Rect,
     /// The rows from top to bottom, each packed like a [`Span`] into `⌈width / 64⌉` words.
     pub bits: Vec<u64>,
+}
+
+impl Patch {
+    /// No live cell.
+    pub fn empty(area: Rect) -> Self {
+        let words = area.width.div_ceil(64) * area.height;
+        Self {
+            area,
+            bits: vec![0; words as usize],
+        }
+    }
+
+    /// The cells of a row, counted from the patch's first.
+    #[inline]
+    pub fn row(&self, index: u64) -> &[u64] {
+        &self.bits[self.words_of_row(index)]
+    }
+
+    /// The same, for changing.
+    #[inline]
+    pub fn row_mut(&mut self, index: u64) -> &mut [u64] {
+        let words = self.words_of_row(index);
+        &mut self.bits[words]
+    }
+
+    #[inline]
+    fn words_of_row(&self, index: u64) -> Range<usize> {
+        let length = self.area.width.div_ceil(64) as usize;
+        let start = length * index as usize;
+        start..start + length
+    }
 }
 
 /// What one stored part of a block holds and costs, for sharing work among ranks.

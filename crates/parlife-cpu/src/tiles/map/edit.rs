@@ -30,10 +30,16 @@ impl TileMap {
     /// Kills a tile's cells inside `area`.
     pub(crate) fn clear(&mut self, slot: Slot, area: Rect) {
         let tile = self.area(slot);
-        if let Some(part) = tile.intersection(area) {
-            let shape = self.tiling.shape;
-            self.wake(slot);
-            self.cells_mut(slot).clear(shape, &region(part, tile));
+        let Some(part) = tile.intersection(area) else {
+            return;
+        };
+        self.wake(slot);
+        let shape = self.tiling.shape;
+        let cells = self.cells_mut(slot);
+        if part == tile {
+            cells.clear_all();
+        } else {
+            cells.clear(shape, &region(part, tile));
         }
     }
 

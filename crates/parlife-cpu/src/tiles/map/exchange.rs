@@ -27,32 +27,28 @@ impl TileMap {
     }
 
     fn patch(&self, area: Rect) -> Result<Patch> {
-        let words = area.width.div_ceil(64) as usize;
-        let mut bits = vec![0; words * area.height as usize];
+        let mut patch = Patch::empty(self.tiling.to_grid(area));
         if area.width <= Cells::NARROW as u64 {
             for slot in self.slots_in(area) {
                 let tile = self.area(slot);
                 let part = tile.intersection(area).expect("the tile is in the area");
                 let put = |y, cells| {
-                    let row = (from_tile(y, tile.y) - area.y) as usize;
-                    bits[row] |= u64::from(cells) << (part.x - area.x);
+                    let row = patch.row_mut(from_tile(y, tile.y) - area.y);
+                    row[0] |= u64::from(cells) << (part.x - area.x);
                 };
                 let cells = self.cells(slot);
                 cells.read_narrow(self.tiling.shape, &region(part, tile), put);
             }
         } else {
             self.read(area, &mut |span| {
-                let row = &mut bits[words * (span.y - area.y) as usize..][..words];
+                let row = patch.row_mut(span.y - area.y);
                 for (word, x) in row.iter_mut().zip((area.x..).step_by(64)) {
                     *word |= span.word_at(x);
                 }
                 Ok(())
             })?;
         }
-        Ok(Patch {
-            area: self.tiling.to_grid(area),
-            bits,
-        })
+        Ok(patch)
     }
 
     /// Waits for the other blocks' patches, overwrites the halo wherever they show up in it, and
@@ -158,12 +154,10 @@ impl<'a> PatchImage<'a> {
 
     #[inline]
     fn row(&self, y: u64) -> Span<'a> {
-        let words = self.patch.area.width.div_ceil(64) as usize;
-        let first = words * y.wrapping_sub(self.y) as usize;
         Span {
             x: self.x,
             y,
-            bits: &self.patch.bits[first..][..words],
+            bits: self.patch.row(y.wrapping_sub(self.y)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use parlife_model::{Rect, Result, Span, SpanSink, low_bits};
+use parlife_model::{Rect, Result, Span, SpanSink, inspect_spans, low_bits};
 use parlife_simd::Word;
 
 use super::record::Slot;
@@ -52,12 +52,8 @@ impl TileMap {
     }
 
     /// Calls `look` with the live cells of one tile.
-    pub(crate) fn inspect_tile(&self, slot: Slot, mut look: impl FnMut(Span<'_>)) {
-        let read = self.read_tile(slot, &mut |span| {
-            look(span);
-            Ok(())
-        });
-        read.expect("only the sink can fail");
+    pub(crate) fn inspect_tile(&self, slot: Slot, look: impl FnMut(Span<'_>)) {
+        inspect_spans(|sink| self.read_tile(slot, sink), look);
     }
 
     /// Calls `look` with each row of `part` of a tile that has live cells in or just beside it, for

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
-use parlife_model::{Rect, Result, Span, SpanSink};
+use parlife_model::{Rect, Result, Span, SpanSink, inspect_spans};
 
 use super::list::Ships;
 use super::ship::{Flight, Ship};
@@ -20,11 +20,7 @@ impl Ships {
     /// Calls `look` with the cells of all ships, in no set order.
     pub(crate) fn inspect(&self, mut look: impl FnMut(Span<'_>)) {
         for flight in self.flights() {
-            let read = flight.for_each_span(&mut |span| {
-                look(span);
-                Ok(())
-            });
-            read.expect("only the sink can fail");
+            inspect_spans(|sink| flight.for_each_span(sink), &mut look);
         }
     }
 
