@@ -6,6 +6,7 @@ mod failures;
 mod harness;
 mod interpreter;
 mod suite;
+mod trials;
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock};
