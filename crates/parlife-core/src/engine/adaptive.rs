@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 
 use parlife_model::engine::{Engine, Request, Tally, Usage};
+use parlife_model::quadtree::{Point, Quadtree};
 use parlife_model::{
     CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
 };
@@ -157,6 +158,14 @@ impl Engine for Adaptive {
         read.and(self.form.flush())
     }
 
+    fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        if self.selector.for_dense_cells(&self.form).is_none() {
+            return self.form.engine_mut().load_tree(tree);
+        }
+        let area = self.grid.area();
+        self.load(Box::new(|sink| tree.for_each_span_unsorted(area, sink)))
+    }
+
     fn fill(&mut self, soup: Soup) -> Result<()> {
         if soup.is_empty() {
             return Ok(());
@@ -212,6 +221,14 @@ impl Engine for Adaptive {
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         self.form.engine().for_each_span(area, sink)
+    }
+
+    fn holds_tree(&self) -> bool {
+        self.form.engine().holds_tree()
+    }
+
+    fn tree(&self, centre: Point, max_memory: u64) -> Result<Quadtree> {
+        self.form.engine().tree(centre, max_memory)
     }
 
     fn is_alive(&self, x: u64, y: u64) -> Result<bool> {

@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::advance::{Request, Tally};
+use crate::quadtree::{Point, Quadtree};
 use crate::{CellHash, Rect, Result, Soup, SpanSink, SpanSource};
 
 /// What an engine has used.
@@ -17,7 +18,7 @@ pub struct Usage {
 /// Holds cells and advances them.
 ///
 /// Every engine gives the same cells and counts. How it stores them is its own affair: they come
-/// and go as [spans](crate::Span), in grid coordinates. The caller keeps the generation and the totals.
+/// and go as [spans](crate::Span) or [trees](Quadtree), in grid coordinates. The caller keeps the generation and the totals.
 ///
 /// # Failures
 ///
@@ -43,6 +44,14 @@ pub trait Engine: Send + Sync {
 
     /// Brings to life the cells that `source` gives, in any order. They must lie in the grid.
     fn load(&mut self, source: SpanSource<'_>) -> Result<()>;
+
+    /// Brings to life a tree's cells. They must lie in the grid.
+    fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        let Some(bounds) = tree.bounds() else {
+            return Ok(());
+        };
+        self.load(Box::new(|sink| tree.for_each_span_unsorted(bounds, sink)))
+    }
 
     /// Brings to life a soup's cells, or refuses before allocating anything.
     fn fill(&mut self, soup: Soup) -> Result<()>;
@@ -76,6 +85,19 @@ pub trait Engine: Send + Sync {
 
     /// Gives the live cells inside `area`, sorted by y and then x, in spans that are not empty.
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()>;
+
+    /// Whether it holds its cells as a tree. They may then be far too many to read as spans, and
+    /// [`Engine::tree`] is quick.
+    fn holds_tree(&self) -> bool {
+        false
+    }
+
+    /// The live cells as a tree, which takes at most `max_memory` bytes to make. An engine that
+    /// holds one gives it as it is aligned. Any other builds it around `centre`.
+    fn tree(&self, centre: Point, max_memory: u64) -> Result<Quadtree> {
+        let area = self.bounds().unwrap_or_default();
+        Quadtree::from_spans(|sink| self.for_each_span(area, sink), centre, max_memory)
+    }
 
     /// Whether a cell of the grid is alive.
     fn is_alive(&self, x: u64, y: u64) -> Result<bool> {

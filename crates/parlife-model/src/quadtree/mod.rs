@@ -1,0 +1,23 @@
+//! Cells as a tree of squares in which equal squares are stored once.
+//!
+//! A [`Quadtree`] is finished and never changes. A [`TreeBuilder`] makes one, node by node or from
+//! spans. Whatever else stores nodes, as an engine does, can implement [`Nodes`] and be read with
+//! the same code.
+
+mod bounds;
+mod builder;
+mod from_spans;
+mod nodes;
+mod reshape;
+mod spans;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use self::bounds::bounds;
+pub use self::builder::TreeBuilder;
+pub use self::nodes::{
+    EMPTY, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, NodeId, Nodes, Point, Quarters, Square, is_alive,
+};
+pub use self::spans::for_each_span;
+pub use self::tree::Quadtree;
