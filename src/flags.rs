@@ -178,7 +178,7 @@ pub(crate) struct EnsembleFlags {
         allow_negative_numbers = true
     )]
     pub(crate) soup: Vec<f64>,
-    /// A birth/survival rule; may be repeated or a list
+    /// A rule, such as B36/S23 or B2-a/S12; may be repeated or a list
     #[arg(long, value_delimiter = ',', default_value = "B3/S23")]
     pub(crate) rule: Vec<Rule>,
     /// The seeds, with both ends included, or one seed
@@ -239,7 +239,7 @@ pub(crate) struct InputFlags {
     /// A torus, or a border of dead cells [default: the file's, or else wrap]
     #[arg(long, value_parser = edges())]
     pub(crate) edges: Option<Edges>,
-    /// A birth/survival rule [default: the file's, or else B3/S23]
+    /// A rule, such as B36/S23, B2-a/S12, B2/S34H or MAP… [default: the file's, or else B3/S23]
     #[arg(long)]
     pub(crate) rule: Option<Rule>,
 }

@@ -30,7 +30,7 @@ pub use grid::{Axis, Edges, Grid};
 pub use hash::CellHash;
 pub use quadtree::Quadtree;
 pub use rect::Rect;
-pub use rule::Rule;
+pub use rule::{Neighbourhood, Rule};
 pub use soup::Soup;
 pub use source::CellSource;
 pub use span::{Span, SpanSink, SpanSource, inspect_spans, low_bits};

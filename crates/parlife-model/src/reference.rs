@@ -1,6 +1,6 @@
 //! A cell-by-cell stepper, slow and plain enough to check by eye. Every engine is tested against it.
 
-use crate::{Edges, Rect, Rule, Soup, Totals};
+use crate::{Edges, Neighbourhood, Rect, Rule, Soup, Totals};
 
 /// A bounded grid with one `bool` for each cell.
 ///
@@ -18,28 +18,20 @@ pub struct Reference {
     /// By row, then column.
     alive: Vec<Vec<bool>>,
     edges: Edges,
-    /// The rule, as the next state of the middle cell of each `Square`.
-    next: Vec<bool>,
+    rule: Rule,
     totals: Totals,
 }
 
-/// Three by three cells as nine bits: an octal digit for each column, with the left one highest.
-type Square = usize;
-
-const MIDDLE: Square = 0o020;
-const WHOLE: Square = 0o777;
+/// All but the left column of a neighbourhood.
+const RIGHT_COLUMNS: Neighbourhood = 0o333;
 
 impl Reference {
     /// An empty grid.
     pub fn new(width: u64, height: u64, edges: Edges, rule: Rule) -> Self {
-        let next = |square: Square| {
-            let neighbours = (square & !MIDDLE).count_ones();
-            rule.next(square & MIDDLE != 0, neighbours)
-        };
         Self {
             alive: vec![vec![false; width as usize]; height as usize],
             edges,
-            next: (0..=WHOLE).map(next).collect(),
+            rule,
             totals: Totals::default(),
         }
     }
@@ -87,13 +79,13 @@ impl Reference {
         for (row, rows) in self.alive.iter_mut().zip(old.windows(3)) {
             let (above, level, below) = (&rows[0], &rows[1], &rows[2]);
             let column = |x: usize| {
-                Square::from(above[x]) << 2 | Square::from(level[x]) << 1 | Square::from(below[x])
+                u16::from(above[x]) << 6 | u16::from(level[x]) << 3 | u16::from(below[x])
             };
-            // The square slides along the row, and gains a column at each cell.
-            let mut square = column(0) << 3 | column(1);
+            // The neighbourhood slides along the row, and gains a column at each cell.
+            let mut neighbourhood = column(0) << 1 | column(1);
             for (x, cell) in row.iter_mut().enumerate() {
-                square = (square << 3 | column(x + 2)) & WHOLE;
-                let next = self.next[square];
+                neighbourhood = (neighbourhood & RIGHT_COLUMNS) << 1 | column(x + 2);
+                let next = self.rule.next_state(neighbourhood);
                 births += u64::from(next & !*cell);
                 deaths += u64::from(*cell & !next);
                 *cell = next;

@@ -6,5 +6,6 @@ mod editing;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod one_piece;
+mod rules;
 mod ships;
 mod tiles;

@@ -219,6 +219,13 @@ pub(crate) fn placed(pattern: &[Cell], left: u64, top: u64, (width, height): Cel
 pub(crate) fn rules() -> impl Strategy<Value = Rule> {
     prop_oneof![
         Just(Rule::LIFE),
-        (0..512u16, 0..512u16).prop_map(|(birth, survival)| Rule::from_masks(birth, survival))
+        (0..512u16, 0..512u16).prop_map(|(birth, survival)| Rule::from_masks(birth, survival)),
+        any::<u64>().prop_map(random_table)
     ]
+}
+
+/// A rule with no symmetry at all.
+pub(crate) fn random_table(seed: u64) -> Rule {
+    let coins = soup(0.5, seed);
+    Rule::from_fn(|cells| coins.is_alive(cells.into(), 0))
 }

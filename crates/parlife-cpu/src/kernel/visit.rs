@@ -14,7 +14,7 @@ use super::shape::HALO;
 use super::tile::{Surroundings, Tile};
 
 /// What stays the same in every visit of a run.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Kernel {
     pub(crate) isa: Isa,
     pub(crate) rule: CompiledRule,

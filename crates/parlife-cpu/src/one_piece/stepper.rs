@@ -27,10 +27,11 @@ impl Stepper {
     pub(super) const STATES: u128 = 3;
 
     pub(super) fn new(layout: Layout, rule: Rule) -> Self {
-        let mut rule = CompiledRule::new(rule);
-        if layout.transposed {
-            rule = rule.transposed();
-        }
+        let rule = CompiledRule::new(if layout.transposed {
+            rule.transposed()
+        } else {
+            rule
+        });
         let packing = Packing::new(layout);
         let beyond = if layout.columns.wraps {
             State::default()

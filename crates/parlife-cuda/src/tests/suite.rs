@@ -130,6 +130,17 @@ pub(super) fn tiles_grow_into_strips(gpu: &Arc<Gpu>) {
 }
 
 pub(super) fn any_rule_on_any_size(gpu: &Arc<Gpu>) {
+    for (edges, seed) in BOTH_EDGES.into_iter().zip(0..) {
+        let actions = [Fill(soup(0.5, seed)), Advance(7)];
+        check(
+            gpu,
+            (150, 40),
+            edges,
+            harness::random_table(seed),
+            &actions,
+            &[1],
+        );
+    }
     for_all(
         24,
         (history(40), edges(), rules()),

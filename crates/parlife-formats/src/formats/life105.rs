@@ -130,8 +130,10 @@ pub(crate) fn begin(description: &Description, output: &mut Output<'_>) -> Resul
 pub(super) fn rule_line(rule: Rule) -> String {
     if rule == Rule::LIFE {
         "#N".into()
-    } else {
+    } else if rule.masks().is_some() {
         format!("#R {}/{}", rule.counts(true), rule.counts(false))
+    } else {
+        format!("#R {rule}")
     }
 }
 

@@ -1,4 +1,4 @@
-//! `mcell`: the files of the program MCell, with two states.
+//! `mcell`: the files of the program MCell, with two states or with those of a History or Super rule.
 //!
 //! ```text
 //! #MCell 4.20
@@ -24,6 +24,7 @@ use crate::syntax::fields::{fields, is_blank, strip_key};
 use crate::syntax::numbers::side;
 use crate::syntax::rule::read_rule_field;
 use crate::syntax::runs::{check_live_run, next_run};
+use crate::syntax::states::{is_alive, lettered_state};
 
 pub(crate) fn is_signature(line: &[u8]) -> bool {
     strip_key(line.trim_ascii_start(), "#MCell").is_some()
@@ -51,7 +52,7 @@ pub(crate) fn open(
         match &key[..] {
             b"#L" => {
                 input.consume(indentation + key.len());
-                pattern.read_runs(input, options.max_memory)?;
+                pattern.read_runs(input, &header, options.max_memory)?;
             }
             // `#GOLLY` comes first, and names a rule that MCell spells in a way of its own.
             b"#GOLLY" | b"#RULE" if header.rule_source != RuleSource::Field => {
@@ -94,6 +95,21 @@ fn read_wrap(text: &[u8]) -> Result<Edges> {
     }
 }
 
+/// Reads a state such as `A` or `aA`, and says whether it is a live one.
+fn read_state(input: &mut Input<'_>, header: &Header) -> Result<bool> {
+    let bytes = input.peek(2)?;
+    let (state, length) = match *bytes {
+        [letter @ b'A'..=b'X', ..] => (lettered_state(0, letter), 1),
+        [prefix @ b'a'..=b'j', letter @ b'A'..=b'X', ..] => {
+            (lettered_state(prefix - b'a' + 1, letter), 2)
+        }
+        _ => return Err(input.unexpected("'.', 'A', '$' or a count, for two states")),
+    };
+    let alive = is_alive(state, &bytes[..length], header)?;
+    input.consume(length);
+    Ok(alive)
+}
+
 #[derive(Default)]
 struct RunList {
     board: Option<(u64, u64)>,
@@ -105,7 +121,12 @@ struct RunList {
 }
 
 impl RunList {
-    fn read_runs(&mut self, input: &mut Input<'_>, max_memory: Option<u64>) -> Result<()> {
+    fn read_runs(
+        &mut self,
+        input: &mut Input<'_>,
+        header: &Header,
+        max_memory: Option<u64>,
+    ) -> Result<()> {
         while let Some((length, letter)) = next_run(input)? {
             match letter {
                 b'.' => self.x = self.x.saturating_add(length),
@@ -113,18 +134,20 @@ impl RunList {
                     self.x = 0;
                     self.y = self.y.saturating_add(length);
                 }
-                b'A' => {
-                    check_live_run(length)?;
+                _ => {
                     let run = Rect {
                         x: self.x,
                         y: self.y,
                         width: length,
                         height: 1,
                     };
-                    push_within(&mut self.runs, run, max_memory)?;
-                    self.x = run.right();
+                    if read_state(input, header)? {
+                        check_live_run(length)?;
+                        push_within(&mut self.runs, run, max_memory)?;
+                    }
+                    self.x = self.x.saturating_add(length);
+                    continue;
                 }
-                _ => return Err(input.unexpected("'.', 'A', '$' or a count, for two states")),
             }
             input.consume(1);
         }

@@ -15,6 +15,8 @@ pub struct Header {
     /// The rule, if the file or the caller states one.
     pub rule: Option<Rule>,
     pub(crate) rule_source: RuleSource,
+    /// The states that cells may have: more than 2 under a History or a Super rule.
+    pub(crate) states: u32,
     /// The generation that the cells belong to.
     pub generation: u64,
     /// The generations to advance, if the file states them.
@@ -44,6 +46,7 @@ impl Header {
                 Some(_) => RuleSource::Caller,
                 None => RuleSource::Comment,
             },
+            states: 2,
             generation: 0,
             cycles: None,
             least_memory: 0,

@@ -7,4 +7,5 @@ pub(crate) mod numbers;
 pub(crate) mod plain_pair;
 pub(crate) mod rule;
 pub(crate) mod runs;
+pub(crate) mod states;
 pub(crate) mod symbols;

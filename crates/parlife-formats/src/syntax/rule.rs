@@ -176,6 +176,7 @@ fn state_rule(text: &str, source: RuleSource, header: &mut Header) -> Result<()>
         Err(_) if header.rule_source == RuleSource::Caller => return Ok(()),
         halves => halves?,
     };
+    header.states = header.states.max(Rule::states_in(rule));
     if !rule.is_empty() && header.rule_source <= source {
         header.rule = Some(rule.parse()?);
         header.rule_source = source;

@@ -214,7 +214,7 @@ fn data_is_never_passed_over_or_shifted() {
             "#Life 1.05\n#P 0 0\n#.#\n",
             "line 3: unexpected character '#'",
         ),
-        ("#MCell\n#L AB\n", "line 2: unexpected character 'B'"),
+        ("#MCell\n#L AB\n", "line 2: 'B' means state 2"),
         ("!\n2.O\n3o\n", "line 3: unexpected character 'o'"),
     ]);
 }
@@ -239,7 +239,7 @@ fn a_rule_is_never_passed_over() -> Result<()> {
     );
     assert_all_refused(&[
         ("!Rule: Life (B36/S23)\nOO", "gives two rules"),
-        ("B2-a/S12\nOO", "line 1: unsupported rule"),
+        ("B2-z/S12\nOO", "line 1: unsupported rule"),
         ("HighLife\nOO", "give --rule B36/S23 to use it"),
         ("A domino in B36/S23\nOO", "give --rule B36/S23 to use it"),
         ("OO\n!Rule: B36/S23\n", "line 2: 'B36/S23' is a rule"),

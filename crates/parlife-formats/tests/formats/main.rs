@@ -5,6 +5,7 @@ mod handouts;
 mod mutation;
 mod reading;
 mod round_trip;
+mod rules;
 mod writing;
 
 use std::collections::BTreeSet;

@@ -184,7 +184,7 @@ fn doubtful_files_are_refused_with_the_cause() {
         ),
         ("x = 2, y = 1, rul = B36/S23\n2o!", "line 1: bad header"),
         ("> x = 2, y = 1, rule = B36/S23\n2o!", "line 1: bad header"),
-        ("!Rule: B2-a/S12\nOO", "line 1: unsupported rule"),
+        ("!Rule: B2-z/S12\nOO", "line 1: unsupported rule"),
         ("#Life 1.06\n\u{2212}1 0\n", "line 2: the coordinate"),
         (
             "x = 2, y = 1\n2o$1",
@@ -346,14 +346,14 @@ fn a_given_rule_replaces_one_that_is_unsupported() -> Result<()> {
         Ok(population)
     };
     for text in [
-        "x = 3, y = 1, rule = LifeHistory\nA.A!",
+        "x = 3, y = 1, rule = LifeHistory\nABC!",
         "x = 3, y = 1, rule = B36/S23\nobo!",
         "#Life 1.05\n#R 345/2/4\n*.*\n",
-        "[M2]\n#R B2-a/S12\n*.*$\n",
+        "[M2]\n#R W110\n*.*$\n",
     ] {
         assert_eq!(population(text)?, 2, "{text}");
     }
-    assert_refused(population("x = 3, y = 1, rule = LifeHistory\nABA!"), "'B'");
+    assert_refused(population("x = 3, y = 1, rule = WireWorld\nABA!"), "'B'");
     assert_refused(
         population("x = 3, y = 1, rule = Mine:T2,2\n3o!"),
         "outside a 2 x 2 grid",

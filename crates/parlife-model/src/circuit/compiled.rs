@@ -1,20 +1,24 @@
 //! Choosing the circuit for a rule.
 
+use std::sync::Arc;
+
 use parlife_simd::{Isa, Task, Word};
 
+use super::any_table::AnyTable;
 use super::birth_survival::BirthSurvival;
 use super::interface::Circuit;
 use super::life::Life;
 use crate::Rule;
 
-/// A rule's circuit, whose type is known only at run time.
-#[derive(Clone, Copy, Debug)]
+/// A rule's circuit, whose type is known only at run time. Clones share it, and are cheap.
+#[derive(Clone, Debug)]
 pub struct CompiledRule(Choice);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 enum Choice {
     Life,
     BirthSurvival(BirthSurvival),
+    AnyTable(Arc<Rule>),
 }
 
 /// Work that is written once and compiled for each circuit, such as generating a GPU's kernel.
@@ -41,25 +45,20 @@ impl CompiledRule {
     pub fn new(rule: Rule) -> Self {
         if rule == Rule::LIFE {
             Self(Choice::Life)
-        } else {
+        } else if rule.masks().is_some() {
             Self(Choice::BirthSurvival(BirthSurvival::new(rule)))
-        }
-    }
-
-    /// The circuit for cells that are held with x and y swapped.
-    pub fn transposed(self) -> Self {
-        match self.0 {
-            // These only count neighbours.
-            Choice::Life | Choice::BirthSurvival(_) => self,
+        } else {
+            Self(Choice::AnyTable(Arc::new(rule)))
         }
     }
 
     /// Runs `task` with the circuit.
     #[inline(always)]
     pub fn run<T: CircuitTask>(&self, task: T) -> T::Output {
-        match self.0 {
+        match &self.0 {
             Choice::Life => task.run(Life),
-            Choice::BirthSurvival(circuit) => task.run(circuit),
+            Choice::BirthSurvival(circuit) => task.run(*circuit),
+            Choice::AnyTable(rule) => task.run(AnyTable(&rule.table)),
         }
     }
 

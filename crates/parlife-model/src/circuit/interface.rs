@@ -44,6 +44,20 @@ pub trait Row<G>: Copy {
     fn from_words(word: impl FnMut(usize) -> G) -> Self;
 }
 
+impl<G: Copy> Row<G> for [G; 3] {
+    const WORDS: usize = 3;
+
+    #[inline(always)]
+    fn word(self, index: usize) -> G {
+        self[index]
+    }
+
+    #[inline(always)]
+    fn from_words(mut word: impl FnMut(usize) -> G) -> Self {
+        [word(0), word(1), word(2)]
+    }
+}
+
 /// Two cells, one above the other, and all that their next states depend on.
 #[derive(Clone, Copy)]
 pub struct Window<R, G> {

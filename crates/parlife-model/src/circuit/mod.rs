@@ -5,6 +5,7 @@
 //! family of rules needs a circuit in this folder and an arm in `compiled.rs`, and every engine
 //! then has it.
 
+mod any_table;
 mod birth_survival;
 mod compiled;
 mod interface;

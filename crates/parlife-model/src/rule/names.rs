@@ -28,6 +28,8 @@ pub(super) const NAMES: &[(&[&str], &str)] = &[
     (&["gnarl"], "b1/s1"),
     (&["highlife"], "b36/s23"),
     (&["honeylife"], "b38/s238"),
+    (&["justfriends"], "b2-a/s12"),
+    (&["leaplife"], "b2n3/s23-q"),
     (&["lifewithoutdeath", "flakes"], "b3/s012345678"),
     (&["livefreeordie"], "b2/s0"),
     (&["longlife"], "b345/s5"),
@@ -40,5 +42,6 @@ pub(super) const NAMES: &[(&[&str], &str)] = &[
     (&["seeds"], "b2/s"),
     (&["serviettes"], "b234/s"),
     (&["stains"], "b3678/s235678"),
+    (&["tlife"], "b3/s2-i34q"),
     (&["walledcities"], "b45678/s2345"),
 ];

@@ -120,7 +120,13 @@ impl TileMap {
     /// An empty map for the same run.
     pub(crate) fn empty_like(&self, tiling: Tiling, budget: Budget) -> Self {
         let threads = self.workers.threads();
-        let mut map = Self::new(tiling, self.kernel, threads, budget, self.keeps_empty_tiles);
+        let mut map = Self::new(
+            tiling,
+            self.kernel.clone(),
+            threads,
+            budget,
+            self.keeps_empty_tiles,
+        );
         map.workers = self.workers.clone();
         map
     }

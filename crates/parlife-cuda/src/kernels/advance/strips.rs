@@ -29,8 +29,10 @@ use crate::ptx::{THREADS_PER_BLOCK, WARP};
 pub(crate) fn strip_depths(variant: Variant) -> [u64; 3] {
     if variant.rule == Rule::LIFE && !variant.counts_births {
         [8, 4, 1]
-    } else {
+    } else if variant.rule.masks().is_some() {
         [6, 4, 1]
+    } else {
+        [4, 2, 1]
     }
 }
 

@@ -109,7 +109,14 @@ impl<'a> Stack<'a> {
         [above, own, below]: [Mailbox<'a, C>; 3],
         mut births: Option<Counter<'a>>,
     ) {
-        let reduced = |row: usize| reduce(circuit, self.rows[row]);
+        // A row that is no count may be the very registers that are about to be overwritten.
+        let reduced = |row: usize| {
+            if C::ROW_IS_A_COUNT {
+                reduce(circuit, self.rows[row])
+            } else {
+                reduce(circuit, self.rows[row].map(Word::snapshot))
+            }
+        };
         let last = self.rows.len() - 1;
         let mut b = reduced(0);
         own.put(Mailbox::<C>::FIRST, b);

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use parlife_model::{Axis, Error, ErrorKind, Grid, Result, refuse};
+use parlife_model::{Axis, Error, Grid, Result, refuse};
 
 use crate::decode::canvas::Canvas;
 use crate::decode::decoder::Decoder;
@@ -13,6 +13,7 @@ use crate::stream::input::{Input, is_complaint};
 use crate::syntax::comments::pass_over;
 use crate::syntax::fields::is_separator;
 use crate::syntax::runs::{append_digit, check_live_run, run_length};
+use crate::syntax::states::{is_alive, lettered_state};
 
 #[derive(Default)]
 pub(super) struct RunDecoder {
@@ -71,9 +72,17 @@ impl Decoder for RunDecoder {
                     y = y.saturating_add_unsigned(run()?);
                 }
                 [b'!', ..] => return Ok(()),
-                [letter @ b'B'..=b'X', ..] => return Err(too_many_states(0, letter)),
-                [prefix @ b'p'..=b'y', letter @ b'A'..=b'X', ..] => {
-                    return Err(too_many_states(prefix - b'o', letter));
+                [b'B'..=b'X', ..] | [b'p'..=b'y', b'A'..=b'X', ..] => {
+                    let (state, letters) = state_at(bytes);
+                    let run = run()?;
+                    if is_alive(state, letters, header)? {
+                        check_live_run(run)?;
+                        canvas.paint_run(x, y, run).map_err(explain)?;
+                    }
+                    x = x.saturating_add_unsigned(run);
+                    let length = letters.len();
+                    input.consume(length);
+                    continue;
                 }
                 // Old syntheses pick out some of their live cells with the last letters.
                 [b'o' | b'A' | b'x'..=b'z', ..] => {
@@ -134,14 +143,10 @@ fn short_runs(bytes: &[u8]) -> Option<Packed> {
     (packed.bytes > 0).then_some(packed)
 }
 
-/// The error for a state such as `C` or `pA`. Each prefix starts a new page of 24 states.
-fn too_many_states(page: u8, letter: u8) -> Error {
-    let state = 24 * u32::from(page) + u32::from(letter - b'A') + 1;
-    Error::new(
-        ErrorKind::UnsupportedRule,
-        format!(
-            "'{}' means state {state}, but the rule has two states: dead cells are 'b' and live ones 'o'",
-            char::from(letter)
-        ),
-    )
+/// The state such as `C` or `pA` with which `bytes` start, and its letters.
+fn state_at(bytes: &[u8]) -> (u64, &[u8]) {
+    match bytes[0] {
+        prefix @ b'p'..=b'y' => (lettered_state(prefix - b'o', bytes[1]), &bytes[..2]),
+        letter => (lettered_state(0, letter), &bytes[..1]),
+    }
 }
