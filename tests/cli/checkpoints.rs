@@ -210,10 +210,18 @@ fn a_resumed_run_keeps_its_format_and_its_count_of_generations() {
 
 /// These files must never change: every release has to open them.
 #[test]
-fn version_1_is_read_and_written() {
+fn version_1_is_read() {
     let folder = Folder::new();
-    folder.output("run coords.txt -g 99 --every 10 --series written --checkpoint c");
-    assert!(fs::read(folder.path("c")).unwrap() == include_bytes!("frozen/origin-v1.checkpoint"));
+    let job = "run coords.txt -g 99 --every 10 --series written";
+    let listing = folder.text(job);
+    fs::write(
+        folder.path("c"),
+        include_bytes!("frozen/origin-v1.checkpoint"),
+    )
+    .unwrap();
+    let mut requeued = folder.parlife(&format!("{job} --checkpoint c"));
+    let requeued = requeued.assert().success().stdout(listing);
+    requeued.stderr("parlife: going on from generation 99 in c\n");
 
     let series = include_bytes!("frozen/series-v1.checkpoint");
     folder.output("run gun.rle -g 99 --every 10 --series s");
@@ -238,7 +246,7 @@ fn version_1_is_read_and_written() {
     let requeued = requeued.assert().success().stdout(folder.text(soup));
     requeued.stderr("parlife: going on from generation 50 in soup\n");
 
-    // Stopped in the middle of a search. Its period shows only against the hashes in the file.
+    // Stopped in the middle of a search. Its hashes are another function's, so it must start again.
     folder.write("glider.txt", "40 30 1\n1,0\n2,1\n0,2\n1,2\n2,2\n30,5\n");
     let mut resumed = folder.parlife("run");
     let resumed = resumed

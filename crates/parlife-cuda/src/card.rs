@@ -104,9 +104,14 @@ impl Card {
         items: u64,
         arguments: &[u64],
     ) -> Result<()> {
-        let wanted = items.div_ceil(THREADS_PER_BLOCK);
-        let blocks = wanted.min(self.resident_blocks(kernel)?);
+        let blocks = self.threads_over(kernel, items)? / THREADS_PER_BLOCK;
         self.launch(kernel, blocks, arguments)
+    }
+
+    /// The number of threads that [`Card::launch_over`] starts.
+    pub(crate) fn threads_over(&self, kernel: impl Kernel, items: u64) -> Result<u64> {
+        let wanted = items.div_ceil(THREADS_PER_BLOCK);
+        Ok(wanted.min(self.resident_blocks(kernel)?) * THREADS_PER_BLOCK)
     }
 }
 

@@ -8,7 +8,7 @@ mod counts;
 pub mod engine;
 mod error;
 mod grid;
-mod hash;
+pub mod hash;
 pub mod machine;
 pub mod packed;
 pub mod quadtree;

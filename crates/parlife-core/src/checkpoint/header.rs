@@ -11,7 +11,8 @@ use crate::simulation::{Row, Simulation};
 
 /// The first line is this and the version.
 pub(super) const SIGNATURE: &str = "parlife checkpoint ";
-pub(super) const VERSION: u32 = 1;
+/// The version that is written. All earlier ones are read too.
+pub(super) const VERSION: u32 = 2;
 
 /// What a checkpoint keeps of a [`Job`](crate::Job), so that the run can be finished from it alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -59,6 +59,7 @@ pub struct Reader<'a> {
     blocks: BlockReader<'a>,
     /// The line that holds the record.
     json: Vec<u8>,
+    version: u32,
     header: Header,
     /// Whether the cells at which a search began come before the present ones.
     has_search: bool,
@@ -76,17 +77,18 @@ impl<'a> Reader<'a> {
 
     /// Reads on from the end of the signature.
     fn open(mut input: Unpacked<'a>) -> Result<Self> {
-        check_version(&mut input)?;
+        let version = read_version(&mut input)?;
         let mut blocks = BlockReader::new(input);
         let mut json = Vec::new();
         blocks
             .by_ref()
             .take(LONGEST_RECORD)
             .read_until(b'\n', &mut json)?;
-        let (header, state) = Record::parse(&json)?;
+        let (header, state) = Record::parse(&json, version)?;
         Ok(Self {
             blocks,
             json,
+            version,
             header,
             has_search: state.search.is_some(),
         })
@@ -107,22 +109,20 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Moves past the version, which must be one that this release reads.
-fn check_version(input: &mut Unpacked<'_>) -> Result<()> {
+/// The version, which must be one that this release reads.
+fn read_version(input: &mut Unpacked<'_>) -> Result<u32> {
     let mut line = Vec::new();
     input.by_ref().take(16).read_until(b'\n', &mut line)?;
     let digits = line.strip_suffix(b"\n").unwrap_or_default();
     match String::from_utf8_lossy(digits).parse() {
-        Ok(VERSION) => {}
+        Ok(version @ 1..=VERSION) => Ok(version),
         Ok(version) if version > VERSION => refuse!(
             Unsupported,
             "the checkpoint is version {version}, and this parlife reads up to {VERSION}: \
              use a newer one"
         ),
-        _ => return Err(damaged("it has no version")),
+        _ => Err(damaged("it has no version")),
     }
-
-    Ok(())
 }
 
 impl Simulation {
@@ -134,8 +134,11 @@ impl Simulation {
         settings: &Settings,
     ) -> Result<Self> {
         // As JSON, because the ranks' own encoding cannot leave a field out.
-        let json = cluster.broadcast(reader.as_ref().map(|reader| reader.json.clone()));
-        let (header, state) = Record::parse(&json)?;
+        let record = reader
+            .as_ref()
+            .map(|reader| (reader.json.clone(), reader.version));
+        let (json, version) = cluster.broadcast(record);
+        let (header, state) = Record::parse(&json, version)?;
         let population = state.population;
         let settings = Settings {
             count_births: state.totals.is_some(),

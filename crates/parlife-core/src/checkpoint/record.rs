@@ -61,9 +61,9 @@ impl Record {
 
     /// Reads a record, and checks that a run could have written it. Checksums do not stop another
     /// program's mistakes.
-    pub(super) fn parse(json: &[u8]) -> Result<(Header, SavedState)> {
+    pub(super) fn parse(json: &[u8], version: u32) -> Result<(Header, SavedState)> {
         let record: Self = serde_json::from_slice(json).map_err(damaged)?;
-        let state = SavedState {
+        let mut state = SavedState {
             generation: record.generation,
             population: record.population,
             totals: record.totals,
@@ -72,6 +72,10 @@ impl Record {
         };
         if !state.is_possible() || !can_reach(record.job, state.generation) {
             return Err(damaged("its figures contradict each other"));
+        }
+        if let (Some(search), 1) = (&mut state.search, version) {
+            // Its hashes were made by another function.
+            search.forget_progress();
         }
         let axis = |name, side| match side {
             Some(Side { cells, edges }) => Axis::bounded(name, cells, edges),

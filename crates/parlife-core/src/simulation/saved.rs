@@ -38,6 +38,14 @@ pub(crate) struct SavedSearch {
     populations: BTreeSet<u128>,
 }
 
+impl SavedSearch {
+    /// Has the search start again from where it began.
+    pub(crate) fn forget_progress(&mut self) {
+        self.hashes = History::default();
+        self.populations.clear();
+    }
+}
+
 impl Simulation {
     /// Fails if an error has cost the cells. Collective.
     pub(crate) fn saved_state(&self) -> Result<SavedState> {

@@ -167,7 +167,7 @@ fn any_damage_is_refused() -> Result<()> {
     }
     assert!(refusal(&[&file[..], b"\n"].concat()).contains("goes on after"));
     assert!(
-        refusal(&[&file[..version], b"2", &file[version + 1..]].concat()).contains("version 2")
+        refusal(&[&file[..version], b"3", &file[version + 1..]].concat()).contains("version 3")
     );
     Ok(())
 }

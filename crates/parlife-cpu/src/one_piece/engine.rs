@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use parlife_model::engine::{Engine, Request, Tally, Usage};
+use parlife_model::hash::CellHasher;
 use parlife_model::{
     Bitmap, CellHash, Error, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
     inspect_spans,
@@ -253,9 +254,9 @@ impl Engine for OnePieceEngine {
     }
 
     fn hash(&self) -> CellHash {
-        let mut hash = CellHash::default();
-        self.inspect(|span| hash += CellHash::of(span, self.grid));
-        hash
+        let mut hasher = CellHasher::new(self.grid);
+        self.inspect(|span| hasher.add(span));
+        hasher.finish()
     }
 
     fn copy(&self) -> Result<Box<dyn Engine>> {

@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use parlife_model::circuit::CompiledRule;
 use parlife_model::engine::{BlockEngine, Engine, Exchange, Parcel, Part, Request, Tally, Usage};
+use parlife_model::hash::CellHasher;
 use parlife_model::{
     CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource, machine,
 };
@@ -83,17 +84,16 @@ impl TiledEngine {
         )
     }
 
-    fn span_hash(&self, local: Span<'_>) -> CellHash {
-        CellHash::of(self.map.tiling.span_to_grid(local), self.grid)
+    /// The hash of the spans that `inspect` shows, in the block's own coordinates.
+    fn hash_of(&self, inspect: impl FnOnce(&mut dyn FnMut(Span<'_>))) -> CellHash {
+        let mut hasher = CellHasher::new(self.grid);
+        inspect(&mut |local| hasher.add(self.map.tiling.span_to_grid(local)));
+        hasher.finish()
     }
 
     fn tile_hash(&self, slot: Slot) -> CellHash {
-        self.map.hash(slot, || {
-            let mut hash = CellHash::default();
-            self.map
-                .inspect_tile(slot, |span| hash += self.span_hash(span));
-            hash
-        })
+        let compute = || self.hash_of(|look| self.map.inspect_tile(slot, look));
+        self.map.hash(slot, compute)
     }
 }
 
@@ -187,7 +187,7 @@ impl Engine for TiledEngine {
 
     fn hash(&self) -> CellHash {
         let mut hash = self.map.sum(|slot| self.tile_hash(slot));
-        self.ships.inspect(|span| hash += self.span_hash(span));
+        hash += self.hash_of(|look| self.ships.inspect(look));
         hash
     }
 

@@ -7,4 +7,5 @@ pub(crate) mod advance;
 mod quad;
 pub(crate) mod read;
 mod splitmix;
+mod weight;
 pub(crate) mod write;

@@ -3,12 +3,13 @@
 use std::array;
 
 use parlife_model::engine::Patch;
+use parlife_model::hash::Weight;
 use parlife_model::{CellHash, Grid, Rect, Result};
 
 use super::quad::{Source, deinterleave, for_each_quad};
-use super::splitmix::splitmix;
+use super::weight;
 use crate::card::Kernel;
-use crate::frame::{Frame, PAD, unpadded};
+use crate::frame::{Frame, PAD, QUAD, unpadded};
 use crate::ptx::{Code, Reduction};
 
 impl Frame {
@@ -78,18 +79,18 @@ impl Frame {
     /// Surveys a rectangle of the frame, which is part of `grid`.
     pub(crate) fn survey(&self, part: Rect, grid: Grid) -> Result<Survey> {
         let staging = self.card.staging();
-        let mut totals = [0; 8];
+        let mut totals = [0; 7];
         staging.zero(size_of_val(&totals) as u64)?;
-        let first_x = Self::around(part).x;
-        let zero_x = PAD + grid.x.zero();
-        let zero_y = PAD + grid.y.zero();
-        let arguments = [staging.address, first_x, part.y, zero_x, zero_y];
+        let quads = Self::around(part);
+        let visits = self.plan_visits(quads.width / QUAD, part.height)?;
+        let arguments = [&[staging.address, quads.x, part.y][..], &visits].concat();
         self.launch_on(SurveyKernel, part, &arguments)?;
         staging.download(&mut totals)?;
-        let [population, low, middle, high, extremes @ ..] = totals;
-        let [not_left, not_top, right, bottom] = extremes;
-        let hash =
-            (u128::from(low) + (u128::from(middle) << 32)).wrapping_add(u128::from(high) << 64);
+        let [population, low, high, not_left, not_top, right, bottom] = totals;
+        let hash = CellHash::from_sum(u128::from(low) + (u128::from(high) << 32)).moved(
+            i128::from(quads.x) - i128::from(PAD + grid.x.zero()),
+            i128::from(part.y) - i128::from(PAD + grid.y.zero()),
+        );
         let (x, y) = (!not_left, !not_top);
         let bounds = (population > 0).then(|| Rect {
             x,
@@ -99,35 +100,59 @@ impl Frame {
         });
         Ok(Survey {
             population,
-            hash: CellHash::from_sum(hash),
+            hash,
             bounds,
         })
     }
+
+    /// What a thread needs for the weights of the quads that it visits, in a rectangle of so many.
+    ///
+    /// Its first visit is no further right and down than the first two numbers. The others are as
+    /// many quads apart, in reading order, as there are threads. The last two numbers are the
+    /// weights of such a step: as a rule, and when it passes the end of one more row.
+    fn plan_visits(&self, across: u64, down: u64) -> Result<[u64; 4]> {
+        let threads = self.card.threads_over(SurveyKernel, across * down)?;
+        let step = |quads: i128, rows: u64| {
+            Weight::of_move(quads * i128::from(QUAD), rows.into()).to_bits()
+        };
+        let (quads, rows) = (i128::from(threads % across), threads / across);
+        Ok([
+            threads.min(across) - 1,
+            rows.min(down - 1),
+            step(quads, rows),
+            step(quads - i128::from(across), rows + 1),
+        ])
+    }
 }
 
-/// Adds up the terms of [`CellHash::of`]. A least coordinate is found as the greatest complement,
-/// so that every total can start from 0.
+/// Adds up the terms of a [`CellHash`], counted from the first quad. A least coordinate is found as
+/// the greatest complement, so that every total can start from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SurveyKernel;
 
 impl Kernel for SurveyKernel {
     fn write(self, code: &Code) {
-        let [totals, first_x, first_y, zero_x, zero_y] = code.parameters();
-        let [population, hash_low, hash_high] = array::from_fn(|_| code.constant::<64>(0));
+        let [totals, first_x, first_y] = code.parameters();
+        let [most_quads, most_rows, step, wrapping_step] = code.parameters();
+        let [population, visits, last_x, weight] = array::from_fn(|_| code.constant::<64>(0));
+        // Of the quads' left and right words, both with the quad's own weight.
+        let hashes: [_; 2] = array::from_fn(|_| code.constant::<64>(0));
         let extremes: [_; 4] = array::from_fn(|_| code.constant::<64>(0));
         for_each_quad(code, |quad| {
+            let step = step ^ (step ^ wrapping_step).only_if(quad.x.below(last_x));
+            weight.set(weight::scale(code, weight, step));
+            code.when(visits.equals(0), || {
+                let distances = [quad.x / QUAD, quad.y];
+                weight.set(weight::of_move(code, distances, [most_quads, most_rows]));
+            });
+            visits.set(visits + 1);
+            last_x.set(quad.x);
+
             let y = first_y + quad.y;
-            let row = splitmix(code.constant(0), y - zero_y);
-            for (cells, offset) in quad.cells().into_iter().zip([0, 64]) {
+            for ((cells, hash), offset) in quad.cells().into_iter().zip(hashes).zip([0, 64]) {
                 let x = first_x + quad.x + offset;
                 population.set(population + cells.count_ones().widen());
-
-                let key = splitmix(row, (x - zero_x) / 64) | 1;
-                let low = hash_low + cells * key;
-                let high = hash_high + cells.mul_high(key);
-                let carry = code.constant::<64>(1).only_if(low.below(hash_low));
-                hash_high.set(high + carry);
-                hash_low.set(low);
+                hash.set(weight::add(hash, weight::scale(code, cells, weight)));
 
                 let left = x + ((cells - 1) & !cells).count_ones().widen();
                 let right = x + 64 - cells.leading_zeros().widen();
@@ -136,9 +161,11 @@ impl Kernel for SurveyKernel {
                 }
             }
         });
-        // The hash's low half is added in two pieces, which leaves room for the carries.
-        let [low, middle] = hash_low.halves().map(|piece| piece.widen());
-        let sums = [population, low, middle, hash_high].map(|value| (Reduction::Sum, value));
+        let word_right = code.constant(Weight::of_move(64, 0).to_bits());
+        let hash = hashes[0] + weight::scale(code, hashes[1], word_right);
+        // It is added in two pieces, which leaves room for the carries.
+        let [low, high] = hash.halves().map(|piece| piece.widen());
+        let sums = [population, low, high].map(|value| (Reduction::Sum, value));
         let maxima = extremes.map(|value| (Reduction::Max, value));
         for ((reduction, value), index) in sums.into_iter().chain(maxima).zip(0..) {
             (totals + 8 * index).reduce(reduction, value);

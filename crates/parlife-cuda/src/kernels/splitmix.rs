@@ -1,4 +1,4 @@
-//! The generator behind soups and hashes.
+//! The generator behind soups.
 
 use parlife_model::splitmix::{ROUNDS, STEP};
 

@@ -75,7 +75,8 @@ fn open_search(simulation: &mut Simulation, cap: u64) -> Result<Arc<Bookmark>> {
         Some(search) => search,
         None => Search::new(state.bookmark(3)?),
     };
-    if state.generation > cap {
+    let has_no_history = search.history.generations().next().is_none();
+    if state.generation > cap || (has_no_history && state.generation > first) {
         state.go_back_to(&search.start)?;
     }
     search.history.truncate(state.generation);
