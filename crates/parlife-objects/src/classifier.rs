@@ -1,0 +1,263 @@
+//! The way in.
+
+use std::ops::RangeInclusive;
+
+use parlife_model::circuit::CompiledRule;
+use parlife_model::{Grid, Result, Rule, Settings, refuse};
+
+use crate::apgcode::apgcode;
+use crate::ash::Ash;
+use crate::catalogue::{Catalogue, Sighting};
+use crate::census::{Census, Tally, UNSTABILISED};
+use crate::geometry::Cell;
+use crate::identity::Identity;
+use crate::lifespan::Lifespan;
+use crate::orbit::{CLOSELY_WATCHED, find_motion};
+use crate::plane::Plane;
+use crate::progress::{OnProgress, Progress};
+use crate::soup::haul_soup;
+use crate::stabilise::{Limits, Survey, Surveyor};
+use crate::track::Motion;
+
+/// A soup of a haul is given up once it keeps this many tiles and ships busy, as an explosion does.
+const MOST_ACTIVITY_IN_A_HAUL: usize = 1024;
+
+/// Identifies and counts the objects of one rule, on one thread. It remembers those that it has seen.
+///
+/// Cells are on the plane. They are given sorted, and each once.
+pub struct Classifier {
+    rule: Rule,
+    surveyor: Surveyor,
+    /// By species, for the census that is being taken.
+    tallies: Vec<Tally>,
+}
+
+/// What became of a pattern by the cap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Only objects remained.
+    Stable(Lifespan),
+    /// It was still evolving.
+    Unstabilised {
+        /// The live cells at the cap.
+        population: u64,
+    },
+}
+
+/// What was found in some [`Ash`].
+pub struct AshCount {
+    /// The objects.
+    pub census: Census,
+    /// The number of clusters that would not repeat alone on the plane.
+    pub restless_clusters: u64,
+    /// The live cells in those.
+    pub restless_cells: u64,
+}
+
+impl Classifier {
+    /// It is an error if the rule fills empty space.
+    pub fn new(rule: Rule, settings: &Settings) -> Result<Self> {
+        if rule.fills_empty_space() {
+            refuse!(
+                UnsupportedRule,
+                "rule {rule} has B0, so it has no objects in empty space"
+            );
+        }
+        let circuit = CompiledRule::new(rule);
+        let surveyor = Surveyor {
+            plane: Plane::new(&circuit, settings),
+            ash: Ash::new(Grid::PLANE, settings.max_memory),
+            catalogue: Catalogue::new(rule, Plane::new(&circuit, settings)),
+        };
+        Ok(Self {
+            rule,
+            surveyor,
+            tallies: Vec::new(),
+        })
+    }
+
+    /// Fails unless the rule's objects have apgcodes, which a census needs.
+    pub fn check_apgcodes(&self) -> Result<()> {
+        if !self.rule.is_isotropic() {
+            refuse!(
+                UnsupportedRule,
+                "rule {} changes when it is turned or mirrored, so its objects have no apgcodes",
+                self.rule
+            );
+        }
+        Ok(())
+    }
+
+    /// What the cells are, as far as generation `cap` shows.
+    pub fn identify(&mut self, cells: &[Cell], cap: u64, on_progress: &mut OnProgress<'_>) -> Result<Identity> {
+        if let Some(identity) = self.identify_periodic(cells, cap.min(CLOSELY_WATCHED), on_progress)? {
+            return Ok(identity);
+        }
+        let end = match self.outcome(cells, cap, on_progress)? {
+            Outcome::Stable(lifespan) => Some((lifespan.generation, lifespan.population)),
+            Outcome::Unstabilised { .. } => None,
+        };
+        // A long period looks like either of these.
+        if cap > CLOSELY_WATCHED
+            && matches!(end, None | Some((0, _)))
+            && let Some(identity) = self.identify_periodic(cells, cap, on_progress)?
+        {
+            return Ok(identity);
+        }
+        Ok(Identity::evolving(cells.len() as u64, end))
+    }
+
+    /// What the cells are, if they are seen to come back by generation `cap`.
+    pub fn identify_periodic(
+        &mut self,
+        cells: &[Cell],
+        cap: u64,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Option<Identity>> {
+        if cells.is_empty() {
+            return Ok(Some(Identity::periodic(0, Motion::STILL, Some("xs0_0".into()))));
+        }
+        let progress = &mut Progress::new(on_progress);
+        let plane = &mut self.surveyor.plane;
+        let Some(motion) = find_motion(plane, cells, cap, progress)? else {
+            return Ok(None);
+        };
+        let has_apgcode = self.rule.is_isotropic();
+        let apgcode = has_apgcode.then(|| apgcode(plane, cells, motion, progress));
+        Ok(Some(Identity::periodic(cells.len() as u64, motion, apgcode.transpose()?)))
+    }
+
+    /// The lifespan of the cells, if they are stable by generation `cap`.
+    pub fn outcome(&mut self, cells: &[Cell], cap: u64, on_progress: &mut OnProgress<'_>) -> Result<Outcome> {
+        let progress = &mut Progress::new(on_progress);
+        let (survey, is_stable) = self.run(cells, cap, progress)?;
+        Ok(if is_stable {
+            Outcome::Stable(self.surveyor.lifespan(cells, &survey, progress)?)
+        } else {
+            Outcome::Unstabilised {
+                population: survey.population,
+            }
+        })
+    }
+
+    /// Runs the cells until they are stable, or else to generation `cap`, and counts the objects.
+    pub fn census(&mut self, cells: &[Cell], cap: u64, on_progress: &mut OnProgress<'_>) -> Result<Census> {
+        self.check_apgcodes()?;
+        let progress = &mut Progress::new(on_progress);
+        let (survey, is_stable) = self.run(cells, cap, progress)?;
+        self.tallies.clear();
+        self.count(&survey.sightings, None, progress)?;
+        let mut census = self.counted(None);
+        if !is_stable {
+            // If each cluster repeats, it is a collision that is still to come.
+            census.add(UNSTABILISED, survey.restless.max(1));
+        }
+        Ok(census)
+    }
+
+    /// The last survey of a run, and whether it showed the cells to be stable.
+    fn run(&mut self, cells: &[Cell], cap: u64, progress: &mut Progress<'_, '_>) -> Result<(Survey, bool)> {
+        let limits = Limits {
+            cap,
+            most_activity: usize::MAX,
+            longest_period: u64::MAX,
+        };
+        self.surveyor.plane.load(cells)?;
+        match self.surveyor.stabilise(limits, progress)? {
+            Some(survey) => Ok((survey, true)),
+            None => self.surveyor.last_survey(progress),
+        }
+    }
+
+    /// The census of some soups of a haul. One that does not stabilise counts as nothing but that.
+    pub fn haul(
+        &mut self,
+        root: &str,
+        seeds: RangeInclusive<u64>,
+        cap: u64,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Census> {
+        self.check_apgcodes()?;
+        let limits = Limits {
+            cap,
+            most_activity: MOST_ACTIVITY_IN_A_HAUL,
+            // Longer periods could be found or not, depending on what the catalogue has seen.
+            longest_period: CLOSELY_WATCHED,
+        };
+        let progress = &mut Progress::new(on_progress);
+        self.surveyor.catalogue.forget_if_large();
+        self.tallies.clear();
+        let mut soups = 0;
+        for seed in seeds {
+            self.surveyor.plane.load_square(haul_soup(root, seed));
+            let mut survey = self.surveyor.stabilise(limits, progress)?;
+            if survey.is_none() && self.surveyor.plane.generation() == cap {
+                let (last, is_stable) = self.surveyor.last_survey(progress)?;
+                survey = is_stable.then_some(last);
+            }
+            match survey {
+                Some(survey) => self.count(&survey.sightings, Some(seed), progress)?,
+                None => {
+                    let species = self.surveyor.catalogue.species_of(UNSTABILISED);
+                    count_one(&mut self.tallies, species, Some(seed));
+                }
+            }
+            soups += 1;
+        }
+        Ok(self.counted(Some(soups)))
+    }
+
+    /// Counts the objects in ash from any grid, whose envelope covers so many generations.
+    pub fn count_ash(&mut self, ash: &mut Ash, generations: u64, on_progress: &mut OnProgress<'_>) -> Result<AshCount> {
+        self.check_apgcodes()?;
+        let progress = &mut Progress::new(on_progress);
+        self.tallies.clear();
+        let mut restless_clusters = 0;
+        let mut restless_cells = 0;
+        let mut clusters = ash.clusters();
+        while let Some(cells) = clusters.next() {
+            progress.add_work(cells.len())?;
+            match self.surveyor.catalogue.look_up(cells, generations, progress)? {
+                Some(sighting) => self.count(&[sighting], None, progress)?,
+                None => {
+                    restless_clusters += 1;
+                    restless_cells += cells.len() as u64;
+                }
+            }
+        }
+        Ok(AshCount {
+            census: self.counted(None),
+            restless_clusters,
+            restless_cells,
+        })
+    }
+
+    fn count(&mut self, sightings: &[Sighting], seed: Option<u64>, progress: &mut Progress<'_, '_>) -> Result<()> {
+        for sighting in sightings {
+            for &species in self.surveyor.catalogue.species(sighting.entry, progress)? {
+                count_one(&mut self.tallies, species, seed);
+            }
+        }
+        Ok(())
+    }
+
+    /// The census of all that has been counted.
+    fn counted(&self, soups: Option<u64>) -> Census {
+        let mut census = Census::new(soups);
+        for (species, &tally) in self.tallies.iter().enumerate() {
+            if tally.count > 0 {
+                census.add_tally(self.surveyor.catalogue.apgcode(species), tally);
+            }
+        }
+        census
+    }
+}
+
+fn count_one(tallies: &mut Vec<Tally>, species: usize, seed: Option<u64>) {
+    if species >= tallies.len() {
+        tallies.resize(species + 1, Tally::default());
+    }
+    let tally = &mut tallies[species];
+    tally.count += 1;
+    tally.first_seed = tally.first_seed.or(seed);
+}

@@ -1,0 +1,135 @@
+//! Tiles and ships as one pattern.
+
+use parlife_model::circuit::CompiledRule;
+use parlife_model::{Error, Result, Settings};
+
+use super::kernel::PASS;
+use super::ships::Ships;
+use super::tiles::Tiles;
+use crate::ash::Ash;
+use crate::geometry::Cell;
+use crate::progress::Progress;
+
+/// A pattern on the plane, under a rule that leaves empty space empty.
+pub(crate) struct Plane {
+    tiles: Tiles,
+    ships: Ships,
+    generation: u64,
+    /// The generations of the last pass.
+    stride: u64,
+    max_memory: u64,
+}
+
+impl Plane {
+    pub(crate) fn new(rule: &CompiledRule, settings: &Settings) -> Self {
+        let tiles = || Tiles::new(rule.clone(), settings.isa);
+        Self {
+            tiles: tiles(),
+            ships: Ships::new(tiles()),
+            generation: 0,
+            stride: PASS,
+            max_memory: settings.max_memory,
+        }
+    }
+
+    fn clear(&mut self) {
+        self.tiles.clear();
+        self.ships.clear();
+        self.generation = 0;
+    }
+
+    /// Starts afresh from some cells, each of which is given once.
+    pub(crate) fn load(&mut self, cells: &[Cell]) -> Result<()> {
+        self.clear();
+        for &cell in cells {
+            self.tiles.flip(cell, 1);
+            self.check_memory()?;
+        }
+        Ok(())
+    }
+
+    /// Starts afresh from a square of 16 × 16 cells, in the middle of a tile.
+    pub(crate) fn load_square(&mut self, rows: [u16; 16]) {
+        self.clear();
+        for (row, y) in rows.into_iter().zip(16..) {
+            self.tiles.flip(Cell::new(16, y), row.into());
+        }
+    }
+
+    fn check_memory(&self) -> Result<()> {
+        if self.tiles.memory() > self.max_memory {
+            return Err(Error::past_limit(self.max_memory));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    pub(crate) fn population(&self) -> u64 {
+        self.tiles.population + self.ships.population
+    }
+
+    /// The tiles and ships that the next pass has to look at. With none, each cell in the tiles
+    /// repeats with every pass, and all ships have escaped for good.
+    pub(crate) fn activity(&self) -> usize {
+        self.tiles.awake_count() + self.ships.near_count()
+    }
+
+    /// The live cells, sorted.
+    pub(crate) fn cells(&self) -> Vec<Cell> {
+        let mut cells = Vec::with_capacity(self.population() as usize);
+        self.tiles.read(None, &mut cells);
+        cells.extend(self.ships.cells(self.generation).flatten());
+        cells.sort_unstable();
+        cells
+    }
+
+    /// Advances by one pass, of up to [`PASS`] generations.
+    pub(crate) fn step(&mut self, generations: u64, progress: &mut Progress<'_, '_>) -> Result<()> {
+        let Self { tiles, ships, .. } = self;
+        if generations != self.stride {
+            self.stride = generations;
+            tiles.wake_all();
+            ships.land_all(tiles, self.generation);
+        }
+        ships.land_if_close(tiles, self.generation);
+        if generations == PASS && !tiles.has_envelope() {
+            while let Some(area) = tiles.possible_ships.pop() {
+                ships.try_launch(area, tiles, self.generation);
+            }
+        }
+        progress.add_work(self.activity() + 1)?;
+        self.tiles.pass(generations);
+        self.generation += generations;
+        self.check_memory()
+    }
+
+    /// Advances to a generation that is not behind it.
+    pub(crate) fn advance_to(&mut self, end: u64, progress: &mut Progress<'_, '_>) -> Result<()> {
+        while self.generation < end {
+            self.step(PASS.min(end - self.generation), progress)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the cells of `ash` with the present ones, and starts to record their envelope. Ships
+    /// that are far from all else stay out of it, and are returned. They never meet each other.
+    pub(crate) fn start_envelope(&mut self, ash: &mut Ash) -> Result<Vec<Vec<Cell>>> {
+        self.ships.land_near(&mut self.tiles, self.generation);
+        ash.clear();
+        self.tiles.start_envelope(ash)?;
+        let ships = self.ships.cells(self.generation);
+        Ok(ships.map(Iterator::collect).collect())
+    }
+
+    /// Adds to `ash` the envelope of the generations before this one.
+    pub(crate) fn read_envelope(&self, ash: &mut Ash) -> Result<()> {
+        self.tiles.read_envelope(ash)
+    }
+
+    pub(crate) fn end_envelope(&mut self) {
+        self.tiles.end_envelope();
+    }
+}
