@@ -53,6 +53,21 @@ Examples:
   parlife ensemble --size 256 --soup 0.5 --seeds 1..1000 -g 1e6 -o ash.csv
   parlife ensemble --size 32,64 --soup 0.1,0.3,0.5 --rule B3/S23,B36/S23 --seeds 1..100 -g 1e6";
 
+const IDENTIFY_EXAMPLES: &str = "\
+Examples:
+  parlife identify ship.rle
+  parlife identify acorn.cells --report -
+  echo xq4_6frc | parlife identify";
+
+const CENSUS_EXAMPLES: &str = "\
+The columns are apgcode, name and count, with the commonest object first. A haul adds first_seed.
+
+Examples:
+  parlife census acorn.cells
+  parlife census --soup 0.5 --size 1024
+  parlife census --haul my-root --seeds 0..99999 -o haul.csv
+  parlife convert --haul my-root --seed 42 -o soup.rle";
+
 const WATCH_KEYS: &str = "\
 Keys:
   space            run or pause
@@ -88,6 +103,12 @@ pub(crate) enum Command {
     /// Run many soups until they settle, and write a CSV row for each
     #[command(after_help = ENSEMBLE_EXAMPLES)]
     Ensemble(EnsembleFlags),
+    /// Say what a pattern is: its period, speed and apgcode, or else its lifespan
+    #[command(after_help = IDENTIFY_EXAMPLES)]
+    Identify(IdentifyFlags),
+    /// Run a pattern or many soups until they are stable, and count the objects
+    #[command(after_help = CENSUS_EXAMPLES)]
+    Census(CensusFlags),
     /// Look at a run in the terminal
     #[command(after_help = WATCH_KEYS)]
     Watch(WatchFlags),
@@ -141,6 +162,7 @@ pub(crate) struct ConvertFlags {
 }
 
 #[derive(Args)]
+#[command(mut_arg("haul", |haul| haul.hide(true)))]
 #[command(mut_arg("soup", |soup| soup.hide(true)), mut_arg("seed", |seed| seed.hide(true)))]
 #[command(mut_arg("path", |path| path.required(true).index(1).help("The job; - is standard input")))]
 pub(crate) struct CheckFlags {
@@ -184,12 +206,45 @@ pub(crate) struct EnsembleFlags {
     /// The seeds, with both ends included, or one seed
     #[arg(long, alias = "seed", value_name = "FIRST..LAST", value_parser = parse::seeds, default_value = "0")]
     pub(crate) seeds: RangeInclusive<u64>,
-    /// A torus, or a border of dead cells
+    /// A torus, a border of dead cells, or the unbounded plane
     #[arg(long, value_parser = edges(), default_value = "wrap")]
     pub(crate) edges: Edges,
     /// Write the rows here; .gz compresses. If stopped, the same command goes on from FILE.partial [default: standard output]
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(crate) output: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct IdentifyFlags {
+    /// The cap: the most generations to look ahead [default: 1e5, or 1e6 on a bounded grid]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
+    pub(crate) generations: Option<u64>,
+    /// Write the result as JSON too; - writes only that, to standard output
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) report: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) machine: MachineFlags,
+}
+
+#[derive(Args)]
+#[command(mut_arg("haul", |haul| haul.help("Count the objects of this root's 16x16 soups, as apgsearch seeds them")))]
+pub(crate) struct CensusFlags {
+    /// The cap: the most generations to run [default: 1e5, or 1e6 on a bounded grid]
+    #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
+    pub(crate) generations: Option<u64>,
+    /// A haul's soups, with both ends included
+    #[arg(long, value_name = "FIRST..LAST", value_parser = parse::seeds)]
+    #[arg(requires = "haul", conflicts_with_all = ["seed", "soup", "path"])]
+    pub(crate) seeds: Option<RangeInclusive<u64>>,
+    /// Write the CSV here; .gz compresses [default: standard output]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
     #[command(flatten)]
     pub(crate) machine: MachineFlags,
 }
@@ -228,15 +283,19 @@ pub(crate) struct InputFlags {
     pub(crate) transpose: bool,
     /// Start from a random grid with this share of live cells, from 0 to 1
     #[arg(long, value_name = "DENSITY", conflicts_with_all = ["path", "from"], requires = "size")]
-    #[arg(value_parser = parse::density, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::density, allow_negative_numbers = true, group = "random")]
     pub(crate) soup: Option<f64>,
-    /// Which random grid [default: 0]
-    #[arg(long, value_name = "S", value_parser = parse::count, requires = "soup", conflicts_with = "path")]
+    /// Start from one of the 16x16 soups that apgsearch makes of this root
+    #[arg(long, value_name = "ROOT", group = "random")]
+    #[arg(conflicts_with_all = ["path", "from", "skip", "alive", "transpose"])]
+    pub(crate) haul: Option<String>,
+    /// Which random grid, or which of a haul's soups [default: 0]
+    #[arg(long, value_name = "S", value_parser = parse::count, requires = "random", conflicts_with = "path")]
     pub(crate) seed: Option<u64>,
     /// The grid's size, or one number for a square [default: the file's, or else unbounded]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]
     pub(crate) size: Option<(u64, u64)>,
-    /// A torus, or a border of dead cells [default: the file's, or else wrap]
+    /// A torus, a border of dead cells, or the unbounded plane [default: the file's, or else wrap]
     #[arg(long, value_parser = edges())]
     pub(crate) edges: Option<Edges>,
     /// A rule, such as B36/S23, B2-a/S12, B2/S34H or MAP… [default: the file's, or else B3/S23]
@@ -291,6 +350,7 @@ fn edges() -> impl TypedValueParser<Value = Edges> {
     let names = [
         PossibleValue::new("wrap").alias("torus"),
         PossibleValue::new("dead"),
+        PossibleValue::new("none"),
     ];
     PossibleValuesParser::new(names).try_map(|name| parse::edges(&name))
 }

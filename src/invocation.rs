@@ -53,7 +53,8 @@ fn arguments(name: &str, matches: &ArgMatches) -> BTreeSet<String> {
 }
 
 fn reads_a_stream(matches: &ArgMatches) -> bool {
-    let is_soup = matches.try_contains_id("soup").unwrap_or(false);
+    let is_given = |id| matches.try_contains_id(id).unwrap_or(false);
+    let is_soup = is_given("soup") || is_given("haul");
     !is_soup && path(matches, "path").is_none_or(is_stream)
 }
 

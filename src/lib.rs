@@ -23,7 +23,7 @@ use crate::exit::SUCCESS;
 use crate::flags::Flags;
 
 /// The commands that share no work among ranks.
-const SOLO_COMMANDS: [&str; 3] = ["check", "completions", "watch"];
+const SOLO_COMMANDS: [&str; 4] = ["check", "completions", "identify", "watch"];
 
 /// Runs the command, and gives its exit status. The first argument is the program's name.
 ///

@@ -35,8 +35,10 @@ pub(crate) fn standard_output() -> Destination<'static> {
 
 impl InputFlags {
     pub(crate) fn input(&self, cluster: &Cluster) -> Result<Input<'static>> {
+        let seed = self.seed.unwrap_or(0);
         let input = match (self.soup.zip(self.size), &self.path) {
-            (Some((density, size)), _) => Input::soup(density, size, self.seed.unwrap_or(0)),
+            _ if let Some(root) = &self.haul => Input::haul_soup(root, seed),
+            (Some((density, size)), _) => Input::soup(density, size, seed),
             (None, Some(path)) => Input::new(source(path)),
             (None, None) if cluster.is_root() && io::stdin().is_terminal() => {
                 bail!("no input: name a file, pipe one in, use --soup, or give - to type one")

@@ -16,8 +16,10 @@ pub(crate) struct RunProgress(Option<Bar>);
 
 impl Observer for RunProgress {
     fn start(&mut self, progress: &Progress<'_>) {
-        let unit = Unit::Generations(progress.simulation.grid());
-        self.0 = Some(Bar::new(progress.end, unit));
+        self.0 = Some(Bar::of_generations(
+            progress.end,
+            progress.simulation.grid(),
+        ));
     }
 
     fn advance(&mut self, progress: &Progress<'_>) -> Action {
@@ -46,11 +48,34 @@ pub(crate) struct Bar {
 enum Unit {
     Generations(Grid),
     Runs,
+    Soups,
 }
 
 impl Bar {
     pub(crate) fn of_runs(runs: u64) -> Self {
         Self::new(runs, Unit::Runs)
+    }
+
+    pub(crate) fn of_soups(soups: u64) -> Self {
+        Self::new(soups, Unit::Soups)
+    }
+
+    pub(crate) fn of_generations(generations: u64, grid: Grid) -> Self {
+        Self::new(generations, Unit::Generations(grid))
+    }
+
+    /// Hides it unless it is wanted.
+    pub(crate) fn only_if(self, is_wanted: bool) -> Self {
+        let due = self.due.filter(|_| is_wanted);
+        Self { due, ..self }
+    }
+
+    /// What the library calls with the work done so far. The bar is cleared when that returns.
+    pub(crate) fn into_callback(mut self) -> impl FnMut(u64) -> parlife_core::Result<()> {
+        move |done| {
+            self.set(done);
+            Ok(())
+        }
     }
 
     fn new(total: u64, unit: Unit) -> Self {
@@ -82,6 +107,7 @@ fn style(unit: Unit) -> ProgressStyle {
         let _ = out.write_str(&match unit {
             Unit::Generations(grid) => rate(state.per_sec(), grid),
             Unit::Runs => format!("{}run/s", with_prefix(state.per_sec())),
+            Unit::Soups => format!("{}soup/s", with_prefix(state.per_sec())),
         });
     };
     ProgressStyle::with_template(

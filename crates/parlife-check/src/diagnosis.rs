@@ -164,7 +164,7 @@ fn other_grids(grid: Grid) -> Vec<(Mistake, Grid)> {
     if let Some(edges) = grid.edges() {
         let other = match edges {
             Edges::Wrap => Edges::Dead,
-            Edges::Dead => Edges::Wrap,
+            Edges::Dead | Edges::Unbounded => Edges::Wrap,
         };
         let width = grid.x.size().unwrap_or(0);
         let height = grid.y.size().unwrap_or(0);

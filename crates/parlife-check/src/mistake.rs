@@ -40,7 +40,7 @@ impl Mistake {
                 "One generation too many: the output matches generation {}.",
                 problem.generations + 1
             ),
-            Self::OtherEdges(Edges::Dead) => {
+            Self::OtherEdges(Edges::Dead | Edges::Unbounded) => {
                 "The edges do not wrap around: the output matches a grid with a dead border."
             }
             Self::OtherEdges(Edges::Wrap) => {

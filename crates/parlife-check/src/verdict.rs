@@ -81,7 +81,7 @@ fn expected(problem: &Problem, format: Format) -> String {
     let edges = match grid.edges() {
         Some(Edges::Wrap) => " that wraps around",
         Some(Edges::Dead) => " with a dead border",
-        None => "",
+        Some(Edges::Unbounded) | None => "",
     };
     format!("the {noun} after {generations} on {grid}{edges}")
 }

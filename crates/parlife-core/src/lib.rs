@@ -70,6 +70,7 @@
 //! | Choose threads, memory or a GPU | [`Settings`], [`MachineOptions`], and the crate `parlife-cuda` |
 //! | Follow a run, stop it, and take it up again | [`Job`], [`job::Observer`], [`checkpoint`] |
 //! | Run many soups and take their means | [`ensemble`] |
+//! | Identify an object, or take a census | [`objects`] |
 //! | Change a file's format | [`convert()`] |
 //! | Draw PNG and GIF pictures | [`Output`], or [`picture`] for their parts |
 //! | Stream cells that no simulation holds | [`formats`] |
@@ -89,6 +90,7 @@ mod input;
 pub mod job;
 mod machine_options;
 mod notice;
+pub mod objects;
 mod output;
 pub mod parse;
 pub mod picture;

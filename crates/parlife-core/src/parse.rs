@@ -126,12 +126,13 @@ pub fn crop(text: &str) -> Result<Region> {
     expect(region, "a corner and a size, such as -20,0,100x50, or live")
 }
 
-/// `wrap`, which may also be called `torus`, or `dead`.
+/// `wrap`, which may also be called `torus`, `dead`, or `none` for the plane.
 pub fn edges(text: &str) -> Result<Edges> {
     match text {
         "wrap" | "torus" => Ok(Edges::Wrap),
         "dead" => Ok(Edges::Dead),
-        _ => refuse!(Invalid, "expected wrap or dead"),
+        "none" => Ok(Edges::Unbounded),
+        _ => refuse!(Invalid, "expected wrap, dead or none"),
     }
 }
 

@@ -19,6 +19,9 @@ pub enum Edges {
     Wrap,
     /// Cells that are always dead.
     Dead,
+    /// More of the plane, so that a size is only that of a soup. No [`Grid`] reports these edges.
+    #[serde(skip)]
+    Unbounded,
 }
 
 /// One dimension of a [`Grid`].
@@ -40,13 +43,16 @@ impl Axis {
         edges: None,
     };
 
-    /// An axis with two ends. An error calls its length `name`.
+    /// An axis with two ends, unless the edges are [`Edges::Unbounded`]. An error calls its length `name`.
     pub fn bounded(name: &str, length: u64, edges: Edges) -> Result<Self> {
         if length == 0 {
             refuse!(Invalid, "the {name} must be at least 1");
         }
         if length > Self::LIMIT {
             refuse!(Limit, "the {name} is above the limit of 2^60");
+        }
+        if edges == Edges::Unbounded {
+            return Ok(Self::UNBOUNDED);
         }
         Ok(Self {
             length,

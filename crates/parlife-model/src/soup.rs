@@ -1,6 +1,6 @@
 //! Random grids that any thread or rank can generate a part of.
 
-use crate::{Result, refuse, splitmix};
+use crate::{Grid, Result, Span, SpanSink, low_bits, refuse, splitmix};
 
 /// A random grid: a function of the seed, the density and a cell's position that never changes.
 ///
@@ -51,6 +51,27 @@ impl Soup {
     /// Whether no cell is alive, wherever one looks.
     pub fn is_empty(self) -> bool {
         self.threshold == 0
+    }
+
+    /// Gives a rectangle of it as cells of the plane, with its top-left corner at the origin.
+    pub fn for_each_span_on_plane(
+        self,
+        (width, height): (u64, u64),
+        sink: &mut SpanSink<'_>,
+    ) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        for y in 0..height {
+            for word in 0..width.div_ceil(64) {
+                sink(Span {
+                    x: Grid::PLANE.x.origin() + 64 * word,
+                    y: Grid::PLANE.y.origin() + y,
+                    bits: &self.cells([word], [y], [low_bits(width - 64 * word)]),
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// The cells of row `y` from column `64 × first_word` on.

@@ -5,7 +5,7 @@
 //! of five rows, with a digit of base 32 for each column. Of all phases and orientations, the
 //! shortest spelling is taken, and among those the first in ASCII order.
 
-use parlife_model::Result;
+use parlife_model::{Result, Rule, refuse};
 
 use crate::geometry::{Bounds, Cell};
 use crate::orbit::for_each_phase;
@@ -22,6 +22,21 @@ const LONGEST_GAP: i64 = 39;
 
 /// An object that is wider or higher in every phase is *oversized*, and its cells are not spelled out.
 const LONGEST_SIDE: i64 = 10_000;
+
+/// Fails unless a rule's objects have apgcodes, which a census needs too.
+pub fn check_apgcodes(rule: Rule) -> Result<()> {
+    let reason = if rule.fills_empty_space() {
+        "has B0, which fills the space around an object"
+    } else if !rule.is_isotropic() {
+        "changes when it is turned or mirrored"
+    } else {
+        return Ok(());
+    };
+    refuse!(
+        UnsupportedRule,
+        "rule {rule} {reason}, so it has no apgcodes and no census"
+    )
+}
 
 /// The apgcode of some cells that have this motion.
 pub(crate) fn apgcode(
@@ -61,7 +76,9 @@ fn orientations(cells: &[Cell]) -> impl Iterator<Item = Vec<Cell>> {
         |Cell { x, y }| Cell::new(y, -x),
         |Cell { x, y }| Cell::new(-y, -x),
     ];
-    images.into_iter().map(|image| cells.iter().copied().map(image).collect())
+    images
+        .into_iter()
+        .map(|image| cells.iter().copied().map(image).collect())
 }
 
 /// The cells in extended Wechsler format.

@@ -77,7 +77,12 @@ impl Catalogue {
         Ok((self.motion(entry).period <= longest_period).then_some(Sighting { entry, origin }))
     }
 
-    fn add(&mut self, shape: &[Cell], motion: Motion, progress: &mut Progress<'_, '_>) -> Result<usize> {
+    fn add(
+        &mut self,
+        shape: &[Cell],
+        motion: Motion,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<usize> {
         let mut swept = Bounds::around(shape);
         for_each_phase(&mut self.plane, shape, motion.period, progress, |phase| {
             swept = swept.union(Bounds::around(phase));
@@ -85,7 +90,8 @@ impl Catalogue {
         // The box slides while a period goes by, so it needs room behind.
         let bounds = swept.union(swept.moved(Cell::ZERO - motion.displacement));
         let shape: Rc<[Cell]> = shape.into();
-        self.entry_of_shape.insert(shape.clone(), self.entries.len());
+        self.entry_of_shape
+            .insert(shape.clone(), self.entries.len());
         self.entries.push(Entry {
             shape,
             track: Track { bounds, motion },
@@ -108,18 +114,32 @@ impl Catalogue {
     }
 
     /// The cells of each phase.
-    pub(crate) fn phases(&mut self, entry: usize, progress: &mut Progress<'_, '_>) -> Result<Vec<Vec<Cell>>> {
+    pub(crate) fn phases(
+        &mut self,
+        entry: usize,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<Vec<Vec<Cell>>> {
         let Entry { shape, track, .. } = &self.entries[entry];
         let mut phases = Vec::new();
-        for_each_phase(&mut self.plane, shape, track.motion.period, progress, |phase| {
-            phases.push(phase.to_vec());
-        })?;
+        for_each_phase(
+            &mut self.plane,
+            shape,
+            track.motion.period,
+            progress,
+            |phase| {
+                phases.push(phase.to_vec());
+            },
+        )?;
         Ok(phases)
     }
 
     /// The species of each object in a cluster.
     #[inline]
-    pub(crate) fn species(&mut self, entry: usize, progress: &mut Progress<'_, '_>) -> Result<&[usize]> {
+    pub(crate) fn species(
+        &mut self,
+        entry: usize,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<&[usize]> {
         if self.entries[entry].species.is_none() {
             self.entries[entry].species = Some(self.take_apart(entry, progress)?);
         }
@@ -130,11 +150,16 @@ impl Catalogue {
         let mut all = Vec::new();
         let mut pending = vec![whole];
         while let Some(entry) = pending.pop() {
-            let Entry { shape, track, species } = &self.entries[entry];
+            let Entry {
+                shape,
+                track,
+                species,
+            } = &self.entries[entry];
             let motion = track.motion;
             if let Some(species) = species {
                 all.extend(species);
-            } else if let Some(parts) = split(&mut self.plane, &self.rule, shape, motion, progress)? {
+            } else if let Some(parts) = split(&mut self.plane, &self.rule, shape, motion, progress)?
+            {
                 for mut part in parts {
                     let sighting = self.look_up(&mut part, motion.period, progress)?;
                     pending.push(sighting.expect("a part repeats with the whole").entry);
@@ -153,7 +178,8 @@ impl Catalogue {
         if let Some(&species) = self.species_of_apgcode.get(apgcode) {
             return species;
         }
-        self.species_of_apgcode.insert(apgcode.into(), self.apgcodes.len());
+        self.species_of_apgcode
+            .insert(apgcode.into(), self.apgcodes.len());
         self.apgcodes.push(apgcode.into());
         self.apgcodes.len() - 1
     }

@@ -96,7 +96,11 @@ impl Census {
         for (apgcode, &tally) in &other.tallies {
             self.add_tally(apgcode, tally);
         }
-        self.soups = self.soups.into_iter().chain(other.soups).reduce(u64::saturating_add);
+        self.soups = self
+            .soups
+            .into_iter()
+            .chain(other.soups)
+            .reduce(u64::saturating_add);
     }
 
     /// Counts so many more of an object.
@@ -121,7 +125,13 @@ impl fmt::Display for Census {
         let last_column = self.soups.map_or("", |_| ",first_seed");
         writeln!(f, "apgcode,name,count{last_column}")?;
         for row in self.rows() {
-            write!(f, "{},{},{}", row.apgcode, row.name.unwrap_or(""), row.count)?;
+            write!(
+                f,
+                "{},{},{}",
+                row.apgcode,
+                row.name.unwrap_or(""),
+                row.count
+            )?;
             if let Some(seed) = row.first_seed {
                 write!(f, ",{seed}")?;
             }

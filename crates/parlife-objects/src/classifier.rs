@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use parlife_model::circuit::CompiledRule;
 use parlife_model::{Grid, Result, Rule, Settings, refuse};
+use serde::{Deserialize, Serialize};
 
-use crate::apgcode::apgcode;
+use crate::apgcode::{apgcode, check_apgcodes};
 use crate::ash::Ash;
 use crate::catalogue::{Catalogue, Sighting};
 use crate::census::{Census, Tally, UNSTABILISED};
@@ -45,6 +46,7 @@ pub enum Outcome {
 }
 
 /// What was found in some [`Ash`].
+#[derive(Serialize, Deserialize)]
 pub struct AshCount {
     /// The objects.
     pub census: Census,
@@ -60,7 +62,7 @@ impl Classifier {
         if rule.fills_empty_space() {
             refuse!(
                 UnsupportedRule,
-                "rule {rule} has B0, so it has no objects in empty space"
+                "rule {rule} has B0, which would fill the unbounded plane"
             );
         }
         let circuit = CompiledRule::new(rule);
@@ -76,21 +78,16 @@ impl Classifier {
         })
     }
 
-    /// Fails unless the rule's objects have apgcodes, which a census needs.
-    pub fn check_apgcodes(&self) -> Result<()> {
-        if !self.rule.is_isotropic() {
-            refuse!(
-                UnsupportedRule,
-                "rule {} changes when it is turned or mirrored, so its objects have no apgcodes",
-                self.rule
-            );
-        }
-        Ok(())
-    }
-
     /// What the cells are, as far as generation `cap` shows.
-    pub fn identify(&mut self, cells: &[Cell], cap: u64, on_progress: &mut OnProgress<'_>) -> Result<Identity> {
-        if let Some(identity) = self.identify_periodic(cells, cap.min(CLOSELY_WATCHED), on_progress)? {
+    pub fn identify(
+        &mut self,
+        cells: &[Cell],
+        cap: u64,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Identity> {
+        if let Some(identity) =
+            self.identify_periodic(cells, cap.min(CLOSELY_WATCHED), on_progress)?
+        {
             return Ok(identity);
         }
         let end = match self.outcome(cells, cap, on_progress)? {
@@ -115,7 +112,11 @@ impl Classifier {
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Option<Identity>> {
         if cells.is_empty() {
-            return Ok(Some(Identity::periodic(0, Motion::STILL, Some("xs0_0".into()))));
+            return Ok(Some(Identity::periodic(
+                0,
+                Motion::STILL,
+                Some("xs0_0".into()),
+            )));
         }
         let progress = &mut Progress::new(on_progress);
         let plane = &mut self.surveyor.plane;
@@ -124,11 +125,20 @@ impl Classifier {
         };
         let has_apgcode = self.rule.is_isotropic();
         let apgcode = has_apgcode.then(|| apgcode(plane, cells, motion, progress));
-        Ok(Some(Identity::periodic(cells.len() as u64, motion, apgcode.transpose()?)))
+        Ok(Some(Identity::periodic(
+            cells.len() as u64,
+            motion,
+            apgcode.transpose()?,
+        )))
     }
 
     /// The lifespan of the cells, if they are stable by generation `cap`.
-    pub fn outcome(&mut self, cells: &[Cell], cap: u64, on_progress: &mut OnProgress<'_>) -> Result<Outcome> {
+    pub fn outcome(
+        &mut self,
+        cells: &[Cell],
+        cap: u64,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Outcome> {
         let progress = &mut Progress::new(on_progress);
         let (survey, is_stable) = self.run(cells, cap, progress)?;
         Ok(if is_stable {
@@ -141,8 +151,13 @@ impl Classifier {
     }
 
     /// Runs the cells until they are stable, or else to generation `cap`, and counts the objects.
-    pub fn census(&mut self, cells: &[Cell], cap: u64, on_progress: &mut OnProgress<'_>) -> Result<Census> {
-        self.check_apgcodes()?;
+    pub fn census(
+        &mut self,
+        cells: &[Cell],
+        cap: u64,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<Census> {
+        check_apgcodes(self.rule)?;
         let progress = &mut Progress::new(on_progress);
         let (survey, is_stable) = self.run(cells, cap, progress)?;
         self.tallies.clear();
@@ -156,7 +171,12 @@ impl Classifier {
     }
 
     /// The last survey of a run, and whether it showed the cells to be stable.
-    fn run(&mut self, cells: &[Cell], cap: u64, progress: &mut Progress<'_, '_>) -> Result<(Survey, bool)> {
+    fn run(
+        &mut self,
+        cells: &[Cell],
+        cap: u64,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<(Survey, bool)> {
         let limits = Limits {
             cap,
             most_activity: usize::MAX,
@@ -177,7 +197,7 @@ impl Classifier {
         cap: u64,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Census> {
-        self.check_apgcodes()?;
+        check_apgcodes(self.rule)?;
         let limits = Limits {
             cap,
             most_activity: MOST_ACTIVITY_IN_A_HAUL,
@@ -208,8 +228,13 @@ impl Classifier {
     }
 
     /// Counts the objects in ash from any grid, whose envelope covers so many generations.
-    pub fn count_ash(&mut self, ash: &mut Ash, generations: u64, on_progress: &mut OnProgress<'_>) -> Result<AshCount> {
-        self.check_apgcodes()?;
+    pub fn count_ash(
+        &mut self,
+        ash: &mut Ash,
+        generations: u64,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<AshCount> {
+        check_apgcodes(self.rule)?;
         let progress = &mut Progress::new(on_progress);
         self.tallies.clear();
         let mut restless_clusters = 0;
@@ -217,7 +242,11 @@ impl Classifier {
         let mut clusters = ash.clusters();
         while let Some(cells) = clusters.next() {
             progress.add_work(cells.len())?;
-            match self.surveyor.catalogue.look_up(cells, generations, progress)? {
+            match self
+                .surveyor
+                .catalogue
+                .look_up(cells, generations, progress)?
+            {
                 Some(sighting) => self.count(&[sighting], None, progress)?,
                 None => {
                     restless_clusters += 1;
@@ -232,7 +261,12 @@ impl Classifier {
         })
     }
 
-    fn count(&mut self, sightings: &[Sighting], seed: Option<u64>, progress: &mut Progress<'_, '_>) -> Result<()> {
+    fn count(
+        &mut self,
+        sightings: &[Sighting],
+        seed: Option<u64>,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<()> {
         for sighting in sightings {
             for &species in self.surveyor.catalogue.species(sighting.entry, progress)? {
                 count_one(&mut self.tallies, species, seed);

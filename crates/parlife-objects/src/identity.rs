@@ -81,7 +81,14 @@ impl Identity {
 
     /// A pattern that comes back in its place only thanks to the edges of its grid.
     pub fn periodic_on_grid(population: u64, period: u64) -> Self {
-        Self::periodic(population, Motion { period, ..Motion::STILL }, None)
+        Self::periodic(
+            population,
+            Motion {
+                period,
+                ..Motion::STILL
+            },
+            None,
+        )
     }
 
     pub(crate) fn periodic(population: u64, motion: Motion, apgcode: Option<String>) -> Self {
@@ -105,7 +112,10 @@ impl Identity {
 
 /// A spaceship's speed in lowest terms, as people write it.
 fn speed(motion: Motion) -> String {
-    let (across, down) = (motion.displacement.x.unsigned_abs(), motion.displacement.y.unsigned_abs());
+    let (across, down) = (
+        motion.displacement.x.unsigned_abs(),
+        motion.displacement.y.unsigned_abs(),
+    );
     let divisor = motion.period.gcd(&across).gcd(&down);
     let (major, minor) = (across.max(down) / divisor, across.min(down) / divisor);
     let (cells, direction) = match minor {
@@ -127,10 +137,14 @@ impl fmt::Display for Identity {
             None => Ok(()),
         };
         let moves = self.kind == Kind::Spaceship;
-        let period = self.period.filter(|_| moves || self.kind == Kind::Oscillator);
+        let period = self
+            .period
+            .filter(|_| moves || self.kind == Kind::Oscillator);
         let displacement = self.displacement.filter(|_| moves);
         let lifespan = match self.lifespan.zip(self.final_population) {
-            Some((lifespan, cells)) => Some(format!("{lifespan}, with a final population of {cells}")),
+            Some((lifespan, cells)) => {
+                Some(format!("{lifespan}, with a final population of {cells}"))
+            }
             None if self.kind == Kind::Evolving => Some("not stabilised by the cap".into()),
             None => None,
         };
@@ -138,7 +152,10 @@ impl fmt::Display for Identity {
         line("name", self.name.clone())?;
         line("population", Some(self.population.to_string()))?;
         line("period", period.map(|period| period.to_string()))?;
-        line("displacement", displacement.map(|(x, y)| format!("{x}, {y}")))?;
+        line(
+            "displacement",
+            displacement.map(|(x, y)| format!("{x}, {y}")),
+        )?;
         line("speed", self.speed.clone())?;
         line("apgcode", self.apgcode.clone())?;
         line("lifespan", lifespan)
@@ -160,7 +177,13 @@ mod tests {
             (-2, 4, 12, "(2,1)c/6 oblique"),
         ] {
             let displacement = Cell::new(x, y);
-            assert_eq!(speed(Motion { period, displacement }), expected);
+            assert_eq!(
+                speed(Motion {
+                    period,
+                    displacement
+                }),
+                expected
+            );
         }
     }
 }

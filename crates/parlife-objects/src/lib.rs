@@ -45,6 +45,7 @@ mod split;
 mod stabilise;
 mod track;
 
+pub use apgcode::check_apgcodes;
 pub use ash::Ash;
 pub use census::{Census, CensusRow, NEEDS_EDGES, UNSTABILISED};
 pub use classifier::{AshCount, Classifier, Outcome};

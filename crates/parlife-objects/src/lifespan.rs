@@ -50,7 +50,8 @@ impl Ending {
 
     fn population_at(&self, generation: u64) -> u64 {
         let each = self.at(generation);
-        each.map(|(copies, phase, _)| (copies.origins.len() * phase.len()) as u64).sum()
+        each.map(|(copies, phase, _)| (copies.origins.len() * phase.len()) as u64)
+            .sum()
     }
 
     fn cells_at(&self, generation: u64) -> Vec<Cell> {
@@ -100,14 +101,19 @@ impl Surveyor {
         Ok(Lifespan {
             generation,
             population: ending.population_at(generation),
-            period: periods.fold(1, |all, period| (all / all.gcd(&period)).saturating_mul(period)),
+            period: periods.fold(1, |all, period| {
+                (all / all.gcd(&period)).saturating_mul(period)
+            }),
         })
     }
 
     fn ending(&mut self, survey: &Survey, progress: &mut Progress<'_, '_>) -> Result<Ending> {
         let mut origins_by_entry: FxHashMap<usize, Vec<Cell>> = FxHashMap::default();
         for sighting in &survey.sightings {
-            origins_by_entry.entry(sighting.entry).or_default().push(sighting.origin);
+            origins_by_entry
+                .entry(sighting.entry)
+                .or_default()
+                .push(sighting.origin);
         }
         let mut clusters = Vec::new();
         for (entry, origins) in origins_by_entry {

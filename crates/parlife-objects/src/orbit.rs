@@ -36,7 +36,11 @@ fn first_recurrence(
 ) -> Result<Option<Motion>> {
     plane.load(cells)?;
     while plane.generation() < limit && plane.activity() > 0 {
-        let stride = if plane.generation() < closely_watched { 1 } else { PASS };
+        let stride = if plane.generation() < closely_watched {
+            1
+        } else {
+            PASS
+        };
         plane.step(stride.min(limit - plane.generation()), progress)?;
         if plane.population() != cells.len() as u64 {
             continue;

@@ -38,7 +38,9 @@ pub(crate) fn split(
     progress: &mut Progress<'_, '_>,
 ) -> Result<Option<Vec<Vec<Cell>>>> {
     let mut islands = Islands::new(rule, cells);
-    for_each_phase(plane, cells, motion.period, progress, |phase| islands.follow(phase))?;
+    for_each_phase(plane, cells, motion.period, progress, |phase| {
+        islands.follow(phase)
+    })?;
     for (index, &cell) in cells.iter().enumerate() {
         let descendant = islands.ancestors[&(cell + motion.displacement)];
         islands.sets.join(index, descendant);
@@ -108,7 +110,11 @@ impl<'a> Islands<'a> {
 /// Whether the cell in the middle is alive next, if only the islands that are `present` are there.
 fn lives_with(rule: &Rule, around: &Constraint, present: impl Fn(usize) -> bool) -> bool {
     let is_alive = |island: &Option<usize>| u16::from(island.is_some_and(&present));
-    rule.next_state(around.iter().fold(0, |cells, island| cells << 1 | is_alive(island)))
+    rule.next_state(
+        around
+            .iter()
+            .fold(0, |cells, island| cells << 1 | is_alive(island)),
+    )
 }
 
 /// Whether any choice of the islands would cause a birth.
@@ -117,7 +123,11 @@ fn can_be_broken(rule: &Rule, constraint: &Constraint) -> bool {
     islands.sort_unstable();
     islands.dedup();
     (1..1u32 << islands.len()).any(|choice| {
-        let is_chosen = |island| islands.binary_search(&island).is_ok_and(|at| choice >> at & 1 == 1);
+        let is_chosen = |island| {
+            islands
+                .binary_search(&island)
+                .is_ok_and(|at| choice >> at & 1 == 1)
+        };
         lives_with(rule, constraint, is_chosen)
     })
 }
@@ -125,7 +135,10 @@ fn can_be_broken(rule: &Rule, constraint: &Constraint) -> bool {
 /// Whether no part alone causes a birth.
 fn holds(rule: &Rule, constraint: &Constraint, part_of: &[usize]) -> bool {
     let gives_birth = |part| lives_with(rule, constraint, |island| part_of[island] == part);
-    !constraint.iter().flatten().any(|&island| gives_birth(part_of[island]))
+    !constraint
+        .iter()
+        .flatten()
+        .any(|&island| gives_birth(part_of[island]))
 }
 
 /// A part for each of so many islands, if there is a way to make more than one.
@@ -160,7 +173,10 @@ fn search(rule: &Rule, by_last_island: &[Vec<Constraint>], parts: usize) -> Opti
     let mut part_of = vec![0, 0];
     for _ in 0..LONGEST_SEARCH {
         let constraints = &by_last_island[part_of.len() - 1];
-        if constraints.iter().all(|constraint| holds(rule, constraint, &part_of)) {
+        if constraints
+            .iter()
+            .all(|constraint| holds(rule, constraint, &part_of))
+        {
             if part_of.len() < by_last_island.len() {
                 part_of.push(0);
                 continue;
@@ -204,7 +220,9 @@ impl DisjointSets {
     /// Joins some members, of which there must be one, and gives one of them.
     fn join_all(&mut self, members: &Constraint) -> usize {
         let members = members.iter().flatten().copied();
-        members.reduce(|a, b| self.join(a, b)).expect("there is a member")
+        members
+            .reduce(|a, b| self.join(a, b))
+            .expect("there is a member")
     }
 
     /// The number of each member's set, counted from 0, and how many sets there are.

@@ -78,7 +78,8 @@ impl Surveyor {
                 return Ok(None);
             }
             let Some(length) = schedule.survey_due(&self.plane, limits) else {
-                self.plane.step(PASS.min(limits.cap - generation), progress)?;
+                self.plane
+                    .step(PASS.min(limits.cap - generation), progress)?;
                 continue;
             };
             let survey = self.survey(length, false, progress)?;
@@ -89,14 +90,20 @@ impl Surveyor {
     }
 
     /// Surveys a plane that has reached the cap, and says whether it is stable after all.
-    pub(crate) fn last_survey(&mut self, progress: &mut Progress<'_, '_>) -> Result<(Survey, bool)> {
+    pub(crate) fn last_survey(
+        &mut self,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<(Survey, bool)> {
         let start = self.start_survey()?;
         // A short envelope keeps more objects apart from what is still evolving.
         let short = self.extend_survey(&start, SHORT_SURVEY, true, progress)?;
         if self.is_stable(&short, SHORT_SURVEY) {
             return Ok((short, true));
         }
-        let length = start.generation.clamp(SHORT_SURVEY, CLOSELY_WATCHED).next_multiple_of(PASS);
+        let length = start
+            .generation
+            .clamp(SHORT_SURVEY, CLOSELY_WATCHED)
+            .next_multiple_of(PASS);
         let long = self.extend_survey(&start, length, false, progress)?;
         if self.is_stable(&long, length) {
             return Ok((long, true));
@@ -106,7 +113,12 @@ impl Surveyor {
 
     /// Looks up the present clusters, which advances the plane by `length` generations. Unless it is
     /// to be `complete`, it ends at the first that does not repeat.
-    fn survey(&mut self, length: u64, complete: bool, progress: &mut Progress<'_, '_>) -> Result<Survey> {
+    fn survey(
+        &mut self,
+        length: u64,
+        complete: bool,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<Survey> {
         let start = self.start_survey()?;
         let survey = self.extend_survey(&start, length, complete, progress)?;
         self.plane.end_envelope();
@@ -138,7 +150,9 @@ impl Surveyor {
             restless: 0,
         };
         for ship in &start.ships {
-            survey.sightings.extend(self.catalogue.look_up(&mut ship.clone(), PASS, progress)?);
+            survey
+                .sightings
+                .extend(self.catalogue.look_up(&mut ship.clone(), PASS, progress)?);
         }
         let mut clusters = self.ash.clusters();
         while let Some(cells) = clusters.next() {
@@ -164,16 +178,24 @@ impl Surveyor {
             return false;
         }
         let tracks = |sightings: &[Sighting]| -> Vec<Track> {
-            sightings.iter().map(|&sighting| self.catalogue.track(sighting)).collect()
+            sightings
+                .iter()
+                .map(|&sighting| self.catalogue.track(sighting))
+                .collect()
         };
         let (flying, in_tiles) = survey.sightings.split_at(survey.flying);
         let flying = tracks(flying);
         // The envelopes of these are complete, so they never touch each other.
-        let (stationary, sailing): (Vec<_>, Vec<_>) =
-            tracks(in_tiles).into_iter().partition(|track| track.motion.is_stationary());
-        let all_stationary = stationary.iter().map(|track| track.bounds).reduce(Bounds::union);
+        let (stationary, sailing): (Vec<_>, Vec<_>) = tracks(in_tiles)
+            .into_iter()
+            .partition(|track| track.motion.is_stationary());
+        let all_stationary = stationary
+            .iter()
+            .map(|track| track.bounds)
+            .reduce(Bounds::union);
 
-        let meets_any = |ship: &Track, others: &[Track]| others.iter().any(|other| ship.meets(other, REACH));
+        let meets_any =
+            |ship: &Track, others: &[Track]| others.iter().any(|other| ship.meets(other, REACH));
         let meets_stationary = |ship: &Track| {
             all_stationary.is_some_and(|all| ship.meets(&Track::stationary(all), REACH))
                 && meets_any(ship, &stationary)
@@ -186,7 +208,8 @@ impl Surveyor {
         let is_free = |(index, ship): (usize, &Track)| {
             !meets_any(ship, &flying) && !sailing[..index].iter().any(|other| collide(ship, other))
         };
-        !flying.iter().chain(&sailing).any(meets_stationary) && sailing.iter().enumerate().all(is_free)
+        !flying.iter().chain(&sailing).any(meets_stationary)
+            && sailing.iter().enumerate().all(is_free)
     }
 }
 
@@ -230,7 +253,9 @@ impl Schedule {
 
         let length = if generation >= self.next_long_survey {
             self.next_long_survey *= 2;
-            (generation / 8).min(limits.longest_period).next_multiple_of(PASS)
+            (generation / 8)
+                .min(limits.longest_period)
+                .next_multiple_of(PASS)
         } else if self.equal_samples >= self.patience {
             self.patience *= 2;
             SHORT_SURVEY

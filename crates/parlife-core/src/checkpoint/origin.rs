@@ -27,6 +27,13 @@ impl Origin {
         let description = format!("soup {key} {threshold}");
         Self(XxHash3_128::oneshot(description.as_bytes()))
     }
+
+    /// The same on the plane, whose grid does not tell the soup's size.
+    pub(crate) fn of_soup_on_plane(soup: Soup, (width, height): (u64, u64)) -> Self {
+        let (key, threshold) = soup.key_and_threshold();
+        let description = format!("soup {key} {threshold} {width} {height}");
+        Self(XxHash3_128::oneshot(description.as_bytes()))
+    }
 }
 
 impl From<Origin> for String {

@@ -11,6 +11,7 @@ mod allotment;
 mod means;
 mod outcome;
 mod partial;
+mod plane;
 mod row;
 mod runs;
 mod summary;

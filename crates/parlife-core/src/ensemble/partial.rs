@@ -56,6 +56,7 @@ impl PartialFile {
         let edges = match ensemble.edges {
             Edges::Wrap => "wrap",
             Edges::Dead => "dead",
+            Edges::Unbounded => "none",
         };
         let mut partial = Self {
             path,

@@ -7,6 +7,7 @@ use parlife_model::{Edges, Grid, MAX_GENERATIONS, Result, Rule, Settings, Soup, 
 
 use super::allotment::Allotment;
 use super::outcome::{Conditions, Fate, Outcome};
+use super::plane::PlaneRuns;
 use crate::simulation::{CycleFinder, Start};
 
 /// A run for every combination of a rule, a size, a density and a seed.
@@ -38,7 +39,7 @@ pub struct Ensemble {
     pub rules: Vec<Rule>,
     /// The widths and heights.
     pub sizes: Vec<(u64, u64)>,
-    /// The edges of every grid.
+    /// The edges of every grid. With [`Edges::Unbounded`], a run settles at the end of its lifespan.
     pub edges: Edges,
     /// The soups' densities.
     pub densities: Vec<f64>,
@@ -52,6 +53,14 @@ impl Ensemble {
     /// The number of runs, or why there can be none.
     pub fn runs(&self) -> Result<u64> {
         self.grids()?;
+        if self.edges == Edges::Unbounded
+            && let Some(rule) = self.rules.iter().find(|rule| rule.fills_empty_space())
+        {
+            refuse!(
+                UnsupportedRule,
+                "rule {rule} has B0, which would fill the unbounded plane"
+            );
+        }
         for &density in &self.densities {
             Soup::new(density, 0)?;
         }
@@ -99,8 +108,13 @@ impl Ensemble {
         let allotment = Allotment::new(&self.grids()?, runs_a_rank, settings)?;
         let new_worker = || {
             let mut finder = CycleFinder::default();
+            let mut on_plane = PlaneRuns::default();
             let settings = &allotment.settings;
             move |run, cancellation: &_| {
+                if self.edges == Edges::Unbounded {
+                    let (conditions, seed) = self.nth(skipped + run);
+                    return on_plane.fate(conditions, seed, self.cap, settings, cancellation);
+                }
                 self.fate(skipped + run, &mut finder, settings, cancellation)
             }
         };
@@ -143,8 +157,13 @@ impl Ensemble {
         })
     }
 
+    /// The grids, or on the plane those that the soups would fill.
     fn grids(&self) -> Result<Vec<Grid>> {
-        let grid = |&(width, height)| Grid::new(width, height, self.edges);
+        let edges = match self.edges {
+            Edges::Unbounded => Edges::Dead,
+            edges => edges,
+        };
+        let grid = |&(width, height)| Grid::new(width, height, edges);
         self.sizes.iter().map(grid).collect()
     }
 

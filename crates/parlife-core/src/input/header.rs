@@ -43,14 +43,15 @@ impl InputHeader {
             );
         }
         let (width, height) = overrides.size.expect("a soup is made with a size");
+        let grid = Grid::new(width, height, overrides.edges.unwrap_or(Edges::Wrap))?;
         Ok(Self {
             format: None,
-            grid: Grid::new(width, height, overrides.edges.unwrap_or(Edges::Wrap))?,
-            stated_edges: overrides.edges,
+            grid,
+            stated_edges: overrides.edges.and(grid.edges()),
             rule: reading.rule.unwrap_or(Rule::LIFE),
             generation: 0,
             cycles: None,
-            is_dense: !soup.is_empty(),
+            is_dense: !soup.is_empty() && grid != Grid::PLANE,
             checkpoint: None,
         })
     }
@@ -60,7 +61,7 @@ impl InputHeader {
         Ok(Self {
             format: Some(pattern.format),
             grid,
-            stated_edges: overrides.edges.or(pattern.stated_edges()),
+            stated_edges: overrides.edges.or(pattern.stated_edges()).and(grid.edges()),
             rule: pattern.rule.unwrap_or(Rule::LIFE),
             generation: pattern.generation,
             cycles: pattern.cycles,
@@ -73,7 +74,8 @@ impl InputHeader {
         let checkpoint::Header { grid, rule, .. } = saved;
         let changes_rule = overrides.reading.rule.is_some_and(|asked| asked != rule);
         let changes_size = overrides.size.is_some() && overrides.size != grid.size();
-        let changes_edges = overrides.edges.is_some() && overrides.edges != grid.edges();
+        let edges = grid.edges().unwrap_or(Edges::Unbounded);
+        let changes_edges = overrides.edges.is_some_and(|asked| asked != edges);
         if changes_rule || changes_size || changes_edges {
             refuse!(
                 Invalid,
@@ -145,6 +147,8 @@ impl InputHeader {
         // `cells` spells out only the part that is alive, which is not known yet.
         if self.is_dense || format == Format::Cells {
             format
+        } else if format.check_writable(self.grid).is_err() && self.grid == Grid::PLANE {
+            Format::Rle
         } else {
             format.unless_huge(self.grid.area(), 0)
         }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use parlife_cluster::Cluster;
 use parlife_formats::{Alive, Format, ReadOptions, Reader};
-use parlife_model::{Result, Settings, Soup};
+use parlife_model::{CellSource, Edges, Result, Settings, Soup};
 
 use super::header::InputHeader;
 use super::options::{Content, Input, Overrides};
@@ -34,6 +34,8 @@ pub struct OpenInput<'a> {
 
 enum Cells<'a> {
     Soup(Soup),
+    /// A soup of this size, with nothing around it.
+    SoupOnPlane(Soup, (u64, u64)),
     Pattern(Box<Reader<'a>>),
     Checkpoint(Box<checkpoint::Reader<'a>>),
     /// A pattern or a checkpoint that rank 0 reads.
@@ -83,6 +85,9 @@ impl<'a> Input<'a> {
         let inherited = input.header.checkpoint.and_then(|saved| saved.origin);
         let origin = match (&input.cells, inherited, hashed) {
             (Cells::Soup(soup), _, _) => PendingOrigin::Known(Origin::of_soup(*soup)),
+            (Cells::SoupOnPlane(soup, size), _, _) => {
+                PendingOrigin::Known(Origin::of_soup_on_plane(*soup, *size))
+            }
             (_, Some(origin), _) => PendingOrigin::Known(origin),
             (_, None, Some(bytes)) => PendingOrigin::Hashing {
                 bytes,
@@ -105,10 +110,11 @@ impl<'a> Input<'a> {
         let (header, cells) = match self.content {
             Content::Soup { density, seed } => {
                 let soup = Soup::new(density, seed)?;
-                (
-                    InputHeader::of_soup(soup, &self.overrides)?,
-                    Cells::Soup(soup),
-                )
+                let cells = match (self.overrides.edges, self.overrides.size) {
+                    (Some(Edges::Unbounded), Some(size)) => Cells::SoupOnPlane(soup, size),
+                    _ => Cells::Soup(soup),
+                };
+                (InputHeader::of_soup(soup, &self.overrides)?, cells)
             }
             Content::Source(source) if cluster.is_root() => {
                 file = source.input_file().cloned();
@@ -156,6 +162,10 @@ impl OpenInput<'_> {
         &self.header
     }
 
+    pub(crate) fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
     pub(crate) fn file(&self) -> Option<&InputFile> {
         self.file.as_ref()
     }
@@ -194,6 +204,13 @@ impl Cells<'_> {
         }
         match self {
             Self::Soup(soup) => simulation.fill(soup),
+            Self::SoupOnPlane(soup, (width, height)) => {
+                if !soup.is_empty() {
+                    let ranks = simulation.cluster().ranks() as u64;
+                    simulation.check_room(width.div_ceil(8).saturating_mul(height) / ranks)?;
+                }
+                simulation.load(|sink| soup.for_each_span_on_plane((width, height), sink))
+            }
             Self::Pattern(reader) => {
                 simulation.load(|sink| reader.with_max_memory(max_memory).read_cells(grid, sink))
             }

@@ -1,5 +1,6 @@
 //! What to read, and how.
 
+use std::io::Cursor;
 use std::path::Path;
 
 use parlife_formats::{Alive, Format, ReadOptions};
@@ -78,13 +79,25 @@ impl<'a> Input<'a> {
         soup.size(size)
     }
 
+    /// One of the soups of a [`Haul`](crate::objects::Haul): a pattern of 16 × 16 cells.
+    pub fn haul_soup(root: &str, seed: u64) -> Self {
+        let mut rle = String::from("x = 16, y = 16\n");
+        for row in parlife_objects::haul_soup(root, seed) {
+            rle.extend((0..16).map(|x| if row >> x & 1 == 1 { 'o' } else { 'b' }));
+            rle.push('$');
+        }
+        rle.push('!');
+        Self::new(Source::reader(Cursor::new(rle)))
+    }
+
     /// The grid's width and height.
     pub fn size(mut self, size: impl Into<Option<(u64, u64)>>) -> Self {
         self.overrides.size = size.into().or(self.overrides.size);
         self
     }
 
-    /// The edges of a bounded grid. They wrap unless the file or this says otherwise.
+    /// The edges of a bounded grid. They wrap unless the file or this says otherwise. With
+    /// [`Edges::Unbounded`] the cells are on the plane, and a soup starts at its origin.
     pub fn edges(mut self, edges: impl Into<Option<Edges>>) -> Self {
         self.overrides.edges = edges.into().or(self.overrides.edges);
         self

@@ -6,6 +6,7 @@ use parlife_cluster::Cluster;
 use parlife_formats::picture::{self, Animation, Crop, Framing};
 use parlife_formats::{Description, Format, Writer};
 use parlife_model::{Axis, Edges, Grid, Result, Rule, SpanSink, refuse};
+use parlife_objects::check_apgcodes;
 
 use super::options::Output;
 use crate::files::{OpenDestination, Written};
@@ -94,6 +95,9 @@ impl<'a> Output<'a> {
         let format = chosen.unwrap_or(default.format);
         format.check_writable(subject.grid)?;
         format.check_job(subject.stated_edges, subject.rule)?;
+        if format == Format::Apgcode {
+            check_apgcodes(subject.rule)?;
+        }
         if self.generations.is_some() && !asks_for_generations(format) {
             refuse!(
                 Invalid,
@@ -206,6 +210,7 @@ impl OpenOutput<'_> {
                 (None, Format::Png) => {
                     view = Some(picture::write_png(simulation, self.framing, out)?)
                 }
+                (None, Format::Apgcode) => writeln!(out, "{}", simulation.apgcode()?)?,
                 (None, _) if is_helping => give_cells(simulation, format, &mut |_| Ok(()))?,
                 (None, _) => write_cells(simulation, format, &description, out)?,
             }

@@ -120,6 +120,11 @@ impl Simulation {
         self.state.cells.engines()
     }
 
+    /// How it uses this rank's machine.
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.state.cells.settings
+    }
+
     /// The ranks that share it.
     pub(crate) fn cluster(&self) -> &Cluster {
         &self.state.cells.cluster

@@ -4,7 +4,7 @@ use parlife_model::{Error, ErrorKind, Result, quote, refuse};
 
 use super::numbers;
 use crate::decode::row_reader::count_cells;
-use crate::formats::{dblife, macrocell, mcell, rle};
+use crate::formats::{apgcode, dblife, macrocell, mcell, rle};
 use crate::metadata::format::Format;
 use crate::metadata::options::{Alive, ReadOptions};
 use crate::stream::input::Input;
@@ -67,6 +67,9 @@ fn from_preview(
         let line = line.trim_ascii();
         if let Some(format) = from_header_line(line) {
             return Ok(Some(format));
+        }
+        if !is_blank(line) && preview.is_whole && apgcode::is_all_codes(rest) {
+            return Ok(Some(Format::Apgcode));
         }
         if directive(line, "#P").is_some() {
             clues.has_position = true;

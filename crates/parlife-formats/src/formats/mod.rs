@@ -10,6 +10,7 @@
 //!
 //! [`Decoder`]: crate::decode::decoder::Decoder
 
+pub(crate) mod apgcode;
 mod cells;
 mod coords;
 pub(crate) mod dblife;
@@ -51,6 +52,7 @@ pub(crate) fn open(input: &mut Input<'_>, format: Format, options: &ReadOptions)
         Format::Macrocell => macrocell::open(input, header, options),
         Format::Dblife => dblife::open(input, header),
         Format::Mcell => mcell::open(input, header, options),
+        Format::Apgcode => apgcode::open(input, header),
         Format::Npy => npy::open(input, header),
         Format::Pbm | Format::Pgm => netpbm::open(input, header, options),
         Format::Listing | Format::Summary | Format::Png | Format::Gif | Format::None => {
@@ -81,6 +83,7 @@ pub(crate) fn begin(
         Format::Macrocell
         | Format::Dblife
         | Format::Mcell
+        | Format::Apgcode
         | Format::Png
         | Format::Gif
         | Format::None => {

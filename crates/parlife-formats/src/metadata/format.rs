@@ -47,6 +47,8 @@ pub enum Format {
     Dblife,
     /// The files of the program MCell, which are only read.
     Mcell,
+    /// Catagolue's name for a periodic object, which a [`Writer`](crate::Writer) does not work out.
+    Apgcode,
     /// A two-dimensional NumPy array.
     Npy,
     /// A Netpbm bitmap.
@@ -93,7 +95,7 @@ enum Body {
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 19] = [
+    pub const ALL: [Self; 20] = [
         Self::Coords,
         Self::Listing,
         Self::Summary,
@@ -107,6 +109,7 @@ impl Format {
         Self::Macrocell,
         Self::Dblife,
         Self::Mcell,
+        Self::Apgcode,
         Self::Npy,
         Self::Pbm,
         Self::Pgm,
@@ -133,6 +136,7 @@ impl Format {
             Self::Macrocell => ("mc", ReadOnly, LiveCells),
             Self::Dblife => ("dblife", ReadOnly, LiveCells),
             Self::Mcell => ("mcell", ReadOnly, LiveCells),
+            Self::Apgcode => ("apgcode", ReadWrite, LiveCells),
             Self::Npy => ("npy", ReadWrite, WholeGrid),
             Self::Pbm => ("pbm", ReadWrite, WholeGrid),
             Self::Pgm => ("pgm", ReadWrite, WholeGrid),
@@ -225,7 +229,11 @@ impl Format {
 
     /// The format of a conversion's result when the input had this one.
     pub fn default_conversion(self) -> Self {
-        if self.is_writable() { self } else { Self::Rle }
+        if self.is_writable() && self != Self::Apgcode {
+            self
+        } else {
+            Self::Rle
+        }
     }
 
     /// For a result whose format nobody chose: this one, or `rle` if this one would spell out a

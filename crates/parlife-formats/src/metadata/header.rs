@@ -56,6 +56,15 @@ impl Header {
     /// The grid to put the cells on. `size` and `edges` each override what the file says, and a
     /// side of 0 is unbounded. A grid wraps unless told otherwise; with no size it is the plane.
     pub fn resolve_grid(&self, size: Option<(u64, u64)>, edges: Option<Edges>) -> Result<Grid> {
+        if edges == Some(Edges::Unbounded) {
+            if size.is_some() {
+                refuse!(
+                    Invalid,
+                    "the unbounded plane has no size: with --edges none, --size is for a soup"
+                );
+            }
+            return Ok(Grid::PLANE);
+        }
         let stated = self.grid.unwrap_or(Grid::PLANE);
         let stated_size = (stated.x.size().unwrap_or(0), stated.y.size().unwrap_or(0));
         let (width, height) = size.unwrap_or(stated_size);

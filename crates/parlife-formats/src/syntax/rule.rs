@@ -248,7 +248,7 @@ fn parse_grid(suffix: &str) -> Result<Grid> {
 pub(crate) fn format_rule(rule: Rule, grid: Grid) -> String {
     let (width, height) = (grid.x.size().unwrap_or(0), grid.y.size().unwrap_or(0));
     match grid.edges() {
-        None => rule.to_string(),
+        None | Some(Edges::Unbounded) => rule.to_string(),
         Some(Edges::Wrap) => format!("{rule}:T{width},{height}"),
         Some(Edges::Dead) => format!("{rule}:P{width},{height}"),
     }

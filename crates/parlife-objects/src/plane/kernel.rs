@@ -121,7 +121,9 @@ impl<W: Word> Registers<W> {
     /// What [`Word::pick_lanes`] needs to give each lane the one that is `step` further round.
     #[inline(always)]
     fn rotation(step: usize) -> W {
-        W::from_lanes(std::array::from_fn(|lane| ((lane + step) % W::LANES) as u64))
+        W::from_lanes(std::array::from_fn(|lane| {
+            ((lane + step) % W::LANES) as u64
+        }))
     }
 
     /// The bits of a word that are not halo.

@@ -73,7 +73,10 @@ impl Ships {
     }
 
     /// The cells of each ship.
-    pub(super) fn cells(&self, generation: u64) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
+    pub(super) fn cells(
+        &self,
+        generation: u64,
+    ) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
         let all = self.near.iter().chain(&self.far);
         all.map(move |ship| ship.cells_at(generation))
     }

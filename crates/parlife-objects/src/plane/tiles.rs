@@ -188,7 +188,10 @@ impl Tiles {
     #[inline(always)]
     fn wake_around(&mut self, tile: usize, changed: &Bands) {
         let mut affected = 0u16;
-        for (row, columns) in [changed[1], any_band(changed), changed[6]].into_iter().enumerate() {
+        for (row, columns) in [changed[1], any_band(changed), changed[6]]
+            .into_iter()
+            .enumerate()
+        {
             let west = u16::from(columns & WEST_BORDER != 0);
             let east = u16::from(columns & EAST_BORDER != 0);
             affected |= (west | u16::from(columns != 0) << 1 | east << 2) << (3 * row);
@@ -268,7 +271,10 @@ impl Tiles {
         }
 
         let tile = &mut self.tiles[number];
-        let [before, after] = tile.squares.get_disjoint_mut([present, present ^ 1]).expect("two");
+        let [before, after] = tile
+            .squares
+            .get_disjoint_mut([present, present ^ 1])
+            .expect("two");
         let summary = registers.store(before, after);
         let is_steady = (summary.population == tile.population) & (any_band(&summary.changed) != 0);
         tile.steady_visits = (tile.steady_visits + 1) * u32::from(is_steady);
@@ -278,7 +284,8 @@ impl Tiles {
         tile.live = summary.live;
         if tile.steady_visits == 2 {
             tile.steady_visits = 0;
-            self.possible_ships.push(box_of(tile.corner, &summary.changed));
+            self.possible_ships
+                .push(box_of(tile.corner, &summary.changed));
         }
         self.wake_around(number, &summary.changed);
     }
@@ -301,7 +308,9 @@ impl Tiles {
             }
             let inside = bands_of(tile.corner, area);
             let excepted = except.map_or([0; 8], |except| bands_of(tile.corner, except));
-            (0..8).fold(0, |any, band| any | tile.live[band] & inside[band] & !excepted[band]) == 0
+            (0..8).fold(0, |any, band| {
+                any | tile.live[band] & inside[band] & !excepted[band]
+            }) == 0
         })
     }
 
@@ -378,7 +387,8 @@ impl StepTask for Pass<'_> {
     #[inline(always)]
     fn run<W: Word, C: Circuit>(self, circuit: C) {
         for &number in self.numbers {
-            self.tiles.visit::<W, C>(number as usize, self.generations, circuit);
+            self.tiles
+                .visit::<W, C>(number as usize, self.generations, circuit);
         }
     }
 }
