@@ -19,5 +19,6 @@ pub use self::builder::TreeBuilder;
 pub use self::nodes::{
     EMPTY, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, NodeId, Nodes, Point, Quarters, Square, is_alive,
 };
+pub use self::reshape::Reshape;
 pub use self::spans::for_each_span;
 pub use self::tree::Quadtree;

@@ -63,13 +63,11 @@ impl Quadtree {
         let target = enclosing(bounds.reduce(Rect::union), centre);
 
         let mut builder = TreeBuilder::new(max_memory);
-        let mut add = |tree| {
-            let root = builder.add_tree(tree)?;
-            Ok::<_, crate::Error>(builder.cut(root, target.level, target.corner)?.node)
-        };
-        let pair = [add(self)?, add(other)?];
-        let node = builder.combine(target.level, pair, rows, &mut Memo::default())?;
-        builder.finish(Square { node, ..target })
+        let own = builder.add_tree(self)?;
+        let own = builder.cut(own, target.level, target.corner)?;
+        let other = builder.add_tree(other)?;
+        let root = builder.combine(own, other, rows)?;
+        builder.finish(root)
     }
 }
 
@@ -89,9 +87,19 @@ fn enclosing(bounds: Option<Rect>, centre: Point) -> Square {
 /// The nodes that an operation has made, by their level and what they were made from.
 type Memo<K> = FxHashMap<(u32, K), NodeId>;
 
-impl TreeBuilder {
+/// A store that takes new nodes, and so can make trees from those that it has.
+pub trait Reshape: Nodes + Sized {
+    /// The number of the leaf with these cells.
+    fn add_leaf(&mut self, leaf: Leaf) -> Result<NodeId>;
+
+    /// The number of the branch on `level` with these quarters.
+    fn add_branch(&mut self, level: u32, quarters: Quarters) -> Result<NodeId>;
+
+    /// Counts `bytes` that are needed beside the nodes against the limit.
+    fn reserve(&mut self, bytes: usize) -> Result<()>;
+
     /// The cells under `root` that lie inside any square, realigned as one node.
-    pub fn cut(&mut self, mut root: Square, level: u32, corner: Point) -> Result<Square> {
+    fn cut(&mut self, mut root: Square, level: u32, corner: Point) -> Result<Square> {
         while root.level < level {
             root.level += 1;
             root.node = self.add_branch(root.level, [root.node, EMPTY, EMPTY, EMPTY])?;
@@ -111,6 +119,39 @@ impl TreeBuilder {
         })
     }
 
+    /// `root` without the cells that lie outside `area`.
+    fn crop(&mut self, root: Square, area: Rect) -> Result<Square> {
+        let node = self.crop_node(root, area, &mut Memo::default())?;
+        Ok(Square { node, ..root })
+    }
+
+    /// Joins `root` cell by cell with the part of `other` that it covers. `rows` must leave dead
+    /// what is dead in both.
+    fn combine(&mut self, root: Square, other: Square, rows: fn(u16, u16) -> u16) -> Result<Square> {
+        let pair = [root.node, self.cut(other, root.level, root.corner)?.node];
+        let node = self.combine_nodes(root.level, pair, rows, &mut Memo::default())?;
+        Ok(Square { node, ..root })
+    }
+}
+
+impl Reshape for TreeBuilder {
+    fn add_leaf(&mut self, leaf: Leaf) -> Result<NodeId> {
+        TreeBuilder::add_leaf(self, leaf)
+    }
+
+    fn add_branch(&mut self, level: u32, quarters: Quarters) -> Result<NodeId> {
+        TreeBuilder::add_branch(self, level, quarters)
+    }
+
+    fn reserve(&mut self, bytes: usize) -> Result<()> {
+        TreeBuilder::reserve(self, bytes)
+    }
+}
+
+impl<S: Reshape> Recursion for S {}
+
+/// The steps of [`Reshape`]'s operations, which make each different node once.
+trait Recursion: Reshape {
     /// The node on `level` that starts at `offset`, less whole sides, in a block of four such nodes.
     fn window(
         &mut self,
@@ -150,12 +191,6 @@ impl TreeBuilder {
                 builder.window(level - 1, block, offset, memo)
             })
         })
-    }
-
-    /// `root` without the cells that lie outside `area`.
-    pub fn crop(&mut self, root: Square, area: Rect) -> Result<Square> {
-        let node = self.crop_node(root, area, &mut Memo::default())?;
-        Ok(Square { node, ..root })
     }
 
     fn crop_node(
@@ -202,8 +237,7 @@ impl TreeBuilder {
         )
     }
 
-    /// Joins two nodes cell by cell. `rows` must leave dead what is dead in both.
-    fn combine(
+    fn combine_nodes(
         &mut self,
         level: u32,
         pair: [NodeId; 2],
@@ -224,7 +258,7 @@ impl TreeBuilder {
         self.remember(memo, (level, pair), |builder, memo| {
             let [a, b] = pair.map(|node| builder.quarters(level, node));
             builder.add_branch_of(level, |builder, index| {
-                builder.combine(level - 1, [a[index], b[index]], rows, memo)
+                builder.combine_nodes(level - 1, [a[index], b[index]], rows, memo)
             })
         })
     }
