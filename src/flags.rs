@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use parlife_core::formats::{Alive, Format};
 use parlife_core::picture::Scale;
-use parlife_core::{Edges, Isa, Region, Rule, parse};
+use parlife_core::{Edges, EngineChoice, Isa, Region, Rule, parse};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -334,6 +334,9 @@ pub(crate) struct MachineFlags {
     /// The instruction set, such as portable or avx2 [default: $PARLIFE_ISA, or else the fastest]
     #[arg(long, value_name = "NAME", value_parser = parse::isa)]
     pub(crate) isa: Option<Isa>,
+    /// How the processor computes. No choice changes a result
+    #[arg(long, default_value = "auto", ignore_case = true, value_parser = engine())]
+    pub(crate) engine: EngineChoice,
     /// What computes: the processor, or an NVIDIA GPU
     #[arg(long, default_value = "cpu")]
     pub(crate) device: Device,
@@ -353,6 +356,11 @@ fn edges() -> impl TypedValueParser<Value = Edges> {
         PossibleValue::new("none"),
     ];
     PossibleValuesParser::new(names).try_map(|name| parse::edges(&name))
+}
+
+/// The names of engines, listed for the same reason.
+fn engine() -> impl TypedValueParser<Value = EngineChoice> {
+    PossibleValuesParser::new(["auto", "tiles", "hashlife"]).try_map(|name| parse::engine(&name))
 }
 
 /// The name of one of the formats that are `allowed`.

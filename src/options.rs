@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use parlife_core::cluster::Cluster;
-use parlife_core::{Destination, Input, MachineOptions, Output, Settings, Source};
+use parlife_core::{Destination, EngineChoice, Input, MachineOptions, Output, Settings, Source};
 use parlife_cuda::Gpu;
 
 use crate::flags::{Device, InputFlags, MachineFlags, OutputFlags};
@@ -78,12 +78,23 @@ impl MachineFlags {
             isa: self.isa,
         };
         let mut settings = options.settings(cluster)?;
+        settings.engine = self.engine;
 
         let wants_gpu = self.device == Device::Gpu;
         let on_gpus = cluster.all_reduce(usize::from(wants_gpu), |a, b| a + b);
         ensure!(
             on_gpus == 0 || on_gpus == cluster.ranks(),
             "all ranks must be given the same --device"
+        );
+        let is_hashlife = self.engine == EngineChoice::HashLife;
+        let on_hashlife = cluster.all_reduce(usize::from(is_hashlife), |a, b| a + b);
+        ensure!(
+            on_hashlife == 0 || on_hashlife == cluster.ranks(),
+            "all ranks must be given the same --engine"
+        );
+        ensure!(
+            !(is_hashlife && wants_gpu),
+            "--engine hashlife runs on the processor, so it cannot go with --device gpu"
         );
         if wants_gpu {
             settings.device = Some(Arc::new(Gpu::open(cluster.local_rank())?));

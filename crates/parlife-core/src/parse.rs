@@ -19,7 +19,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use parlife_model::{Edges, MAX_GENERATIONS, Result, refuse};
+use parlife_model::{Edges, EngineChoice, MAX_GENERATIONS, Result, refuse};
 use parlife_simd::Isa;
 
 use crate::output::Region;
@@ -27,15 +27,18 @@ use crate::output::Region;
 /// Far more than any machine has cores, and few enough to start.
 const MAX_THREADS: usize = 4096;
 
-/// A whole number, read exactly: `1000`, `1_000`, `1e3` or `2.5e3`.
+/// A whole number, read exactly: `1000`, `1_000`, `1e3`, `2.5e3` or `2^10`.
 pub fn count(text: &str) -> Result<u64> {
     let text = text.trim().replace('_', "");
+    if let Some((base, exponent)) = text.split_once('^').or(text.split_once("**")) {
+        return power(base, exponent);
+    }
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
     let exponent = exponent.strip_prefix('+').unwrap_or(exponent);
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     if ![whole, fraction, exponent].into_iter().all(is_digits) {
-        refuse!(Invalid, "expected a whole number, such as 500 or 1e6");
+        refuse!(Invalid, "expected a whole number, such as 500, 1e6 or 2^20");
     }
 
     let fraction = fraction.trim_end_matches('0');
@@ -45,6 +48,15 @@ pub fn count(text: &str) -> Result<u64> {
     };
     let digits = format!("{whole}{fraction}").parse::<u64>().ok();
     match digits.and_then(|digits| digits.checked_mul(10u64.checked_pow(zeros)?)) {
+        Some(count) => Ok(count),
+        None => refuse!(Limit, "too large"),
+    }
+}
+
+fn power(base: &str, exponent: &str) -> Result<u64> {
+    let parts = base.trim().parse::<u64>().ok().zip(exponent.trim().parse::<u32>().ok());
+    let (base, exponent) = expect(parts, "a power of whole numbers, such as 2^20")?;
+    match base.checked_pow(exponent) {
         Some(count) => Ok(count),
         None => refuse!(Limit, "too large"),
     }
@@ -136,6 +148,16 @@ pub fn edges(text: &str) -> Result<Edges> {
     }
 }
 
+/// `auto`, `tiles` or `hashlife`.
+pub fn engine(text: &str) -> Result<EngineChoice> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "auto" => Ok(EngineChoice::Auto),
+        "tiles" => Ok(EngineChoice::Tiles),
+        "hashlife" => Ok(EngineChoice::HashLife),
+        _ => refuse!(Invalid, "expected auto, tiles or hashlife"),
+    }
+}
+
 /// A number of threads.
 pub fn threads(text: &str) -> Result<NonZeroUsize> {
     match text.trim().parse::<NonZeroUsize>() {
@@ -196,6 +218,8 @@ mod tests {
             ("1_000_000", 1_000_000),
             ("1E+6", 1_000_000),
             ("2.50e1", 25),
+            ("2^40", 1 << 40),
+            ("10 ** 3", 1000),
             ("9.007199254740993e15", (1 << 53) + 1),
             ("18446744073709551615", u64::MAX),
         ] {
@@ -216,6 +240,10 @@ mod tests {
             "1e",
             "1,000",
             "2e19",
+            "2^64",
+            "2^",
+            "2^-1",
+            "2^2^2",
             "1e99999999999",
         ] {
             assert!(count(text).is_err(), "{text}");

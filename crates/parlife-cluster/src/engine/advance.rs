@@ -62,7 +62,7 @@ impl ClusterEngine {
                 generations,
                 sample_at: &sample_at,
                 sample_spacing: request.sample_spacing,
-                deadline: None,
+                ..Request::default()
             })?;
             append(&mut tally, round);
         }
@@ -111,7 +111,11 @@ impl ClusterEngine {
         let work_before = self.own_usage().work;
         let (tally, is_settled) = match &mut self.holding {
             Holding::Nothing => (nothing_counted(request), true),
-            Holding::Grid(engine) => (engine.advance(request)?, engine.skips_repeats()),
+            Holding::Grid(engine) => {
+                let tally = engine.advance(request)?;
+                // One that jumps skips repeats whether or not there are any.
+                (tally, engine.skips_repeats() && !engine.meets_deadlines())
+            }
             Holding::Block(block) => {
                 let skipped = if self.is_settled {
                     skippable(&**block, request)

@@ -1,7 +1,9 @@
 //! An engine that moves its cells from one of the processor's engines to another.
 
 use std::num::NonZeroU64;
+use std::time::Instant;
 
+use parlife_hashlife::HashLifeEngine;
 use parlife_model::engine::{Engine, Request, Tally, Usage};
 use parlife_model::quadtree::{Point, Quadtree};
 use parlife_model::{
@@ -9,12 +11,14 @@ use parlife_model::{
 };
 
 use super::form::{Form, Kind};
-use super::policy::Selector;
+use super::policy::{Choosers, Selector};
+use super::race::{self, Course, Lap, Race};
 
 /// The most generations from one review to the next.
 const REVIEW_INTERVAL: u64 = 480;
 
-/// Holds the cells in one [`Form`] at a time, and moves them when the [`Selector`] says so.
+/// Holds the cells in one [`Form`] at a time, and moves them when the [`Selector`] or the [`Race`]
+/// says so, or when HashLife comes to a dead border.
 ///
 /// A move fills the new engine before it drops the old one. So one that fails for want of memory
 /// leaves the cells where they were.
@@ -23,7 +27,8 @@ pub(super) struct Adaptive {
     rule: Rule,
     settings: Settings,
     form: Form,
-    selector: Selector,
+    selector: Option<Selector>,
+    race: Option<Race>,
     /// The part of the limit that is left to others.
     set_aside: u64,
     /// The work of the engines before this one.
@@ -32,19 +37,14 @@ pub(super) struct Adaptive {
 }
 
 impl Adaptive {
-    pub(super) fn new(
-        first: Kind,
-        selector: Selector,
-        grid: Grid,
-        rule: Rule,
-        settings: &Settings,
-    ) -> Result<Self> {
+    pub(super) fn new(choosers: Choosers, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
         Ok(Self {
             grid,
             rule,
             settings: settings.clone(),
-            form: Form::new(first, grid, rule, settings)?,
-            selector,
+            form: Form::new(choosers.first, grid, rule, settings)?,
+            selector: choosers.selector,
+            race: choosers.race,
             set_aside: 0,
             earlier_work: 0,
             advanced_by: Vec::new(),
@@ -57,12 +57,13 @@ impl Adaptive {
         self.settings.max_memory.saturating_sub(used)
     }
 
+    /// Moves the cells to tiles or to one piece.
     fn move_to(&mut self, kind: Kind) -> Result<()> {
         self.form.flush()?;
         let room = match kind {
-            Kind::Tiles => self.room_for_tiles()?,
             // It is refused at its creation if it does not fit, and it never grows.
             Kind::OnePiece(_) => u64::MAX,
+            _ => self.room_for_tiles()?,
         };
         let mut new = Form::new(kind, self.grid, self.rule, &self.settings)?;
         new.engine_mut().set_aside(self.set_aside);
@@ -74,15 +75,50 @@ impl Adaptive {
             new.insert(span)
         })?;
         new.flush()?;
+        self.adopt(new);
+        Ok(())
+    }
+
+    /// Moves the cells to `hashlife`, in place of its own.
+    fn move_to_hashlife(&mut self, mut hashlife: Box<HashLifeEngine>) -> Result<()> {
+        let room = self.spare_memory() / 2;
+        hashlife.set_aside(self.settings.max_memory - room);
+        race::copy_cells(self.form.engine(), &mut hashlife, self.grid, room)?;
+        hashlife.set_aside(self.set_aside);
+        self.adopt(Form::HashLife(hashlife));
+        Ok(())
+    }
+
+    /// Moves the cells from HashLife to tiles. Its results make way first.
+    fn leave_hashlife(&mut self) -> Result<()> {
+        if let Form::HashLife(hashlife) = &mut self.form {
+            hashlife.forget_all()?;
+            let needed = hashlife.tree(Point::default(), u64::MAX)?.expanded_memory();
+            if needed > u128::from(self.settings.max_memory) {
+                return Err(Error::memory(needed, self.settings.max_memory));
+            }
+            self.move_to(Kind::Tiles)?;
+        }
+        Ok(())
+    }
+
+    fn adopt(&mut self, new: Form) {
+        if self.holds_tree() || new.engine().holds_tree() {
+            self.race = self.race.as_ref().map(Race::restarted);
+        }
+        if let Some(selector) = &mut self.selector {
+            selector.note_move();
+        }
         self.earlier_work = self.usage().work;
         self.form = new;
-        self.selector.note_move();
-        Ok(())
     }
 
     /// The bytes that a move to tiles may take, or an error if they are known to be too few.
     fn room_for_tiles(&self) -> Result<u64> {
-        let room = self.selector.room_for_tiles(self.spare_memory());
+        let (Some(selector), Form::OnePiece(_)) = (&self.selector, &self.form) else {
+            return Ok(self.spare_memory());
+        };
+        let room = selector.room_for_tiles(self.spare_memory());
         if self.rule.fills_empty_space() {
             // Under B0 every tile is stored at once, so an engine for Life tells first whether they fit.
             let settings = Settings {
@@ -95,31 +131,90 @@ impl Adaptive {
         Ok(room)
     }
 
+    /// The form for cells all over the grid, if it is not the present one.
+    fn for_dense_cells(&self) -> Option<Kind> {
+        self.selector.as_ref()?.for_dense_cells(&self.form)
+    }
+
     fn insert(&mut self, span: Span<'_>) -> Result<()> {
-        if let Some(kind) = self.selector.while_loading(&self.form) {
+        if let Some(selector) = &self.selector
+            && let Some(kind) = selector.while_loading(&self.form)
+        {
             self.move_to(kind)?;
         }
         self.form.insert(span)
     }
 
-    /// Advances the present form, and tells the selector. Returns whether the cells then moved.
+    /// Whether the cells must leave HashLife before this request, for a dead border's sake.
+    fn is_blocked(&self, request: Request<'_>) -> bool {
+        let Form::HashLife(hashlife) = &self.form else {
+            return false;
+        };
+        if request.sample_at.is_empty() {
+            hashlife.reach() == 0
+        } else if request.deadline.is_some() {
+            hashlife.reach() <= 1
+        } else {
+            // A sample looks two generations back, so this request cannot be cut.
+            hashlife.reach() <= request.generations
+        }
+    }
+
+    /// Advances the present form, and considers a move. Returns whether the cells then moved.
     fn advance_and_review(&mut self, request: Request<'_>) -> Result<(Tally, bool)> {
+        if self.is_blocked(request) {
+            let tally = Tally {
+                out_of_memory: self.leave_hashlife().is_err(),
+                ..Tally::default()
+            };
+            return Ok((tally, true));
+        }
         if !self.advanced_by.contains(&self.name()) {
             self.advanced_by.push(self.name());
         }
         let work_before = self.usage().work;
+        let start = Instant::now();
         let tally = self.form.engine_mut().advance(request)?;
+        let lap = Lap::since(start, tally.generations);
         if tally.out_of_memory {
             return Ok((tally, false));
         }
         let work = self.usage().work - work_before;
-        let spare = self.spare_memory();
-        let better = self
-            .selector
-            .review(&self.form, tally.generations, work, spare);
-        // The move is only for speed, so the run can go on without it.
-        let has_moved = better.is_some_and(|kind| self.move_to(kind).is_ok());
+        // These moves are only for speed, so the run can go on without them.
+        let has_moved = self.review_race(lap, request, tally.generations)
+            || self.review_selector(tally.generations, work);
         Ok((tally, has_moved))
+    }
+
+    fn review_selector(&mut self, generations: u64, work: u128) -> bool {
+        let spare = self.spare_memory();
+        let review = |selector: &mut Selector| selector.review(&self.form, generations, work, spare);
+        let better = self.selector.as_mut().and_then(review);
+        better.is_some_and(|kind| self.move_to(kind).is_ok())
+    }
+
+    fn review_race(&mut self, lap: Lap, request: Request<'_>, done: u64) -> bool {
+        let spare = self.spare_memory();
+        let Some(race) = &mut self.race else {
+            return false;
+        };
+        let remaining = request.generations - done + request.generations_after;
+        let spacing = request.sample_spacing.map_or(u64::MAX, NonZeroU64::get);
+        let course = Course {
+            grid: self.grid,
+            rule: self.rule,
+            settings: &self.settings,
+            spare,
+            remaining,
+            longest_jump: spacing.min(remaining.max(request.generations)),
+        };
+        match &self.form {
+            Form::HashLife(hashlife) => race.review_hashlife(hashlife, lap, course) && self.leave_hashlife().is_ok(),
+            form => {
+                let winner = race.review_tiles(form.engine(), lap, course);
+                winner.is_some_and(|hashlife| self.move_to_hashlife(hashlife).is_ok())
+            }
+        }
     }
 }
 
@@ -133,17 +228,19 @@ impl Engine for Adaptive {
     }
 
     fn reserve_dense(&mut self) -> Result<()> {
-        if let Some(kind) = self.selector.for_dense_cells(&self.form) {
-            // If the cells cannot move, the present form may still have room.
+        // If the cells cannot move, the present form may still have room.
+        if !self.race.as_ref().is_some_and(Race::is_forced) {
+            let _ = self.leave_hashlife();
+        }
+        if let Some(kind) = self.for_dense_cells() {
             let _ = self.move_to(kind);
         }
         let Err(error) = self.form.engine_mut().reserve_dense() else {
             return Ok(());
         };
         // The other form may need less.
-        let dense_bytes = self.selector.dense_bytes();
-        match error.shortfall() {
-            Some(lack) if dense_bytes > u128::from(lack.available) => {
+        match (error.shortfall(), self.selector.as_ref().map(Selector::dense_bytes)) {
+            (Some(lack), Some(dense_bytes)) if dense_bytes > u128::from(lack.available) => {
                 Err(Error::memory(lack.needed.min(dense_bytes), lack.available))
             }
             _ => Err(error),
@@ -151,7 +248,7 @@ impl Engine for Adaptive {
     }
 
     fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
-        if self.selector.for_dense_cells(&self.form).is_none() {
+        if self.for_dense_cells().is_none() {
             return self.form.engine_mut().load(source);
         }
         let read = source(&mut |span| self.insert(span));
@@ -159,7 +256,17 @@ impl Engine for Adaptive {
     }
 
     fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
-        if self.selector.for_dense_cells(&self.form).is_none() {
+        let is_wanted = |race: &Race| race.prefers_tree(tree);
+        let is_most_of_the_cells = || tree.expanded_memory() > u128::from(self.usage().memory);
+        if !self.holds_tree()
+            && self.race.as_ref().is_some_and(is_wanted)
+            && (self.population() == 0 || is_most_of_the_cells())
+        {
+            let hashlife = HashLifeEngine::new(self.grid, self.rule, &self.settings)?;
+            // If the cells cannot move, the present form may still have room.
+            let _ = self.move_to_hashlife(hashlife.into());
+        }
+        if self.for_dense_cells().is_none() {
             return self.form.engine_mut().load_tree(tree);
         }
         let area = self.grid.area();
@@ -181,22 +288,22 @@ impl Engine for Adaptive {
     fn advance(&mut self, request: Request<'_>) -> Result<Tally> {
         let mut tally = Tally::default();
         while tally.generations < request.generations {
-            let mut generations = request.generations - tally.generations;
+            let left = request.generations - tally.generations;
             // A sample looks two generations back, so a request that takes any is not cut.
-            if request.sample_at.is_empty() && !self.skips_repeats() {
-                generations = generations.min(REVIEW_INTERVAL);
-            }
+            let is_cut = self.selector.is_some() && request.sample_at.is_empty() && !self.skips_repeats();
+            let generations = if is_cut { left.min(REVIEW_INTERVAL) } else { left };
             let (part, has_moved) = self.advance_and_review(Request {
                 generations,
+                generations_after: left - generations + request.generations_after,
                 ..request
             })?;
-            let has_stopped = part.out_of_memory || part.generations < generations;
             tally.generations += part.generations;
             tally.births += part.births;
             tally.samples = part.samples;
             tally.out_of_memory = part.out_of_memory;
             // The new form may not meet the deadline that the old one was given.
-            if has_stopped || (has_moved && request.deadline.is_some()) {
+            let has_stopped = has_moved || part.generations < generations;
+            if part.out_of_memory || (has_stopped && request.deadline.is_some()) {
                 break;
             }
         }
@@ -251,6 +358,7 @@ impl Engine for Adaptive {
         Ok(Box::new(Self {
             settings: self.settings.clone(),
             form: self.form.try_clone()?,
+            race: self.race.as_ref().map(Race::restarted),
             set_aside: 0,
             earlier_work: 0,
             advanced_by: Vec::new(),

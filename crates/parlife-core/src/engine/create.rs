@@ -16,10 +16,13 @@ pub fn create(grid: Grid, rule: Rule, settings: &Settings) -> Result<Box<dyn Eng
     Ok(match policy::plan(grid, rule, settings)? {
         Plan::Device(device) => device.create(grid, grid.area(), rule, settings)?,
         Plan::Fixed(kind) => Form::new(kind, grid, rule, settings)?.into_engine(),
-        Plan::Adaptive(first, selector) => {
-            Box::new(Adaptive::new(first, selector, grid, rule, settings)?)
-        }
+        Plan::Adaptive(choosers) => Box::new(Adaptive::new(choosers, grid, rule, settings)?),
     })
+}
+
+/// An empty engine for all of `grid` on rank 0 of a cluster.
+fn create_on_root(grid: Grid, rule: Rule, settings: &Settings) -> Result<Box<dyn Engine>> {
+    create(grid, rule, &policy::for_a_cluster(settings))
 }
 
 /// An empty engine for `block`, a rectangle of `grid` with at least one cell.
@@ -58,7 +61,7 @@ impl Holder {
                 in_host_memory: policy::is_in_host_memory(settings),
             }
         } else {
-            Distribution::OnRoot(create)
+            Distribution::OnRoot(create_on_root)
         };
         let engine = ClusterEngine::new(cluster, grid, rule, settings, distribution)?;
         Ok(Self::Cluster(engine.into()))

@@ -2,6 +2,7 @@
 
 use parlife_cpu::one_piece::{Layout, OnePieceEngine};
 use parlife_cpu::tiles::TiledEngine;
+use parlife_hashlife::HashLifeEngine;
 use parlife_model::engine::{BlockEngine, Engine};
 use parlife_model::{Grid, Result, Rule, Settings, Span};
 
@@ -10,6 +11,7 @@ use parlife_model::{Grid, Result, Rule, Settings, Span};
 pub(super) enum Kind {
     Tiles,
     OnePiece(Layout),
+    HashLife,
 }
 
 /// One of the processor's engines. Its type stays known, so that the policy can ask it what only
@@ -17,6 +19,7 @@ pub(super) enum Kind {
 pub(super) enum Form {
     Tiles(Box<TiledEngine>),
     OnePiece(Box<OnePieceEngine>),
+    HashLife(Box<HashLifeEngine>),
 }
 
 impl Form {
@@ -27,6 +30,7 @@ impl Form {
             Kind::OnePiece(layout) => {
                 Self::OnePiece(OnePieceEngine::new(grid, layout, rule, settings)?.into())
             }
+            Kind::HashLife => Self::HashLife(HashLifeEngine::new(grid, rule, settings)?.into()),
         })
     }
 
@@ -34,6 +38,7 @@ impl Form {
         Ok(match self {
             Self::Tiles(tiles) => Self::Tiles(tiles.try_clone()?.into()),
             Self::OnePiece(piece) => Self::OnePiece(piece.try_clone()?.into()),
+            Self::HashLife(hashlife) => Self::HashLife(hashlife.try_clone()?.into()),
         })
     }
 
@@ -42,6 +47,7 @@ impl Form {
         match self {
             Self::Tiles(tiles) => &**tiles,
             Self::OnePiece(piece) => &**piece,
+            Self::HashLife(hashlife) => &**hashlife,
         }
     }
 
@@ -50,6 +56,7 @@ impl Form {
         match self {
             Self::Tiles(tiles) => &mut **tiles,
             Self::OnePiece(piece) => &mut **piece,
+            Self::HashLife(hashlife) => &mut **hashlife,
         }
     }
 
@@ -57,6 +64,7 @@ impl Form {
         match self {
             Self::Tiles(tiles) => tiles,
             Self::OnePiece(piece) => piece,
+            Self::HashLife(hashlife) => hashlife,
         }
     }
 
@@ -66,6 +74,7 @@ impl Form {
         match self {
             Self::Tiles(tiles) => tiles.insert(span)?,
             Self::OnePiece(piece) => piece.insert(span),
+            Self::HashLife(hashlife) => hashlife.load(Box::new(|sink| sink(span)))?,
         }
         Ok(())
     }
@@ -73,7 +82,7 @@ impl Form {
     pub(super) fn flush(&mut self) -> Result<()> {
         match self {
             Self::Tiles(tiles) => tiles.flush(),
-            Self::OnePiece(_) => Ok(()),
+            Self::OnePiece(_) | Self::HashLife(_) => Ok(()),
         }
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! `policy` makes every choice, and `create` builds what it has chosen. On the processor that may
 //! be an `adaptive` engine, which moves the cells from one `form` to another as the run goes.
+//! Whether that is HashLife, a `race` decides.
 
 mod adaptive;
 mod create;
 mod form;
 pub(crate) mod policy;
+mod race;
 
 pub use parlife_model::engine::{
     BlockEngine, Device, Engine, EngineChoice, Exchange, Parcel, Part, Patch, Request, Sample,

@@ -3,12 +3,12 @@
 //! | Question | Answer |
 //! |---|---|
 //! | Which engine holds a grid in one process? | [`plan`] |
-//! | When do its cells move to another? | [`Selector`] |
+//! | When do its cells move between tiles and one piece? | [`Selector`] |
+//! | When do they move to HashLife and back? | [`Race`] |
 //! | Is a grid cut into blocks for the ranks? | [`is_worth_cutting`] |
 //! | How is a cycle found? | [`cycle_method`] |
 //!
-//! A new engine for the processor is a new [`Form`], with its case in [`plan`] and its estimate in
-//! [`Selector::review`].
+//! A new engine for the processor is a new [`Form`], with its case in [`plan`].
 //!
 //! Times are in the unit of [`Layout::cost`].
 
@@ -20,6 +20,7 @@ use parlife_model::engine::Device;
 use parlife_model::{EngineChoice, Grid, Rect, Result, Rule, Settings, refuse};
 
 use super::form::{Form, Kind};
+use super::race::Race;
 
 /// The longest generation in one piece that is as quick as in full tiles on one thread.
 const SMALL_FOR_ONE_THREAD: u128 = 1_300_000;
@@ -37,8 +38,17 @@ pub(super) enum Plan<'a> {
     Device(&'a dyn Device),
     /// One of the processor's engines, for good.
     Fixed(Kind),
-    /// This one at first, and then whichever the selector prefers.
-    Adaptive(Kind, Selector),
+    /// Whichever is the best at the time.
+    Adaptive(Choosers),
+}
+
+/// The form in which cells start, and what may move them.
+pub(super) struct Choosers {
+    pub(super) first: Kind,
+    /// Chooses between tiles and one piece.
+    pub(super) selector: Option<Selector>,
+    /// Chooses between those and HashLife.
+    pub(super) race: Option<Race>,
 }
 
 pub(super) fn plan(grid: Grid, rule: Rule, settings: &Settings) -> Result<Plan<'_>> {
@@ -46,20 +56,44 @@ pub(super) fn plan(grid: Grid, rule: Rule, settings: &Settings) -> Result<Plan<'
         return Ok(Plan::Device(&**device));
     }
     let layout = Layout::of(grid, settings.isa);
-    Ok(match (settings.engine, layout) {
-        (EngineChoice::OnePiece, Some(layout)) => Plan::Fixed(Kind::OnePiece(layout)),
+    let race = match (settings.engine, layout) {
+        (EngineChoice::OnePiece, Some(layout)) => return Ok(Plan::Fixed(Kind::OnePiece(layout))),
         (EngineChoice::OnePiece, None) => refuse!(Invalid, "{grid} cannot be held in one piece"),
-        (EngineChoice::Auto, Some(layout)) if suits_one_piece(grid, layout, settings) => {
-            let selector = Selector::new(grid, layout, settings);
-            Plan::Adaptive(selector.first(rule), selector)
-        }
-        _ => Plan::Fixed(Kind::Tiles),
-    })
+        (EngineChoice::TilesOnly, _) => return Ok(Plan::Fixed(Kind::Tiles)),
+        // HashLife needs empty space to stay empty.
+        _ if rule.fills_empty_space() => None,
+        (EngineChoice::Auto, _) => Some(Race::new(false)),
+        (EngineChoice::HashLife, _) => Some(Race::new(true)),
+        _ => None,
+    };
+    let selector = layout
+        .filter(|&layout| suits_one_piece(grid, layout, settings))
+        .map(|layout| Selector::new(grid, layout, settings));
+    let first = match (&race, &selector) {
+        (Some(race), _) if race.is_forced() => Kind::HashLife,
+        (_, Some(selector)) => selector.first(rule),
+        (Some(_), None) => Kind::Tiles,
+        (None, None) => return Ok(Plan::Fixed(Kind::Tiles)),
+    };
+    Ok(Plan::Adaptive(Choosers {
+        first,
+        selector,
+        race,
+    }))
 }
 
-/// Whether the policy is free to choose among the processor's engines.
+/// The settings for a grid that one rank of a cluster holds alone. It gets HashLife only on request.
+pub(super) fn for_a_cluster(settings: &Settings) -> Settings {
+    let mut settings = settings.clone();
+    if settings.engine == EngineChoice::Auto {
+        settings.engine = EngineChoice::Tiles;
+    }
+    settings
+}
+
+/// Whether the policy is free to choose between tiles and one piece.
 fn is_free(settings: &Settings) -> bool {
-    settings.device.is_none() && settings.engine == EngineChoice::Auto
+    settings.device.is_none() && matches!(settings.engine, EngineChoice::Auto | EngineChoice::Tiles)
 }
 
 /// Whether the cells are in the memory that [`Settings::max_memory`] limits.
@@ -98,7 +132,7 @@ pub(super) fn is_worth_cutting(grid: Grid, ranks: usize, settings: &Settings) ->
     const THIN_GRIDS: Range<u128> = 1 << 20..1 << 40;
 
     if !is_free(settings) {
-        return settings.device.is_some() || settings.engine != EngineChoice::OnePiece;
+        return settings.device.is_some() || settings.engine == EngineChoice::TilesOnly;
     }
     // One piece on one rank takes less time and memory than a rank's share of such mostly empty tiles.
     let is_too_thin = short_side(grid) <= THIN / ranks as u64;
@@ -153,7 +187,7 @@ impl Selector {
     pub(super) fn for_dense_cells(&self, form: &Form) -> Option<Kind> {
         match form {
             Form::Tiles(_) => Some(Kind::OnePiece(self.layout)),
-            Form::OnePiece(_) => None,
+            Form::OnePiece(_) | Form::HashLife(_) => None,
         }
     }
 
@@ -185,6 +219,7 @@ impl Selector {
                 let in_tiles = computed * SQUARE_IN_TILES * u128::from(squares);
                 (Kind::Tiles, computed * cost, in_tiles)
             }
+            Form::HashLife(_) => return None,
             Form::Tiles(_) => {
                 let in_one_piece = cost.saturating_mul(generations.into());
                 (

@@ -48,6 +48,8 @@ pub struct Report {
     pub period: Option<u64>,
     /// What computed: `cpu` or `gpu`.
     pub device: &'static str,
+    /// The engines that advanced the cells, in the order in which each first did.
+    pub engines: Vec<&'static str>,
     /// The processor's instruction set.
     pub isa: &'static str,
     /// The most threads of this rank.
@@ -151,6 +153,7 @@ impl Report {
             } else {
                 "cpu"
             },
+            engines: simulation.engines(),
             isa: settings.isa.name(),
             threads: settings.threads.get(),
             cell_updates_per_second: is_bounded

@@ -19,7 +19,11 @@ fn runs(ranks: usize) -> Vec<(Settings, usize)> {
     let mut runs = on_each_engine(counting())
         .map(|settings| (settings, 1))
         .to_vec();
-    runs.extend([(counting(), ranks), (on_root, 2)]);
+    let hashlife = Settings {
+        engine: EngineChoice::HashLife,
+        ..counting()
+    };
+    runs.extend([(counting(), ranks), (on_root, 2), (hashlife, 1)]);
     runs
 }
 

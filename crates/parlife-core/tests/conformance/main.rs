@@ -5,6 +5,7 @@ mod common;
 mod editing;
 #[path = "../harness/mod.rs"]
 mod harness;
+mod hashlife;
 mod one_piece;
 mod rules;
 mod ships;

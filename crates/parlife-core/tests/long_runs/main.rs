@@ -67,7 +67,8 @@ impl Start {
             EngineChoice::Auto,
             EngineChoice::TilesOnly,
             EngineChoice::OnePiece,
-        ][seed as usize % 3];
+            EngineChoice::HashLife,
+        ][seed as usize % 4];
         Self {
             size,
             edges,

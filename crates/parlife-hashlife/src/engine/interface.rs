@@ -174,9 +174,7 @@ impl Engine for HashLifeEngine {
     }
 
     fn hash(&self) -> CellHash {
-        let mut hash = CellHash::default();
-        parlife_model::inspect_spans(|sink| self.for_each_span(self.grid.area(), sink), |span| hash += CellHash::of(span, self.grid));
-        hash
+        CellHash::of_tree(self.finished_tree(), self.grid)
     }
 
     fn copy(&self) -> Result<Box<dyn Engine>> {

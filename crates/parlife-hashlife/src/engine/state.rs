@@ -126,8 +126,8 @@ impl HashLifeEngine {
         self.collect_keeping(Keep::Results(&pending))
     }
 
-    /// Keeps only the cells.
-    pub(super) fn forget_all(&mut self) -> Result<()> {
+    /// Keeps only the cells, and gives back the memory of all that it has learnt.
+    pub fn forget_all(&mut self) -> Result<()> {
         self.solver.take_pending();
         self.jump = None;
         self.repeats.bookmark = None;

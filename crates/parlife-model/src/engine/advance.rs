@@ -21,6 +21,9 @@ pub struct Request<'a> {
     /// The spacing of the series that the samples belong to, if any. It changes no result. It lets
     /// an engine keep to one rhythm through many advances, of which some have no sample.
     pub sample_spacing: Option<NonZeroU64>,
+    /// The generations that the caller means to ask for after these, as far as it knows. It changes
+    /// no result. It tells an engine how much a change of method could gain.
+    pub generations_after: u64,
     /// When the caller wants control back. An engine may ignore it, or stop before it.
     pub deadline: Option<Instant>,
 }
@@ -51,7 +54,8 @@ pub struct Sample {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     /// The generations advanced. They are fewer than were asked for only if memory ran out, or if
-    /// the request had a deadline, in which case there is at least one.
+    /// the request had a deadline. There may then be none: the engine is in the middle of a long jump,
+    /// and goes on with it in the next advance.
     pub generations: u64,
     /// The births in these generations, or 0 if they are not counted.
     #[serde(with = "wide_integer")]

@@ -82,6 +82,10 @@ pub enum EngineChoice {
     /// Whichever is fastest. The cells move from one to another as the run goes.
     #[default]
     Auto,
+    /// Tiles or one piece, whichever is faster, and never HashLife. This is `--engine tiles`.
+    Tiles,
+    /// HashLife, in one process. Tiles take over under a rule with B0, and beside a dead border.
+    HashLife,
     /// Tiles, which skip what is empty or settled, and are shared among threads and ranks.
     TilesOnly,
     /// A bounded grid in one piece, on one thread of one process.

@@ -1,0 +1,359 @@
+//! The choice between HashLife and the processor's other engines, which are all called tiles here.
+//!
+//! Tiles win on chaos, and HashLife wins on order, each by almost any factor. Nothing about a
+//! pattern tells which it will be, so the engine that does not hold the cells gets a small share of
+//! the time for *trials* on a copy of them. The cells move when it advances faster.
+//!
+//! The timing differs from run to run, and so may the choice. The cells never do.
+
+use std::time::{Duration, Instant};
+
+use parlife_hashlife::{HashLifeEngine, reach};
+use parlife_model::engine::{Engine, Request};
+use parlife_model::quadtree::{Point, Quadtree};
+use parlife_model::{Edges, Grid, Rect, Result, Rule, Settings};
+
+use super::form::{Form, Kind};
+
+/// The part of the time so far that trials may take.
+const SHARE_OF_THE_PAST: f64 = 0.01;
+/// The part of what tiles would need for the rest of the run that trials of HashLife may take.
+const SHARE_OF_THE_FUTURE: f64 = 0.015;
+/// That rest may never come. So those trials take at most so many times the time so far.
+const MOST_TIMES_THE_PAST: f64 = 5.0;
+/// A trial has no time for anything in fewer seconds.
+const SHORTEST_TRIAL: f64 = 300e-6;
+/// A trial must not hold up the run's observer for more.
+const LONGEST_TRIAL: f64 = 0.1;
+
+/// A caller that looks at the cells this often leaves HashLife nothing to gain.
+const SHORTEST_JUMP: u64 = 64;
+/// The seconds in which a byte of tiles becomes a tree.
+const COPYING_A_BYTE: f64 = 4e-9;
+/// The bytes that a trial of HashLife needs for each byte of tiles.
+const TRIAL_BYTES_PER_BYTE: u64 = 8;
+/// The bytes that it may have, however few the tiles take.
+const LEAST_TRIAL_MEMORY: u64 = 32 << 20;
+/// A bounded grid is crowded if it has no more cells than this for each byte of tiles.
+const CROWDED_CELLS_PER_BYTE: u128 = 64;
+
+/// The seconds on HashLife before the first trial of tiles.
+const FIRST_TRIAL_OF_TILES: f64 = 0.01;
+/// The seconds that a trial of tiles takes for each square of 64 × 64 cells that has live ones.
+const TRYING_A_SQUARE: f64 = 4e-6;
+/// The generations in which tiles fall asleep and launch ships, and those that are then timed.
+const TRIAL_GENERATIONS: u64 = 48;
+/// No generation on tiles takes fewer seconds.
+const QUICKEST_ON_TILES: f64 = 20e-9;
+
+/// How many times as fast HashLife must be. It tends to get faster still.
+const LEAD_OF_HASHLIFE: f64 = 1.25;
+/// The same for tiles.
+const LEAD_OF_TILES: f64 = 2.0;
+
+/// The run that the race is about.
+#[derive(Clone, Copy)]
+pub(super) struct Course<'a> {
+    pub(super) grid: Grid,
+    pub(super) rule: Rule,
+    pub(super) settings: &'a Settings,
+    /// The bytes that the limit leaves for a second engine.
+    pub(super) spare: u64,
+    /// The generations that are known to be still to come.
+    pub(super) remaining: u64,
+    /// The most of them that can be one jump.
+    pub(super) longest_jump: u64,
+}
+
+/// Some generations, and the seconds that they took.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lap {
+    pub(super) generations: f64,
+    pub(super) seconds: f64,
+}
+
+impl Lap {
+    pub(super) fn since(start: Instant, generations: u64) -> Self {
+        Self {
+            generations: generations as f64,
+            seconds: start.elapsed().as_secs_f64(),
+        }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.generations += other.generations;
+        self.seconds += other.seconds;
+    }
+
+    /// The seconds for a generation.
+    fn pace(self) -> f64 {
+        self.seconds / self.generations
+    }
+}
+
+/// Decides when cells move to HashLife and back.
+#[derive(Default)]
+pub(super) struct Race {
+    /// Whether the user wants HashLife wherever it can run.
+    is_forced: bool,
+    /// The seconds that the present engine has taken since the last move, and those of the trials.
+    spent: f64,
+    spent_on_trials: f64,
+    /// The latest generations of the present engine.
+    recent: Lap,
+    /// What `spent` was when the cells were last copied or looked at.
+    last_look: f64,
+    challenger: Option<Challenger>,
+}
+
+/// HashLife on trial. It keeps what it has learnt from one trial to the next.
+struct Challenger {
+    engine: Box<HashLifeEngine>,
+    /// The generations that it is being timed on. They double each time.
+    jump: u64,
+    /// What it has done of those.
+    lap: Lap,
+    /// How far it is behind the tiles.
+    lag: f64,
+}
+
+impl Race {
+    pub(super) fn new(is_forced: bool) -> Self {
+        Self {
+            is_forced,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn is_forced(&self) -> bool {
+        self.is_forced
+    }
+
+    /// The same race from its start, as after a move.
+    pub(super) fn restarted(&self) -> Self {
+        Self::new(self.is_forced)
+    }
+
+    /// Whether a tree that is loaded should stay one. A large soup's should not: it has no equal
+    /// squares, and so takes as much memory as its cells would.
+    pub(super) fn prefers_tree(&self, tree: &Quadtree) -> bool {
+        const SMALL: u64 = 16 << 10;
+
+        let is_mostly_leaves = 2 * size_of_val(tree.leaves()) as u64 > tree.memory();
+        let may_be_soup = !self.is_forced && tree.memory() > SMALL && is_mostly_leaves;
+        !may_be_soup || tree.expanded_memory() > 2 * u128::from(tree.memory())
+    }
+
+    /// Takes note of a lap on `tiles`. If the cells should move to HashLife, it gives an engine for
+    /// them, whose own cells are out of date.
+    pub(super) fn review_tiles(&mut self, tiles: &dyn Engine, lap: Lap, course: Course<'_>) -> Option<Box<HashLifeEngine>> {
+        self.spent += lap.seconds;
+        self.recent.generations /= 2.0;
+        self.recent.seconds /= 2.0;
+        self.recent.add(lap);
+        if self.is_forced {
+            return self.return_from_border(tiles, course);
+        }
+        if let Some(challenger) = &mut self.challenger {
+            challenger.lag += lap.generations;
+        }
+        let is_too_short = self.spent * MOST_TIMES_THE_PAST < SHORTEST_TRIAL;
+        if is_too_short || course.longest_jump < SHORTEST_JUMP || tiles.skips_repeats() {
+            return None;
+        }
+
+        // A crowd on a bounded grid is a soup, which settles long before a long run ends.
+        let bytes = tiles.usage().memory;
+        let is_crowded = course.grid.area().cells() <= CROWDED_CELLS_PER_BYTE * u128::from(bytes);
+        let future = self.recent.pace() * course.remaining as f64;
+        let mut allowance = SHARE_OF_THE_PAST * self.spent;
+        let mut room = LEAST_TRIAL_MEMORY;
+        if !is_crowded {
+            allowance = allowance.max((SHARE_OF_THE_FUTURE * future).min(MOST_TIMES_THE_PAST * self.spent));
+            room += 4 * TRIAL_BYTES_PER_BYTE * bytes;
+        }
+        let room = room.min(course.spare / 2);
+        if TRIAL_BYTES_PER_BYTE * bytes > room {
+            self.challenger = None;
+            return None;
+        }
+        let copying = COPYING_A_BYTE * bytes as f64;
+        let credit = allowance - self.spent_on_trials;
+        let first_copy = if self.challenger.is_none() { 2.0 * copying } else { 0.0 };
+        if credit < SHORTEST_TRIAL.max(first_copy) || future < 4.0 * copying {
+            return None;
+        }
+
+        let start = Instant::now();
+        let deadline = start + Duration::from_secs_f64(credit.min(LONGEST_TRIAL + copying));
+        let outcome = self.try_hashlife(tiles, course, room, credit > 2.0 * copying, deadline);
+        self.spent_on_trials += start.elapsed().as_secs_f64();
+        match outcome {
+            Ok(Verdict::Ahead) => return self.challenger.take().map(|challenger| challenger.engine),
+            Ok(Verdict::Behind) => {}
+            Ok(Verdict::Stuck) | Err(_) => {
+                self.challenger = None;
+                self.spent_on_trials += allowance;
+            }
+        }
+        None
+    }
+
+    /// Gives an engine once a forced run has got well clear of the dead border.
+    fn return_from_border(&mut self, tiles: &dyn Engine, course: Course<'_>) -> Option<Box<HashLifeEngine>> {
+        if self.spent < 2.0 * self.last_look {
+            return None;
+        }
+        self.last_look = self.spent;
+        if !is_clear_of_borders(course.grid, tiles) {
+            return None;
+        }
+        let engine = HashLifeEngine::new(course.grid, course.rule, course.settings);
+        engine.ok().map(Box::new)
+    }
+
+    /// Advances the challenger, in `room` bytes, until it is ahead or the deadline has passed.
+    fn try_hashlife(
+        &mut self,
+        tiles: &dyn Engine,
+        course: Course<'_>,
+        room: u64,
+        may_copy: bool,
+        deadline: Instant,
+    ) -> Result<Verdict> {
+        // Chaos that the tiles have left behind would hold the challenger back.
+        let is_out_of_date = |challenger: &Challenger| {
+            may_copy && challenger.lag > 0.0 && self.spent > 4.0 * self.last_look
+        };
+        let needs_cells = self.challenger.as_ref().is_none_or(is_out_of_date);
+        if needs_cells && !is_clear_of_borders(course.grid, tiles) {
+            return Ok(Verdict::Stuck);
+        }
+        let challenger = match &mut self.challenger {
+            Some(challenger) => challenger,
+            None => self.challenger.insert(Challenger::new(course)?),
+        };
+        challenger.engine.set_aside(course.settings.max_memory - room);
+        if needs_cells {
+            copy_cells(tiles, &mut challenger.engine, course.grid, room)?;
+            challenger.lap = Lap::default();
+            challenger.lag = 0.0;
+            self.last_look = self.spent;
+        }
+        challenger.run(self.recent.pace() / LEAD_OF_HASHLIFE, course.longest_jump, deadline)
+    }
+
+    /// Takes note of a lap on `hashlife`, and tells whether the cells should move to tiles.
+    pub(super) fn review_hashlife(&mut self, hashlife: &HashLifeEngine, lap: Lap, course: Course<'_>) -> bool {
+        self.spent += lap.seconds;
+        self.recent.add(lap);
+        if self.is_forced || self.spent < FIRST_TRIAL_OF_TILES.max(2.0 * self.last_look) {
+            return false;
+        }
+        self.last_look = self.spent;
+        // A jump under way may be about to end.
+        let mut recent = std::mem::take(&mut self.recent);
+        recent.generations += hashlife.unfinished_jump() as f64;
+        let pace_to_beat = recent.pace() / LEAD_OF_TILES;
+        let is_far_out = |bounds| !is_admitted(course.grid, bounds);
+        if pace_to_beat < QUICKEST_ON_TILES || hashlife.bounds().is_none_or(is_far_out) {
+            return false;
+        }
+
+        let start = Instant::now();
+        let credit = 2.0 * SHARE_OF_THE_PAST * self.spent - self.spent_on_trials;
+        let is_affordable = hashlife.occupied_squares((credit / TRYING_A_SQUARE) as u64).is_some();
+        let pace = is_affordable.then(|| pace_of_tiles(hashlife, course));
+        self.spent_on_trials += start.elapsed().as_secs_f64();
+        let Some(Ok(pace)) = pace else { return false };
+        // HashLife would be given this much time anyway, if the cells were on tiles.
+        let is_still_learning = course.longest_jump >= SHORTEST_JUMP
+            && self.spent < SHARE_OF_THE_FUTURE * pace * course.remaining as f64;
+        pace < pace_to_beat && !is_still_learning
+    }
+}
+
+/// How a trial of HashLife ends.
+enum Verdict {
+    Ahead,
+    Behind,
+    /// It lacks memory, or has come to a dead border.
+    Stuck,
+}
+
+impl Challenger {
+    fn new(course: Course<'_>) -> Result<Self> {
+        Ok(Self {
+            engine: HashLifeEngine::new(course.grid, course.rule, course.settings)?.into(),
+            jump: SHORTEST_JUMP,
+            lap: Lap::default(),
+            lag: 0.0,
+        })
+    }
+
+    fn run(&mut self, pace_to_beat: f64, longest_jump: u64, deadline: Instant) -> Result<Verdict> {
+        loop {
+            let generations = self.jump - self.lap.generations as u64;
+            let start = Instant::now();
+            let tally = self.engine.advance(Request {
+                deadline: Some(deadline),
+                ..Request::new(generations)
+            })?;
+            self.lap.add(Lap::since(start, tally.generations));
+            self.lag -= tally.generations as f64;
+            if tally.out_of_memory || self.engine.reach() < SHORTEST_JUMP {
+                return Ok(Verdict::Stuck);
+            }
+            if tally.generations == generations {
+                if std::mem::take(&mut self.lap).pace() < pace_to_beat {
+                    return Ok(Verdict::Ahead);
+                }
+                if self.jump <= longest_jump / 2 {
+                    self.jump *= 2;
+                }
+            }
+            if Instant::now() >= deadline {
+                return Ok(Verdict::Behind);
+            }
+        }
+    }
+}
+
+/// Replaces the cells of `hashlife` with those of `tiles`, by way of a tree of at most `room` bytes.
+pub(super) fn copy_cells(tiles: &dyn Engine, hashlife: &mut HashLifeEngine, grid: Grid, room: u64) -> Result<()> {
+    hashlife.clear(grid.area())?;
+    hashlife.load_tree(&tiles.tree(Point::centre_of(grid), room)?)
+}
+
+/// The seconds that a generation of these cells takes on tiles.
+fn pace_of_tiles(hashlife: &HashLifeEngine, course: Course<'_>) -> Result<f64> {
+    let settings = Settings {
+        max_memory: course.spare,
+        ..course.settings.clone()
+    };
+    let mut form = Form::new(Kind::Tiles, course.grid, course.rule, &settings)?;
+    let tiles = form.engine_mut();
+    tiles.load(Box::new(|sink| hashlife.for_each_span(course.grid.area(), sink)))?;
+    let mut lap = Lap::default();
+    for _ in ["settling", "timed"] {
+        let start = Instant::now();
+        if tiles.advance(Request::new(TRIAL_GENERATIONS))?.out_of_memory {
+            return Ok(f64::INFINITY);
+        }
+        lap = Lap::since(start, TRIAL_GENERATIONS);
+    }
+    Ok(lap.pace())
+}
+
+/// Whether HashLife could jump some way from these cells.
+fn is_clear_of_borders(grid: Grid, tiles: &dyn Engine) -> bool {
+    let has_borders = [grid.x.edges(), grid.y.edges()].contains(&Some(Edges::Dead));
+    !has_borders || (tiles.bounds()).is_none_or(|bounds| reach(grid, bounds) >= SHORTEST_JUMP)
+}
+
+/// Whether cells are far enough from the end of the plane for tiles, which do not look out for it.
+fn is_admitted(grid: Grid, bounds: Rect) -> bool {
+    let columns = [bounds.x, bounds.right() - 1];
+    let rows = [bounds.y, bounds.bottom() - 1];
+    columns.into_iter().all(|x| grid.x.admits(x)) && rows.into_iter().all(|y| grid.y.admits(y))
+}
