@@ -54,7 +54,11 @@ pub fn count(text: &str) -> Result<u64> {
 }
 
 fn power(base: &str, exponent: &str) -> Result<u64> {
-    let parts = base.trim().parse::<u64>().ok().zip(exponent.trim().parse::<u32>().ok());
+    let parts = base
+        .trim()
+        .parse::<u64>()
+        .ok()
+        .zip(exponent.trim().parse::<u32>().ok());
     let (base, exponent) = expect(parts, "a power of whole numbers, such as 2^20")?;
     match base.checked_pow(exponent) {
         Some(count) => Ok(count),

@@ -37,7 +37,12 @@ pub(super) struct Adaptive {
 }
 
 impl Adaptive {
-    pub(super) fn new(choosers: Choosers, grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
+    pub(super) fn new(
+        choosers: Choosers,
+        grid: Grid,
+        rule: Rule,
+        settings: &Settings,
+    ) -> Result<Self> {
         Ok(Self {
             grid,
             rule,
@@ -188,7 +193,8 @@ impl Adaptive {
 
     fn review_selector(&mut self, generations: u64, work: u128) -> bool {
         let spare = self.spare_memory();
-        let review = |selector: &mut Selector| selector.review(&self.form, generations, work, spare);
+        let review =
+            |selector: &mut Selector| selector.review(&self.form, generations, work, spare);
         let better = self.selector.as_mut().and_then(review);
         better.is_some_and(|kind| self.move_to(kind).is_ok())
     }
@@ -209,7 +215,9 @@ impl Adaptive {
             longest_jump: spacing.min(remaining.max(request.generations)),
         };
         match &self.form {
-            Form::HashLife(hashlife) => race.review_hashlife(hashlife, lap, course) && self.leave_hashlife().is_ok(),
+            Form::HashLife(hashlife) => {
+                race.review_hashlife(hashlife, lap, course) && self.leave_hashlife().is_ok()
+            }
             form => {
                 let winner = race.review_tiles(form.engine(), lap, course);
                 winner.is_some_and(|hashlife| self.move_to_hashlife(hashlife).is_ok())
@@ -239,7 +247,10 @@ impl Engine for Adaptive {
             return Ok(());
         };
         // The other form may need less.
-        match (error.shortfall(), self.selector.as_ref().map(Selector::dense_bytes)) {
+        match (
+            error.shortfall(),
+            self.selector.as_ref().map(Selector::dense_bytes),
+        ) {
             (Some(lack), Some(dense_bytes)) if dense_bytes > u128::from(lack.available) => {
                 Err(Error::memory(lack.needed.min(dense_bytes), lack.available))
             }
@@ -290,8 +301,13 @@ impl Engine for Adaptive {
         while tally.generations < request.generations {
             let left = request.generations - tally.generations;
             // A sample looks two generations back, so a request that takes any is not cut.
-            let is_cut = self.selector.is_some() && request.sample_at.is_empty() && !self.skips_repeats();
-            let generations = if is_cut { left.min(REVIEW_INTERVAL) } else { left };
+            let is_cut =
+                self.selector.is_some() && request.sample_at.is_empty() && !self.skips_repeats();
+            let generations = if is_cut {
+                left.min(REVIEW_INTERVAL)
+            } else {
+                left
+            };
             let (part, has_moved) = self.advance_and_review(Request {
                 generations,
                 generations_after: left - generations + request.generations_after,

@@ -146,7 +146,12 @@ impl Race {
 
     /// Takes note of a lap on `tiles`. If the cells should move to HashLife, it gives an engine for
     /// them, whose own cells are out of date.
-    pub(super) fn review_tiles(&mut self, tiles: &dyn Engine, lap: Lap, course: Course<'_>) -> Option<Box<HashLifeEngine>> {
+    pub(super) fn review_tiles(
+        &mut self,
+        tiles: &dyn Engine,
+        lap: Lap,
+        course: Course<'_>,
+    ) -> Option<Box<HashLifeEngine>> {
         self.spent += lap.seconds;
         self.recent.generations /= 2.0;
         self.recent.seconds /= 2.0;
@@ -169,7 +174,8 @@ impl Race {
         let mut allowance = SHARE_OF_THE_PAST * self.spent;
         let mut room = LEAST_TRIAL_MEMORY;
         if !is_crowded {
-            allowance = allowance.max((SHARE_OF_THE_FUTURE * future).min(MOST_TIMES_THE_PAST * self.spent));
+            allowance =
+                allowance.max((SHARE_OF_THE_FUTURE * future).min(MOST_TIMES_THE_PAST * self.spent));
             room += 4 * TRIAL_BYTES_PER_BYTE * bytes;
         }
         let room = room.min(course.spare / 2);
@@ -179,7 +185,11 @@ impl Race {
         }
         let copying = COPYING_A_BYTE * bytes as f64;
         let credit = allowance - self.spent_on_trials;
-        let first_copy = if self.challenger.is_none() { 2.0 * copying } else { 0.0 };
+        let first_copy = if self.challenger.is_none() {
+            2.0 * copying
+        } else {
+            0.0
+        };
         if credit < SHORTEST_TRIAL.max(first_copy) || future < 4.0 * copying {
             return None;
         }
@@ -189,7 +199,9 @@ impl Race {
         let outcome = self.try_hashlife(tiles, course, room, credit > 2.0 * copying, deadline);
         self.spent_on_trials += start.elapsed().as_secs_f64();
         match outcome {
-            Ok(Verdict::Ahead) => return self.challenger.take().map(|challenger| challenger.engine),
+            Ok(Verdict::Ahead) => {
+                return self.challenger.take().map(|challenger| challenger.engine);
+            }
             Ok(Verdict::Behind) => {}
             Ok(Verdict::Stuck) | Err(_) => {
                 self.challenger = None;
@@ -200,7 +212,11 @@ impl Race {
     }
 
     /// Gives an engine once a forced run has got well clear of the dead border.
-    fn return_from_border(&mut self, tiles: &dyn Engine, course: Course<'_>) -> Option<Box<HashLifeEngine>> {
+    fn return_from_border(
+        &mut self,
+        tiles: &dyn Engine,
+        course: Course<'_>,
+    ) -> Option<Box<HashLifeEngine>> {
         if self.spent < 2.0 * self.last_look {
             return None;
         }
@@ -233,18 +249,29 @@ impl Race {
             Some(challenger) => challenger,
             None => self.challenger.insert(Challenger::new(course)?),
         };
-        challenger.engine.set_aside(course.settings.max_memory - room);
+        challenger
+            .engine
+            .set_aside(course.settings.max_memory - room);
         if needs_cells {
             copy_cells(tiles, &mut challenger.engine, course.grid, room)?;
             challenger.lap = Lap::default();
             challenger.lag = 0.0;
             self.last_look = self.spent;
         }
-        challenger.run(self.recent.pace() / LEAD_OF_HASHLIFE, course.longest_jump, deadline)
+        challenger.run(
+            self.recent.pace() / LEAD_OF_HASHLIFE,
+            course.longest_jump,
+            deadline,
+        )
     }
 
     /// Takes note of a lap on `hashlife`, and tells whether the cells should move to tiles.
-    pub(super) fn review_hashlife(&mut self, hashlife: &HashLifeEngine, lap: Lap, course: Course<'_>) -> bool {
+    pub(super) fn review_hashlife(
+        &mut self,
+        hashlife: &HashLifeEngine,
+        lap: Lap,
+        course: Course<'_>,
+    ) -> bool {
         self.spent += lap.seconds;
         self.recent.add(lap);
         if self.is_forced || self.spent < FIRST_TRIAL_OF_TILES.max(2.0 * self.last_look) {
@@ -262,7 +289,9 @@ impl Race {
 
         let start = Instant::now();
         let credit = 2.0 * SHARE_OF_THE_PAST * self.spent - self.spent_on_trials;
-        let is_affordable = hashlife.occupied_squares((credit / TRYING_A_SQUARE) as u64).is_some();
+        let is_affordable = hashlife
+            .occupied_squares((credit / TRYING_A_SQUARE) as u64)
+            .is_some();
         let pace = is_affordable.then(|| pace_of_tiles(hashlife, course));
         self.spent_on_trials += start.elapsed().as_secs_f64();
         let Some(Ok(pace)) = pace else { return false };
@@ -320,7 +349,12 @@ impl Challenger {
 }
 
 /// Replaces the cells of `hashlife` with those of `tiles`, by way of a tree of at most `room` bytes.
-pub(super) fn copy_cells(tiles: &dyn Engine, hashlife: &mut HashLifeEngine, grid: Grid, room: u64) -> Result<()> {
+pub(super) fn copy_cells(
+    tiles: &dyn Engine,
+    hashlife: &mut HashLifeEngine,
+    grid: Grid,
+    room: u64,
+) -> Result<()> {
     hashlife.clear(grid.area())?;
     hashlife.load_tree(&tiles.tree(Point::centre_of(grid), room)?)
 }
@@ -333,11 +367,16 @@ fn pace_of_tiles(hashlife: &HashLifeEngine, course: Course<'_>) -> Result<f64> {
     };
     let mut form = Form::new(Kind::Tiles, course.grid, course.rule, &settings)?;
     let tiles = form.engine_mut();
-    tiles.load(Box::new(|sink| hashlife.for_each_span(course.grid.area(), sink)))?;
+    tiles.load(Box::new(|sink| {
+        hashlife.for_each_span(course.grid.area(), sink)
+    }))?;
     let mut lap = Lap::default();
     for _ in ["settling", "timed"] {
         let start = Instant::now();
-        if tiles.advance(Request::new(TRIAL_GENERATIONS))?.out_of_memory {
+        if tiles
+            .advance(Request::new(TRIAL_GENERATIONS))?
+            .out_of_memory
+        {
             return Ok(f64::INFINITY);
         }
         lap = Lap::since(start, TRIAL_GENERATIONS);

@@ -12,7 +12,9 @@ use proptest::test_runner::RngSeed;
 
 use crate::common::{BLINKER, counting, settings};
 use crate::harness::Action::{Advance, Fill, Set};
-use crate::harness::{self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells};
+use crate::harness::{
+    self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells,
+};
 
 fn on(engine: EngineChoice, settings: Settings) -> Settings {
     Settings { engine, ..settings }
@@ -46,7 +48,12 @@ fn start(grid: Grid, cells: &[Cell], settings: &Settings) -> Result<Simulation> 
 }
 
 /// Gives the simulation, after checking that tiles alone end in the same state.
-fn check_against_tiles(grid: Grid, cells: &[Cell], generations: u64, settings: &Settings) -> Result<Simulation> {
+fn check_against_tiles(
+    grid: Grid,
+    cells: &[Cell],
+    generations: u64,
+    settings: &Settings,
+) -> Result<Simulation> {
     let mut life = start(grid, cells, settings)?;
     let mut tiles = start(grid, cells, &counting())?;
     life.advance(generations)?;
@@ -118,7 +125,10 @@ fn tiles_take_over_at_a_dead_border_and_hand_back() -> Result<()> {
     let mut life = Simulation::new(Grid::new(side, side, Edges::Dead)?, Rule::LIFE, &hashlife())?;
     life.set_cells(GLIDER)?;
     life.advance(4 * (side - 9))?;
-    assert_eq!(life.cells()?, placed(&GLIDER, side - 9, side - 9, (side, side)));
+    assert_eq!(
+        life.cells()?,
+        placed(&GLIDER, side - 9, side - 9, (side, side))
+    );
     assert_eq!(life.engines(), ["tiles", "hashlife"]);
     Ok(())
 }
@@ -128,7 +138,12 @@ fn threads_share_wide_batches() -> Result<()> {
     // Many different patches, far enough apart that each is a node of a high level.
     let patch = |index: u64| {
         let cells = soup_cells(6, 6, soup(0.5, index));
-        placed(&cells, index % 32 * 300, index / 32 * 300, (u64::MAX, u64::MAX))
+        placed(
+            &cells,
+            index % 32 * 300,
+            index / 32 * 300,
+            (u64::MAX, u64::MAX),
+        )
     };
     let cells: Vec<Cell> = (0..1024).flat_map(patch).collect();
     for (threads, max_memory) in [(2, 1 << 30), (5, 1 << 30), (3, 3 << 20)] {
@@ -152,7 +167,10 @@ fn garbage_is_collected_in_mid_jump() -> Result<()> {
         };
         let life = check_against_tiles(grid, &cells, 3000, &tight)?;
         assert_eq!(life.engines(), ["hashlife"]);
-        assert!(life.workload().work > ample.workload().work, "nothing was forgotten");
+        assert!(
+            life.workload().work > ample.workload().work,
+            "nothing was forgotten"
+        );
     }
     Ok(())
 }
@@ -181,7 +199,10 @@ fn a_jump_goes_on_through_deadlines() -> Result<()> {
     let mut engines = [hashlife(), counting()].map(|settings| {
         let mut engine = engine::create(Grid::PLANE, Rule::LIFE, &settings).unwrap();
         let cells = soup_cells(300, 300, soup(0.4, 1)).into_iter();
-        harness::load(&mut *engine, cells.map(|(x, y)| (x + (1 << 61), y + (1 << 61))));
+        harness::load(
+            &mut *engine,
+            cells.map(|(x, y)| (x + (1 << 61), y + (1 << 61))),
+        );
         engine
     });
     let (mut left, mut births, mut interruptions) = (500, U256::ZERO, 0);
@@ -242,7 +263,17 @@ fn a_glider_circles_a_vast_odd_torus() -> Result<()> {
 
 #[test]
 fn the_plane_ends() -> Result<()> {
-    let spaceship = [(1, 0), (4, 0), (0, 1), (0, 2), (4, 2), (0, 3), (1, 3), (2, 3), (3, 3)];
+    let spaceship = [
+        (1, 0),
+        (4, 0),
+        (0, 1),
+        (0, 2),
+        (4, 2),
+        (0, 3),
+        (1, 3),
+        (2, 3),
+        (3, 3),
+    ];
     let mut life = start(Grid::PLANE, &spaceship, &hashlife())?;
     life.advance(4 * Axis::LIMIT - 8)?;
     assert_eq!(life.bounds().map(|bounds| bounds.x), Some(4));
@@ -254,29 +285,50 @@ fn the_plane_ends() -> Result<()> {
 fn a_series_jumps_from_row_to_row() -> Result<()> {
     const EVERY: u64 = 1_000_000_000_001;
 
-    let mut life = start(Grid::PLANE, &[&BLINKER[..], &placed(&GLIDER, 9, 9, (99, 99))].concat(), &hashlife())?;
+    let mut life = start(
+        Grid::PLANE,
+        &[&BLINKER[..], &placed(&GLIDER, 9, 9, (99, 99))].concat(),
+        &hashlife(),
+    )?;
     life.set_series(EVERY.try_into().ok())?;
     let mut rows = Vec::new();
     life.advance_observed(3 * EVERY, |_, new| {
-        rows.extend(new.iter().map(|row| (row.generation, row.population, row.births.as_u64())));
-        Result::Ok(())
+        rows.extend(
+            new.iter()
+                .map(|row| (row.generation, row.population, row.births.as_u64())),
+        );
+        Ok::<_, parlife_core::Error>(())
     })?;
     let later = (1..=3).map(|index| (index * EVERY, 8, 4 * EVERY));
-    assert_eq!(rows, [(0, 8, 0)].into_iter().chain(later).collect::<Vec<_>>());
+    assert_eq!(
+        rows,
+        [(0, 8, 0)].into_iter().chain(later).collect::<Vec<_>>()
+    );
     Ok(())
 }
 
 #[test]
 fn the_usual_choice_leaves_hashlife_when_chaos_breaks_out() -> Result<()> {
-    let seeds = |engine| Simulation::new(Grid::new(255, 255, Edges::Wrap)?, "B2/S".parse()?, &on(engine, counting()));
+    let seeds = |engine| {
+        Simulation::new(
+            Grid::new(255, 255, Edges::Wrap)?,
+            "B2/S".parse()?,
+            &on(engine, counting()),
+        )
+    };
     let tree = {
-        let mut source = engine::create(Grid::new(255, 255, Edges::Wrap)?, Rule::LIFE, &hashlife())?;
+        let mut source =
+            engine::create(Grid::new(255, 255, Edges::Wrap)?, Rule::LIFE, &hashlife())?;
         harness::load(&mut *source, R_PENTOMINO);
         source.tree(Default::default(), u64::MAX)?
     };
     let mut tiles = seeds(EngineChoice::Tiles)?;
     tiles.set_cells(R_PENTOMINO)?;
-    let mut auto = engine::create(tiles.grid(), tiles.rule(), &on(EngineChoice::Auto, counting()))?;
+    let mut auto = engine::create(
+        tiles.grid(),
+        tiles.rule(),
+        &on(EngineChoice::Auto, counting()),
+    )?;
     auto.load_tree(&tree)?;
     let (mut generations, mut births) = (0, U256::ZERO);
     while auto.advanced_by().len() < 2 {
@@ -286,6 +338,9 @@ fn the_usual_choice_leaves_hashlife_when_chaos_breaks_out() -> Result<()> {
     }
     assert_eq!(auto.advanced_by(), ["hashlife", "tiles"]);
     tiles.advance(generations)?;
-    assert_eq!((auto.hash(), births), (tiles.hash(), tiles.totals().unwrap().births));
+    assert_eq!(
+        (auto.hash(), births),
+        (tiles.hash(), tiles.totals().unwrap().births)
+    );
     Ok(())
 }

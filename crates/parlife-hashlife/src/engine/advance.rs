@@ -40,8 +40,13 @@ impl HashLifeEngine {
                     pattern: self.pattern,
                 });
             }
-            let stops = untaken.iter().take(3).flat_map(|&at| [at, at.saturating_sub(2)]);
-            let stop = stops.filter(|&stop| stop > now).fold(request.generations, u64::min);
+            let stops = untaken
+                .iter()
+                .take(3)
+                .flat_map(|&at| [at, at.saturating_sub(2)]);
+            let stop = stops
+                .filter(|&stop| stop > now)
+                .fold(request.generations, u64::min);
             // The generation after the last must be within reach too, if it may be sampled.
             let reach = self.reach().saturating_sub(u64::from(!untaken.is_empty()));
             if reach == 0 {
@@ -59,7 +64,13 @@ impl HashLifeEngine {
             let pattern = self.next.take().expect("it has just been put there");
             self.move_to(pattern);
             let store = unlocked(&mut self.store);
-            (self.repeats).note(store, self.grid, pattern, landing.generations, landing.births);
+            (self.repeats).note(
+                store,
+                self.grid,
+                pattern,
+                landing.generations,
+                landing.births,
+            );
             tally.generations = generation;
             tally.births = births;
             if request.deadline.is_some_and(|time| Instant::now() >= time) {
@@ -70,13 +81,27 @@ impl HashLifeEngine {
     }
 
     /// Skips whole periods, up to `most` generations, or else jumps no further than `reach`.
-    fn step(&mut self, most: u64, reach: u64, deadline: Option<Instant>) -> Result<Option<Landing>> {
-        let Some(repeat) = self.repeats.found.filter(|repeat| repeat.generations <= most) else {
+    fn step(
+        &mut self,
+        most: u64,
+        reach: u64,
+        deadline: Option<Instant>,
+    ) -> Result<Option<Landing>> {
+        let Some(repeat) = self
+            .repeats
+            .found
+            .filter(|repeat| repeat.generations <= most)
+        else {
             return self.jump(most.min(reach), deadline);
         };
         let periods = most / repeat.generations;
         let pattern = self.with_room(|engine| {
-            repeat.apply(unlocked(&mut engine.store), engine.grid, engine.pattern.root, periods)
+            repeat.apply(
+                unlocked(&mut engine.store),
+                engine.grid,
+                engine.pattern.root,
+                periods,
+            )
         })?;
         Ok(Some(Landing {
             generations: periods * repeat.generations,
@@ -133,7 +158,10 @@ impl HashLifeEngine {
 
     /// The cells in which the next state differs from the first of the earlier ones.
     fn activity_of_next(&mut self) -> Result<u128> {
-        let (earlier, next) = (self.earlier[0].pattern, self.next.expect("there is a next state"));
+        let (earlier, next) = (
+            self.earlier[0].pattern,
+            self.next.expect("there is a next state"),
+        );
         let Some(bounds) = earlier.bounds else {
             return Ok(0);
         };

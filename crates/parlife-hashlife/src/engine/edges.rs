@@ -33,7 +33,10 @@ impl Pattern {
 
     pub(super) fn new(store: &Store, root: Square) -> Result<Self> {
         let Ok(bounds) = quadtree::bounds(store, root) else {
-            refuse!(Limit, "a cell would go more than 2^61 from the origin, where the plane ends");
+            refuse!(
+                Limit,
+                "a cell would go more than 2^61 from the origin, where the plane ends"
+            );
         };
         Ok(Self { root, bounds })
     }
@@ -59,7 +62,10 @@ pub(super) fn moved(square: Square, right: i128, down: i128) -> Square {
 
 /// The columns and the rows.
 fn ranges(area: Rect) -> [Range<i128>; 2] {
-    [area.x.into()..area.right().into(), area.y.into()..area.bottom().into()]
+    [
+        area.x.into()..area.right().into(),
+        area.y.into()..area.bottom().into(),
+    ]
 }
 
 /// The level of the smallest branch around `centre` that covers some columns and rows.
@@ -72,7 +78,11 @@ fn level_around(centre: Point, [columns, rows]: [Range<i128>; 2]) -> u32 {
 
 /// The square on `level` with the same centre.
 fn recut(store: &mut Store, root: Square, level: u32) -> Result<Square> {
-    store.cut(root, level, Square::around(centre(root), level, EMPTY).corner)
+    store.cut(
+        root,
+        level,
+        Square::around(centre(root), level, EMPTY).corner,
+    )
 }
 
 /// The length of an axis that wraps.
@@ -124,7 +134,8 @@ struct Extent {
 impl Extent {
     fn new(axis: Axis, live: Range<i128>, jump: u64) -> Self {
         let grown = live.start - i128::from(jump)..live.end + i128::from(jump);
-        let period = circumference(axis).filter(|&length| grown.end - grown.start > i128::from(length));
+        let period =
+            circumference(axis).filter(|&length| grown.end - grown.start > i128::from(length));
         Self {
             live: period.map_or(grown, |length| 0..length.into()),
             period,
@@ -144,7 +155,11 @@ impl Extent {
 
     fn clip(&self) -> Range<i128> {
         const FAR: i128 = 1 << 100;
-        if self.period.is_some() { self.live.clone() } else { -FAR..FAR }
+        if self.period.is_some() {
+            self.live.clone()
+        } else {
+            -FAR..FAR
+        }
     }
 }
 
@@ -158,7 +173,10 @@ pub(super) fn take_off(
     jump: u64,
 ) -> Result<(Square, Clip)> {
     let [columns, rows] = ranges(bounds);
-    let (x, y) = (Extent::new(grid.x, columns, jump), Extent::new(grid.y, rows, jump));
+    let (x, y) = (
+        Extent::new(grid.x, columns, jump),
+        Extent::new(grid.y, rows, jump),
+    );
     // No node that the solver advances reaches further than this from the cells that are wanted.
     // So it never sees where the copies end, and its births include all that there are.
     let margin = 3 * i128::from(jump.next_power_of_two().max(8));
@@ -174,7 +192,9 @@ pub(super) fn take_off(
         }
     }
     for (extent, (right, down)) in [(&x, (1, 0)), (&y, (0, 1))] {
-        let Some(period) = extent.period.map(i128::from) else { continue };
+        let Some(period) = extent.period.map(i128::from) else {
+            continue;
+        };
         let mut covered = 3 * period;
         while covered < period + 2 * margin {
             let copies = square;

@@ -93,7 +93,10 @@ impl Engine for HashLifeEngine {
                 let own = engine.pattern.covering(store, bounds)?;
                 root = store.combine(own, root, |a, b| a | b)?;
             }
-            let bounds = engine.pattern.bounds.map_or(bounds, |own| own.union(bounds));
+            let bounds = engine
+                .pattern
+                .bounds
+                .map_or(bounds, |own| own.union(bounds));
             Ok(Pattern {
                 root,
                 bounds: Some(bounds),

@@ -35,7 +35,9 @@ impl HashLifeEngine {
         let mut has_forgotten_all = false;
         loop {
             let mut jump = self.jump.take().unwrap_or_else(|| Jump {
-                generations: most.min(self.pace.longest).min(edges::longest_jump(self.grid)),
+                generations: most
+                    .min(self.pace.longest)
+                    .min(edges::longest_jump(self.grid)),
                 stage: Stage::Planned,
                 time: Duration::ZERO,
                 collections: 0,
@@ -67,7 +69,12 @@ impl HashLifeEngine {
     }
 
     /// Takes a jump through its remaining stages.
-    fn work_on(&mut self, jump: &mut Jump, bounds: Rect, deadline: Option<Instant>) -> Result<Landing> {
+    fn work_on(
+        &mut self,
+        jump: &mut Jump,
+        bounds: Rect,
+        deadline: Option<Instant>,
+    ) -> Result<Landing> {
         let generations = jump.generations;
         loop {
             let store = unlocked(&mut self.store);
@@ -75,11 +82,18 @@ impl HashLifeEngine {
             jump.stage = match &mut jump.stage {
                 Stage::Planned => {
                     let root = self.pattern.root;
-                    let (square, clip) = edges::take_off(store, self.grid, root, bounds, generations)?;
+                    let (square, clip) =
+                        edges::take_off(store, self.grid, root, bounds, generations)?;
                     Stage::Solving(square, clip)
                 }
                 Stage::Solving(square, clip) => {
-                    let solution = (self.solver).solve(&mut self.store, *square, generations, clip, deadline)?;
+                    let solution = (self.solver).solve(
+                        &mut self.store,
+                        *square,
+                        generations,
+                        clip,
+                        deadline,
+                    )?;
                     let centre = edges::centre(*square);
                     let result = Square::around(centre, square.level - 1, solution.result);
                     Stage::Solved(result, solution.births)
@@ -106,7 +120,12 @@ impl HashLifeEngine {
 
     /// Makes room for a jump that has filled the store, or for a shorter one. It fails with `error`
     /// if not even one generation fits beside the cells.
-    fn make_room(&mut self, mut jump: Jump, has_forgotten_all: &mut bool, error: Error) -> Result<()> {
+    fn make_room(
+        &mut self,
+        mut jump: Jump,
+        has_forgotten_all: &mut bool,
+        error: Error,
+    ) -> Result<()> {
         jump.collections += 1;
         let (generations, collections) = (jump.generations, jump.collections);
         let most_collections = if generations == 1 {

@@ -20,7 +20,13 @@ pub(super) struct Repeat {
 
 impl Repeat {
     /// The pattern after so many periods.
-    pub(super) fn apply(self, store: &mut Store, grid: Grid, root: Square, periods: u64) -> Result<Pattern> {
+    pub(super) fn apply(
+        self,
+        store: &mut Store,
+        grid: Grid,
+        root: Square,
+        periods: u64,
+    ) -> Result<Pattern> {
         let [right, down] = [(grid.x, self.right), (grid.y, self.down)].map(|(axis, step)| {
             let distance = step * i128::from(periods);
             edges::circumference(axis).map_or(distance, |length| distance.rem_euclid(length.into()))
@@ -46,14 +52,23 @@ pub(super) struct RepeatSearch {
 
 impl RepeatSearch {
     /// Takes note of a jump that ended in `pattern`.
-    pub(super) fn note(&mut self, store: &mut Store, grid: Grid, pattern: Pattern, generations: u64, births: U256) {
+    pub(super) fn note(
+        &mut self,
+        store: &mut Store,
+        grid: Grid,
+        pattern: Pattern,
+        generations: u64,
+        births: U256,
+    ) {
         self.jumps += 1;
         self.generations += generations;
         self.births += births;
         if self.found.is_some() {
             return;
         }
-        let Some(shape) = shape(store, pattern) else { return };
+        let Some(shape) = shape(store, pattern) else {
+            return;
+        };
         if let Some(earlier) = self.bookmark
             && (earlier.level, earlier.node) == (shape.level, shape.node)
         {
@@ -84,7 +99,8 @@ impl RepeatSearch {
 /// are all dead, or if the store is full.
 fn shape(store: &mut Store, pattern: Pattern) -> Option<Square> {
     let bounds = pattern.bounds?;
-    let level = (bounds.width.max(bounds.height).next_power_of_two().ilog2() + 1).max(LOWEST_BRANCH);
+    let level =
+        (bounds.width.max(bounds.height).next_power_of_two().ilog2() + 1).max(LOWEST_BRANCH);
     let centre = edges::centre(pattern.root);
     let round_down = |place: u64, centre: i128| {
         i128::from(place) - (i128::from(place) - centre).rem_euclid(1 << (level - 1))

@@ -65,7 +65,10 @@ impl HashLifeEngine {
     /// An empty grid.
     pub fn new(grid: Grid, rule: Rule, settings: &Settings) -> Result<Self> {
         if rule.fills_empty_space() {
-            refuse!(UnsupportedRule, "HashLife cannot run {rule}, which fills empty space");
+            refuse!(
+                UnsupportedRule,
+                "HashLife cannot run {rule}, which fills empty space"
+            );
         }
         let store = Store::new(settings.count_births, store_limit(settings.max_memory))?;
         Ok(Self {
@@ -137,7 +140,11 @@ impl HashLifeEngine {
     fn collect_keeping(&mut self, keep: Keep<'_>) -> Result<()> {
         let mut roots = vec![&mut self.pattern.root];
         roots.extend(self.next.as_mut().map(|pattern| &mut pattern.root));
-        roots.extend(self.earlier.iter_mut().map(|moment| &mut moment.pattern.root));
+        roots.extend(
+            self.earlier
+                .iter_mut()
+                .map(|moment| &mut moment.pattern.root),
+        );
         roots.extend(&mut self.repeats.bookmark);
         match self.jump.as_mut().map(|jump| &mut jump.stage) {
             None | Some(Stage::Planned) => {}

@@ -53,7 +53,11 @@ impl Worker<'_> {
             let frame = &mut frames[id.level as usize];
             let mut unsolved = std::mem::take(&mut frame.unsolved);
             unsolved.clear();
-            unsolved.extend(frame.places[..count].iter().map(|&place| nodes[place as usize]));
+            unsolved.extend(
+                frame.places[..count]
+                    .iter()
+                    .map(|&place| nodes[place as usize]),
+            );
             self.solve_with_helpers(id, &unsolved, frames)?;
 
             let table = self.store().table(id);
@@ -72,8 +76,14 @@ impl Worker<'_> {
     }
 
     /// Solves the nodes, on several threads if they are many.
-    fn solve_with_helpers(&mut self, id: TableId, nodes: &[NodeId], frames: &mut [Frame]) -> Outcome {
-        let is_worth_sharing = id.level >= LOWEST_SHARED_LEVEL && nodes.len() >= 2 * NODES_PER_WORKER;
+    fn solve_with_helpers(
+        &mut self,
+        id: TableId,
+        nodes: &[NodeId],
+        frames: &mut [Frame],
+    ) -> Outcome {
+        let is_worth_sharing =
+            id.level >= LOWEST_SHARED_LEVEL && nodes.len() >= 2 * NODES_PER_WORKER;
         if self.helpers.is_empty() || !is_worth_sharing {
             return self.solve_all(id, nodes, frames);
         }
@@ -89,7 +99,8 @@ impl Worker<'_> {
         team.in_place_scope(|scope| {
             for (scratch, index) in helpers.iter_mut().zip(1..workers) {
                 scope.spawn(move |_| {
-                    let mut helper = Worker::new(task, &mut scratch.tools, Share { index, workers });
+                    let mut helper =
+                        Worker::new(task, &mut scratch.tools, Share { index, workers });
                     // The task has the reason for an interruption.
                     let _ = helper.solve_all(id, nodes, &mut scratch.frames);
                 });
@@ -137,7 +148,9 @@ impl Worker<'_> {
         let mut has_passed_over = false;
         while !nodes.is_empty() {
             let table = self.store().table(id);
-            frame.batch.resize(self.task.batch_size.min(nodes.len()), EMPTY);
+            frame
+                .batch
+                .resize(self.task.batch_size.min(nodes.len()), EMPTY);
             let mut count = 0;
             while count < frame.batch.len()
                 && let Some(&node) = nodes.split_off_first()
@@ -162,7 +175,9 @@ impl Worker<'_> {
     fn solve_batch(&mut self, id: TableId, frame: &mut Frame, below: &mut [Frame]) -> Outcome {
         let table = self.store().table(id);
         frame.squares.clear();
-        frame.squares.extend(frame.batch.iter().map(|&node| *table.key(node)));
+        frame
+            .squares
+            .extend(frame.batch.iter().map(|&node| *table.key(node)));
 
         if id.level == LOWEST_BRANCH {
             self.run_kernel(id, &frame.squares, [u16::MAX; LEAF_SIDE]);
@@ -201,7 +216,10 @@ impl Worker<'_> {
         for (index, four) in frame.four.as_chunks::<4>().0.iter().enumerate() {
             let mut births: U256 = four.iter().map(|&node| second.births(node)).sum();
             if let Some(nine) = nines.get(index) {
-                births += BLOCKS.iter().map(|&place| first.births(nine[place])).sum::<U256>();
+                births += BLOCKS
+                    .iter()
+                    .map(|&place| first.births(nine[place]))
+                    .sum::<U256>();
             }
             table.set_births(frame.batch[index], births);
         }
@@ -242,7 +260,12 @@ impl Worker<'_> {
 
     /// Takes the frame's squares halfway, and leaves the four squares of each one's second half as
     /// its keys.
-    pub(super) fn first_half(&mut self, id: TableId, frame: &mut Frame, below: &mut [Frame]) -> Outcome {
+    pub(super) fn first_half(
+        &mut self,
+        id: TableId,
+        frame: &mut Frame,
+        below: &mut [Frame],
+    ) -> Outcome {
         let level_below = TableId::full(id.level - 1);
         let children = self.store().table(level_below);
         for &child in frame.squares.as_flattened() {
@@ -254,7 +277,9 @@ impl Worker<'_> {
 
         let half = 1 << (id.level - 3);
         if !id.is_partial || u128::from(TableId::remainder(self.task.jump, id.level)) > half {
-            fill(&mut frame.keys, &frame.squares, |square| five_between(grandchildren(square)));
+            fill(&mut frame.keys, &frame.squares, |square| {
+                five_between(grandchildren(square))
+            });
             self.intern(level_below, &frame.keys, &mut frame.found)?;
             let between = frame.found.as_chunks().0;
             frame.nine.resize(9 * between.len(), EMPTY);
@@ -271,16 +296,29 @@ impl Worker<'_> {
         }
 
         fill(&mut frame.keys, frame.found.as_chunks::<9>().0, |nine| {
-            BLOCKS.map(|first| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]])
+            BLOCKS.map(|first| {
+                [
+                    nine[first],
+                    nine[first + 1],
+                    nine[first + 3],
+                    nine[first + 4],
+                ]
+            })
         });
         Ok(())
     }
 
     /// Replaces `middles` with the middle of each square on `level`. It uses up the squares.
-    fn middles(&mut self, level: u32, squares: &mut [Quarters], middles: &mut Vec<NodeId>) -> Outcome {
+    fn middles(
+        &mut self,
+        level: u32,
+        squares: &mut [Quarters],
+        middles: &mut Vec<NodeId>,
+    ) -> Outcome {
         let (store, tools) = self.split();
         if level == LOWEST_BRANCH {
-            let middle = |square: &Quarters| middle_leaf(square.map(|leaf| store.leaves().key(leaf)));
+            let middle =
+                |square: &Quarters| middle_leaf(square.map(|leaf| store.leaves().key(leaf)));
             tools.leaves.clear();
             tools.leaves.extend(squares.iter().map(middle));
             return self.intern_leaves(middles);
@@ -299,7 +337,11 @@ impl Worker<'_> {
 
 /// Replaces `keys` with those that `make` gives for each item.
 #[inline(always)]
-fn fill<T, const N: usize>(keys: &mut Vec<Quarters>, items: &[T], make: impl Fn(&T) -> [Quarters; N]) {
+fn fill<T, const N: usize>(
+    keys: &mut Vec<Quarters>,
+    items: &[T],
+    make: impl Fn(&T) -> [Quarters; N],
+) {
     keys.clear();
     keys.extend(items.iter().flat_map(make));
 }

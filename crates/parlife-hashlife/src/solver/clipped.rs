@@ -57,11 +57,19 @@ impl Worker<'_> {
         let inside = |wanted: &Range<i128>, start: i128| {
             (wanted.start - start).clamp(0, side)..(wanted.end - start).clamp(0, side)
         };
-        let (columns, rows) = (inside(&clip.columns, corner.x), inside(&clip.rows, corner.y));
+        let (columns, rows) = (
+            inside(&clip.columns, corner.x),
+            inside(&clip.rows, corner.y),
+        );
         if square == [EMPTY; 4] || columns.is_empty() || rows.is_empty() {
             return Ok(Solution::default());
         }
-        let cuts = [columns.start > 0, columns.end < side, rows.start > 0, rows.end < side];
+        let cuts = [
+            columns.start > 0,
+            columns.end < side,
+            rows.start > 0,
+            rows.end < side,
+        ];
         if cuts == [false; 4] {
             return self.solve_whole(id, square, frames);
         }
@@ -78,7 +86,12 @@ impl Worker<'_> {
         Ok(solution)
     }
 
-    fn solve_whole(&mut self, id: TableId, square: Quarters, frames: &mut [Frame]) -> Outcome<Solution> {
+    fn solve_whole(
+        &mut self,
+        id: TableId,
+        square: Quarters,
+        frames: &mut [Frame],
+    ) -> Outcome<Solution> {
         let (mut node, mut result) = (Vec::new(), Vec::new());
         self.intern(id, &[square], &mut node)?;
         self.results(id, &node, &mut result, frames)?;
@@ -127,7 +140,9 @@ impl Worker<'_> {
                 && let Some(&node) = frame.nine.get(BLOCKS[index])
             {
                 let earlier = *self.store().table(first).key(node);
-                births += self.solve_clipped(first, earlier, corner, clip, below)?.births;
+                births += self
+                    .solve_clipped(first, earlier, corner, clip, below)?
+                    .births;
             }
             let solution = self.solve_clipped(second, frame.keys[index], corner, clip, below)?;
             *quarter = solution.result;

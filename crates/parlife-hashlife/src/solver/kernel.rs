@@ -58,7 +58,11 @@ impl StepTask for Squares<'_> {
                 let valid = &mut rows[..SIDE - 2 * generation];
                 step(circuit, valid, self.counted.as_ref(), &mut births);
             }
-            scatter(&rows, FULL - self.generations, &mut self.results[places.clone()]);
+            scatter(
+                &rows,
+                FULL - self.generations,
+                &mut self.results[places.clone()],
+            );
             if self.counted.is_some() {
                 births.store(&mut self.births[places]);
             }
@@ -196,7 +200,9 @@ impl<W: Word> BirthCounts<W> {
         let both_rows = Gates::select(first_columns, upper, lower.shift_up(LEAF_SIDE));
         let in_low = W::splat(masks);
         self.low = self.low.add((both_rows & in_low).count_ones());
-        self.high = self.high.add((both_rows.shift_down(32) & in_low).count_ones());
+        self.high = self
+            .high
+            .add((both_rows.shift_down(32) & in_low).count_ones());
     }
 
     #[inline(always)]

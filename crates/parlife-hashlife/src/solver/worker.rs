@@ -155,7 +155,10 @@ impl<'a> Worker<'a> {
     /// The store, beside the tools.
     #[inline(always)]
     pub(super) fn split(&mut self) -> (&Store, &mut Tools) {
-        (self.guard.as_ref().expect("the store is locked"), self.tools)
+        (
+            self.guard.as_ref().expect("the store is locked"),
+            self.tools,
+        )
     }
 
     /// Lets go of the store, so that others can make its tables grow.
@@ -182,7 +185,11 @@ impl<'a> Worker<'a> {
         self.solved_since_look += nodes + BATCH_OVERHEAD;
         if self.solved_since_look >= NODES_PER_LOOK {
             self.solved_since_look = 0;
-            if self.task.deadline.is_some_and(|time| Instant::now() >= time) {
+            if self
+                .task
+                .deadline
+                .is_some_and(|time| Instant::now() >= time)
+            {
                 return Err(self.task.interrupt(Error::stopped()));
             }
         }
@@ -197,7 +204,12 @@ impl<'a> Worker<'a> {
     }
 
     /// Replaces `nodes` with the numbers of these branches.
-    pub(super) fn intern(&mut self, id: TableId, keys: &[Quarters], nodes: &mut Vec<NodeId>) -> Outcome {
+    pub(super) fn intern(
+        &mut self,
+        id: TableId,
+        keys: &[Quarters],
+        nodes: &mut Vec<NodeId>,
+    ) -> Outcome {
         self.intern_in(id, |store| store.table(id), keys, nodes)
     }
 
@@ -232,7 +244,8 @@ impl<'a> Worker<'a> {
             if interned.is_ok() {
                 return Ok(());
             }
-            self.make_room(id, keys.len()).inspect_err(|_| nodes.clear())?;
+            self.make_room(id, keys.len())
+                .inspect_err(|_| nodes.clear())?;
         }
     }
 

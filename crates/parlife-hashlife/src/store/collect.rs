@@ -71,11 +71,19 @@ impl Store {
         for level in &mut self.levels {
             level.partial.truncate(usize::from(keeps_results));
             full.push(Marks::new(level.full.len()));
-            partial.push(Marks::new(level.partial.first().map_or(1, |table| table.1.len())));
+            partial.push(Marks::new(
+                level.partial.first().map_or(1, |table| table.1.len()),
+            ));
         }
-        let trees = roots.iter().map(|root| (TableId::full(root.level), root.node));
+        let trees = roots
+            .iter()
+            .map(|root| (TableId::full(root.level), root.node));
         for (table, node) in trees.chain(pending.iter().copied()) {
-            let marks = if table.is_partial { &mut partial } else { &mut full };
+            let marks = if table.is_partial {
+                &mut partial
+            } else {
+                &mut full
+            };
             marks[(table.level - LEAF_LEVEL) as usize].insert(node);
         }
 

@@ -216,7 +216,10 @@ fn grow<K: Key>(table: &mut Table<K>, more: usize, spare: u64, limit: u64) -> Re
 }
 
 /// The numbers of some nodes, for which the table has room.
-fn add_all<K: Key>(table: &mut Table<K>, mut keys: impl ExactSizeIterator<Item = K>) -> Vec<NodeId> {
+fn add_all<K: Key>(
+    table: &mut Table<K>,
+    mut keys: impl ExactSizeIterator<Item = K>,
+) -> Vec<NodeId> {
     const BATCH: usize = 1024;
 
     let mut numbers = vec![0; keys.len()];
@@ -280,7 +283,8 @@ impl Reshape for Store {
         if bytes > self.unreserved {
             self.unreserved = self.spare().min(bytes + STEP);
         }
-        self.unreserved = (self.unreserved.checked_sub(bytes)).ok_or_else(|| Error::past_limit(self.limit))?;
+        self.unreserved =
+            (self.unreserved.checked_sub(bytes)).ok_or_else(|| Error::past_limit(self.limit))?;
         self.reserved += bytes;
         Ok(())
     }

@@ -196,7 +196,12 @@ impl<K: Key> Table<K> {
     ///
     /// No other thread may use entry `next`, and unless it is `SHARED`, any of the table.
     #[inline(always)]
-    unsafe fn find_or_add<const SHARED: bool>(&self, key: &K, hash: u64, next: &mut usize) -> NodeId {
+    unsafe fn find_or_add<const SHARED: bool>(
+        &self,
+        key: &K,
+        hash: u64,
+        next: &mut usize,
+    ) -> NodeId {
         let create = || {
             let entry = &self.entries[*next];
             // SAFETY: the caller vouches for the entry.
@@ -227,7 +232,9 @@ impl<K: Key> Table<K> {
     pub(super) fn resize(&mut self, capacity: usize) -> Result<()> {
         let length = self.len();
         let new = Self::vacant(capacity, self.births.words_per_count(), length)?;
-        let Self { entries, births, .. } = std::mem::replace(self, new);
+        let Self {
+            entries, births, ..
+        } = std::mem::replace(self, new);
         // SAFETY: both buffers hold `length` entries, which are plain data.
         unsafe {
             let target = self.entries[..length].as_mut_ptr();

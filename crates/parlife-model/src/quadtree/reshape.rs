@@ -127,7 +127,12 @@ pub trait Reshape: Nodes + Sized {
 
     /// Joins `root` cell by cell with the part of `other` that it covers. `rows` must leave dead
     /// what is dead in both.
-    fn combine(&mut self, root: Square, other: Square, rows: fn(u16, u16) -> u16) -> Result<Square> {
+    fn combine(
+        &mut self,
+        root: Square,
+        other: Square,
+        rows: fn(u16, u16) -> u16,
+    ) -> Result<Square> {
         let pair = [root.node, self.cut(other, root.level, root.corner)?.node];
         let node = self.combine_nodes(root.level, pair, rows, &mut Memo::default())?;
         Ok(Square { node, ..root })
