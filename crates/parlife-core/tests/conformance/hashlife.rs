@@ -12,9 +12,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::common::{BLINKER, counting, settings};
 use crate::harness::Action::{Advance, Fill, Set};
-use crate::harness::{
-    self, BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, placed, rules, soup, soup_cells,
-};
+use crate::harness::{self, BOTH_EDGES, Cell, GLIDER, placed, rules, soup, soup_cells};
 
 fn on(engine: EngineChoice, settings: Settings) -> Settings {
     Settings { engine, ..settings }
@@ -61,6 +59,11 @@ fn check_against_tiles(
     assert!(life.cells()? == tiles.cells()?, "{grid} {settings:?}");
     assert_eq!(life.totals(), tiles.totals(), "{grid} {settings:?}");
     Ok(life)
+}
+
+/// Cells that grow chaotically for ever under Seeds.
+fn patch() -> Vec<Cell> {
+    soup_cells(20, 20, soup(0.3, 1))
 }
 
 fn without_b0(rule: Rule) -> Rule {
@@ -136,7 +139,7 @@ fn tiles_take_over_at_a_dead_border_and_hand_back() -> Result<()> {
 #[test]
 fn threads_share_wide_batches() -> Result<()> {
     // Many different patches, far enough apart that each is a node of a high level.
-    let patch = |index: u64| {
+    let island = |index: u64| {
         let cells = soup_cells(6, 6, soup(0.5, index));
         placed(
             &cells,
@@ -145,7 +148,7 @@ fn threads_share_wide_batches() -> Result<()> {
             (u64::MAX, u64::MAX),
         )
     };
-    let cells: Vec<Cell> = (0..1024).flat_map(patch).collect();
+    let cells: Vec<Cell> = (0..1024).flat_map(island).collect();
     for (threads, max_memory) in [(2, 1 << 30), (5, 1 << 30), (3, 3 << 20)] {
         let settings = Settings {
             max_memory,
@@ -183,7 +186,7 @@ fn a_pattern_that_outgrows_the_memory_stops_at_a_whole_generation() -> Result<()
     };
     let seeds = |settings: &Settings| -> Result<Simulation> {
         let mut life = Simulation::new(Grid::PLANE, "B2/S".parse()?, settings)?;
-        life.set_centred(R_PENTOMINO.map(|(x, y)| (x as i64, y as i64)))?;
+        life.set_centred(patch().into_iter().map(|(x, y)| (x as i64, y as i64)))?;
         Ok(life)
     };
     let (mut life, mut tiles) = (seeds(&tight)?, seeds(&counting())?);
@@ -319,11 +322,11 @@ fn the_usual_choice_leaves_hashlife_when_chaos_breaks_out() -> Result<()> {
     let tree = {
         let mut source =
             engine::create(Grid::new(255, 255, Edges::Wrap)?, Rule::LIFE, &hashlife())?;
-        harness::load(&mut *source, R_PENTOMINO);
+        harness::load(&mut *source, patch());
         source.tree(Default::default(), u64::MAX)?
     };
     let mut tiles = seeds(EngineChoice::Tiles)?;
-    tiles.set_cells(R_PENTOMINO)?;
+    tiles.set_cells(patch())?;
     let mut auto = engine::create(
         tiles.grid(),
         tiles.rule(),
