@@ -40,9 +40,10 @@ Examples:
 const CHECK_EXAMPLES: &str = "\
 Examples:
   parlife check job.txt student.txt
-  ./life < job.txt | parlife check job.txt -
+  ./life < job.txt | parlife check job.txt - --diff wrong.png
+  parlife check job.txt outputs/*.txt --csv marks.csv
 
-The exit status is 0 if the output is right, 1 if it is wrong, and 2 on any error.";
+The exit status is 0 if every output is right, 1 if any is not, and 2 on any error.";
 
 const ENSEMBLE_EXAMPLES: &str = "\
 There is a run for every combination of a rule, a size, a density and a seed. The columns are
@@ -97,7 +98,7 @@ pub(crate) enum Command {
     /// Rewrite a pattern or a soup in another format
     #[command(after_help = CONVERT_EXAMPLES)]
     Convert(ConvertFlags),
-    /// Compare another program's output with the right one
+    /// Compare other programs' outputs with the right one, and name their mistakes
     #[command(after_help = CHECK_EXAMPLES)]
     Check(CheckFlags),
     /// Run many soups until they settle, and write a CSV row for each
@@ -166,15 +167,21 @@ pub(crate) struct ConvertFlags {
 #[command(mut_arg("soup", |soup| soup.hide(true)), mut_arg("seed", |seed| seed.hide(true)))]
 #[command(mut_arg("path", |path| path.required(true).index(1).help("The job; - is standard input")))]
 pub(crate) struct CheckFlags {
-    /// What the other program printed for it, which may be gzipped; - is standard input
-    #[arg(index = 2, value_hint = ValueHint::FilePath)]
-    pub(crate) output: PathBuf,
+    /// What each program printed for it, which may be gzipped; - is standard input
+    #[arg(index = 2, required = true, value_name = "OUTPUT", value_hint = ValueHint::FilePath)]
+    pub(crate) outputs: Vec<PathBuf>,
+    /// Write a row for each output as CSV; - is standard output
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) csv: Option<PathBuf>,
+    /// Draw missing cells blue and extra ones orange; of several outputs, each wrong one gets FILE-N-NAME.png
+    #[arg(long, value_name = "FILE.png", value_hint = ValueHint::FilePath)]
+    pub(crate) diff: Option<PathBuf>,
     /// Generations that the program was to advance [default: the file's count]
     #[arg(short, long, value_name = "N", value_parser = parse::generations, allow_negative_numbers = true)]
     pub(crate) generations: Option<u64>,
     /// The format that OUTPUT must have, which is otherwise told from its content
     #[arg(long = "as", value_name = "FORMAT", ignore_case = true)]
-    #[arg(value_parser = format(|format| format == Format::Rows || format.shows_births()))]
+    #[arg(value_parser = format(|format| format.is_readable() || format.shows_births()))]
     pub(crate) format: Option<Format>,
     #[command(flatten)]
     pub(crate) input: InputFlags,

@@ -110,6 +110,7 @@ Lines at fault:
 Wrong cells, as x, y from 0:
   2 missing, which should be alive: (3, 3) (3, 4)
   2 extra, which should be dead: (-1, 4) (9, 9)
+  The wrong cells are all in columns -1 to 9 and rows 3 to 9.
 
 Wrong statistics:
   line 8: the total of cell deaths is 93, and should be 202
@@ -129,8 +130,8 @@ fn one_fault_is_enough() {
         ),
         (
             "coords.txt",
-            format!("1\n{LISTING}"),
-            "line 1: expected two integers",
+            LISTING.replace("3, 3", "1\n3, 3"),
+            "line 2: expected two integers",
         ),
         (
             "coords.txt",
@@ -159,8 +160,8 @@ fn one_fault_is_enough() {
         ),
         (
             "matrix.txt",
-            format!("5 1\n{ROWS}"),
-            "line 1: expected a row of 0 and 1, not '5 1'",
+            format!("7 3\n{ROWS}"),
+            "line 1: expected a row of 0 and 1, not '7 3'",
         ),
         ("matrix.txt --as listing", ROWS.into(), "y is missing"),
     ] {
@@ -266,6 +267,16 @@ fn an_error_is_no_verdict() {
         ("- -", "both be standard input"),
         ("coords.txt missing.txt", "missing.txt: cannot read"),
         ("gun.rle result.txt", "give -g N"),
+        ("gun.rle result.txt result.txt --csv marks.csv", "give -g N"),
+        (
+            "coords.txt result.txt --csv ./result.txt",
+            "result.txt is read",
+        ),
+        (
+            "coords.txt result.txt --csv coords.txt",
+            "coords.txt is read",
+        ),
+        ("coords.txt result.txt --diff wrong.jpg", "ends in .png"),
         (
             "gun.rle result.txt -g 1 --as rows",
             "rows cannot be checked on the unbounded plane",
@@ -286,4 +297,56 @@ fn an_error_is_no_verdict() {
         message.contains("standard input: not enough memory"),
         "{message}"
     );
+}
+
+#[test]
+fn a_class_gets_a_line_and_a_row_each() {
+    let folder = Folder::new();
+    folder.write("ada.txt", LISTING);
+    folder.write("=1+1,x", &LISTING.replace("200", "205"));
+    folder.write("0042", &LISTING.replace("3, 4", "5, 5"));
+    let scattered: String = (0..10_000).map(|x| format!("{}, 0\n", x * 100)).collect();
+    folder.write("huge.txt", &scattered);
+    let mut command = folder.parlife(
+        "check coords.txt huge.txt ada.txt =1+1,x 0042 --csv marks.csv --diff diff.png --max-memory 5MB",
+    );
+    command.assert().code(1).stderr("").stdout(
+        "\
+unreadable  huge.txt: not enough memory: more than 976.6 KiB needed, 976.6 KiB available
+right       ada.txt
+wrong       =1+1,x: The births include the 5 initial cells, which should not count.
+wrong       0042: The wrong cells are all in columns 3 to 5 and rows 4 to 5.
+4 outputs: 1 right, 2 wrong, 1 unreadable
+",
+    );
+    assert_eq!(
+        folder.read("marks.csv"),
+        r#"output,verdict,cells,statistics,missing,extra,cause
+huge.txt,unreadable,wrong,wrong,,,"not enough memory: more than 976.6 KiB needed, 976.6 KiB available"
+ada.txt,right,right,right,0,0,
+"./=1+1,x",wrong,right,wrong,0,0,"The births include the 5 initial cells, which should not count."
+./0042,wrong,wrong,right,1,1,The wrong cells are all in columns 3 to 5 and rows 4 to 5.
+"#
+    );
+    let mut pictures = folder.names();
+    pictures.retain(|name| name.extension().is_some_and(|extension| extension == "png"));
+    assert_eq!(pictures, [folder.path("diff-4-0042.png")]);
+
+    let table = folder.text("check coords.txt ada.txt ada.txt --csv -");
+    assert!(table.starts_with("output,") && table.lines().count() == 3);
+}
+
+#[test]
+fn a_name_cannot_command_the_terminal() {
+    let folder = Folder::new();
+    let run = folder
+        .parlife("check coords.txt \x1b[2J a\nb")
+        .assert()
+        .code(1);
+    let lines = String::from_utf8_lossy(&run.get_output().stdout);
+    assert!(
+        lines.starts_with("unreadable  \\u{1b}[2J: cannot read"),
+        "{lines}"
+    );
+    assert_eq!(lines.lines().count(), 3);
 }

@@ -1,108 +1,182 @@
-//! Reading a job and an output, and coming to a verdict.
+//! Doing a job once, and judging outputs against it.
 
 use parlife_core::cluster::Cluster;
 use parlife_core::formats::answer::Answer;
 use parlife_core::job::Observer;
-use parlife_core::{Format, Input, Result, Settings, Source};
+use parlife_core::{Destination, Format, Input, Result, Settings, Source};
 
-use crate::cell_set::CellSet;
-use crate::diagnosis::diagnose;
-use crate::problem::Problem;
-use crate::solver::Solver;
-use crate::submission::Submission;
-use crate::verdict::Verdict;
+use crate::cells::partition::Partition;
+use crate::cells::set::CellSet;
+use crate::judging::diagnosis::{Case, Search, diagnose};
+use crate::judging::difference::Difference;
+use crate::judging::submission::Submission;
+use crate::judging::verdict::Verdict;
+use crate::runs::problem::Problem;
+use crate::runs::solver::{Solution, Solver};
 
 /// What is held at once, each in an equal share of the memory: a simulation, and the cells at the
 /// start, as submitted, at the right end and at a mistaken one.
 const MEMORY_SHARES: u64 = 5;
 
+/// An output may have this many bytes, and as many as these for each live cell of the result and
+/// for each cell of a grid that is small enough to print.
+const SPARE_BYTES: u64 = 64_000_000;
+const BYTES_PER_LIVE_CELL: u64 = 128;
+const BYTES_PER_CELL: u64 = 32;
+const LARGEST_PRINTED_GRID: u128 = 1 << 36;
+
+/// What the programs were asked for, beyond what the job's file says.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Terms {
+    /// The generations, in place of the count in a `coords` or `matrix` file.
+    pub generations: Option<u64>,
+    /// The format that outputs must have. With `summary`, their statistics alone are judged. By
+    /// default the content of each decides.
+    pub format: Option<Format>,
+}
+
 /// A job that other programs are to do, against which their outputs are judged.
+///
+/// The job is run once, and so is each mistake that an output calls for, however many are judged.
 pub struct Assignment {
     problem: Problem,
-    /// The format of an output that shows none.
-    usual_format: Format,
-    /// Their memory is one share.
-    settings: Settings,
+    partitions: Vec<Partition>,
+    right: Solution,
+    solver: Solver,
+    job_format: Option<Format>,
+    output_format: Option<Format>,
+    /// The bytes that an output's cells may take.
+    max_memory: u64,
 }
 
 impl Assignment {
-    /// Reads the job. `generations` takes the place of the count in a `coords` or `matrix` file.
-    pub fn new(input: Input<'_>, generations: Option<u64>, settings: &Settings) -> Result<Self> {
+    /// Reads the job, and runs it.
+    pub fn new(input: Input<'_>, terms: Terms, settings: &Settings) -> Result<Self> {
+        Self::new_observed(input, terms, settings, &mut ())
+    }
+
+    /// Like [`Assignment::new`], while `observer` follows the run.
+    pub fn new_observed(
+        input: Input<'_>,
+        terms: Terms,
+        settings: &Settings,
+        observer: &mut dyn Observer,
+    ) -> Result<Self> {
         let input = input.open(&Cluster::solo(), settings)?;
         let header = *input.header();
-        let generations = header.generations_to_run(generations)?;
+        let generations = header.generations_to_run(terms.generations)?;
         let share = settings.max_memory / MEMORY_SHARES;
-        let start = CellSet::of(&input.load_cells(settings)?, share)?;
+        let problem = Problem {
+            grid: header.grid,
+            rule: header.rule,
+            generations,
+            start: CellSet::of(&input.load_cells(settings)?, (0, 0), share)?,
+            is_dense: header.is_dense,
+            is_summary: terms.format == Some(Format::Summary),
+        };
+        let settings = Settings {
+            max_memory: share,
+            count_births: terms.format.is_none_or(Format::shows_births),
+            ..settings.clone()
+        };
+        let right = Solution::new(&problem, &settings, observer)?;
         Ok(Self {
-            problem: Problem {
-                grid: header.grid,
-                rule: header.rule,
-                generations,
-                start,
-                is_dense: header.is_dense,
-            },
-            usual_format: match header.format {
-                Some(Format::Matrix | Format::Rows) => Format::Rows,
-                _ => Format::Listing,
-            },
-            settings: Settings {
-                max_memory: share,
-                ..settings.clone()
-            },
+            partitions: header.grid.size().map(Partition::all).unwrap_or_default(),
+            solver: Solver::new(&problem, &right, &settings),
+            problem,
+            right,
+            job_format: header.format,
+            output_format: terms.format,
+            max_memory: share,
         })
     }
 
-    /// Judges an output, which may be gzipped. It must be in `format`, which is `listing`,
-    /// `summary` or `rows`. With `None`, its content decides.
-    pub fn judge(&self, output: Source<'_>, format: Option<Format>) -> Result<Verdict> {
-        self.judge_observed(output, format, &mut ())
+    /// Judges an output, which may be gzipped. An error concerns that output alone: it cannot be
+    /// read, or is far too large.
+    pub fn judge(&mut self, output: Source<'_>) -> Result<Verdict> {
+        self.judge_observed(output, &mut ())
     }
 
-    /// Like [`Assignment::judge`], while `observer` follows each run that it takes.
+    /// Like [`Assignment::judge`], while `observer` follows each mistaken run, and may stop it.
     pub fn judge_observed(
-        &self,
+        &mut self,
         output: Source<'_>,
-        format: Option<Format>,
         observer: &mut dyn Observer,
     ) -> Result<Verdict> {
-        let submission = output.read(|bytes| {
-            let mut answer = Answer::open(bytes, self.problem.grid)?;
-            let format = format.or(answer.detect()?).unwrap_or(self.usual_format);
-            Submission::read(answer, format, self.settings.max_memory)
-        })?;
-        let mut solver = Solver {
+        let submission = self.read(output)?;
+        let case = Case {
             problem: &self.problem,
-            settings: Settings {
-                count_births: submission.format.shows_births(),
-                ..self.settings.clone()
-            },
-            observer,
+            partitions: &self.partitions,
+            right: &self.right,
+            submission: &submission,
         };
-        let (right, mistakes) = diagnose(&mut solver, &submission)?;
-        Ok(Verdict::new(&self.problem, &submission, &right, mistakes))
+        let mistakes = diagnose(Search::new(case, &mut self.solver, observer))?;
+        Ok(Verdict::new(
+            &self.problem,
+            &self.partitions,
+            &self.right,
+            submission,
+            mistakes,
+        ))
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use parlife_core::job::{Action, Progress};
-    use parlife_core::{Edges, ErrorKind};
-
-    use super::*;
-
-    #[test]
-    fn a_stop_during_a_mistaken_run_is_not_taken_for_a_verdict() -> Result<()> {
-        let job = Input::soup(0.5, (40, 40), 1);
-        let assignment = Assignment::new(job, Some(50), &Settings::default())?;
-        let mut observer = |progress: &Progress<'_>| match progress.simulation.grid().edges() {
-            Some(Edges::Dead) => Action::Stop,
-            _ => Action::Continue,
+    /// Writes a PNG of a judged output. Missing cells are blue, extra ones orange, and right ones grey.
+    pub fn draw_difference(&self, verdict: &Verdict, picture: Destination<'_>) -> Result<()> {
+        let difference = Difference {
+            right: &self.right.cells,
+            given: &verdict.cells,
         };
-        let wrong = Source::reader("0, 0\n".as_bytes());
-        let error = assignment
-            .judge_observed(wrong, None, &mut observer)
-            .unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Stopped);
-        Ok(())
+        picture.write(|out| difference.draw(self.problem.grid, out))
+    }
+
+    fn read(&self, output: Source<'_>) -> Result<Submission> {
+        let mut submission = output.read(|bytes| {
+            let mut answer = Answer::open_limited(bytes, self.problem.grid, self.longest_output())?;
+            let format = match self.output_format {
+                Some(format) => format,
+                None => answer.detect()?.unwrap_or(self.usual_format()),
+            };
+            let lacks_position = answer.lacks_position(format)?;
+            let mut submission = Submission::read(answer, format, self.max_memory)?;
+            if lacks_position {
+                submission.place_like(&self.right.cells)?;
+            }
+            Ok(submission)
+        })?;
+        if self.is_bare_pairs(&submission) {
+            submission.format = Format::Pairs;
+        }
+        Ok(submission)
+    }
+
+    /// The format of an output that shows none.
+    fn usual_format(&self) -> Format {
+        match self.job_format {
+            Some(Format::Matrix | Format::Rows) => Format::Rows,
+            _ => Format::Listing,
+        }
+    }
+
+    /// Whether a listing may go without its statistics, which only a `coords` job asks for.
+    fn is_bare_pairs(&self, submission: &Submission) -> bool {
+        // With no cells, the result of a `pairs` job is an empty file.
+        let may_be_empty = self.job_format == Some(Format::Pairs) && submission.remarks.count == 0;
+        self.output_format.is_none()
+            && self.job_format != Some(Format::Coords)
+            && submission.format == Format::Listing
+            && submission.statistics.is_empty()
+            && (submission.cells.population() > 0 || may_be_empty)
+    }
+
+    fn longest_output(&self) -> u64 {
+        let cells = self.problem.grid.area().cells();
+        let printed_cells = if cells <= LARGEST_PRINTED_GRID {
+            cells as u64
+        } else {
+            0
+        };
+        let live_cells = u64::try_from(self.right.counts.population).unwrap_or(u64::MAX);
+        let bytes = live_cells.saturating_mul(BYTES_PER_LIVE_CELL);
+        bytes.saturating_add(SPARE_BYTES + printed_cells * BYTES_PER_CELL)
     }
 }

@@ -13,5 +13,6 @@
 //! ```
 
 pub use parlife_formats::picture::{
-    Animation, BRIGHTEST, Crop, Framing, Raster, Scale, View, colour, write_png,
+    Animation, BRIGHTEST, Crop, Framing, Mark, Raster, Scale, View, colour, write_difference,
+    write_png,
 };

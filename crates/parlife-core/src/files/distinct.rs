@@ -2,9 +2,10 @@
 
 use parlife_model::{Result, refuse};
 
+use super::destination::Destination;
 use super::identity::{FileId, StandardStream};
 use super::open_destination::OpenDestination;
-use super::source::InputFile;
+use super::source::{InputFile, Source};
 
 /// What a job reads and writes.
 #[derive(Clone, Copy, Default)]
@@ -84,6 +85,19 @@ impl<'a, 'b> JobFiles<'a, 'b> {
             .into_iter()
             .filter_map(|(role, destination)| Some((role, destination?)))
             .collect()
+    }
+}
+
+impl Destination<'_> {
+    /// Fails if writing it would destroy the file that `source` reads.
+    pub fn check_spares(&self, source: &Source<'_>) -> Result<()> {
+        if let Some(input) = source.input_file()
+            && let Some(id) = self.path().and_then(FileId::at)
+            && input.id() == Some(id)
+        {
+            refuse!(SameFile, "{input} is read, and would be overwritten");
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@
 //! next to no memory, and a GIF only what its encoder needs for a frame.
 
 mod animation;
+mod difference;
 mod framing;
 mod paint;
 mod raster;
@@ -14,6 +15,7 @@ mod still;
 mod view;
 
 pub use animation::Animation;
+pub use difference::{Mark, write_difference};
 pub use framing::{Crop, Framing};
 pub use paint::colour;
 pub use raster::Raster;

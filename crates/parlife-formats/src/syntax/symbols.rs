@@ -13,7 +13,7 @@ pub(crate) const STANDARD_LIVE: [char; 5] = ['O', 'o', '*', 'X', 'x'];
 const OTHER_LIVE: [char; 6] = ['#', '@', '+', '█', '■', '●'];
 
 /// The symbols that nobody draws a live cell with.
-const DEAD: [char; 4] = ['.', '-', '_', '·'];
+pub(crate) const DEAD: [char; 4] = ['.', '-', '_', '·'];
 
 /// The symbol that `bytes` start with. Separators, counts and the marks of other formats are none.
 pub(crate) fn first_symbol(bytes: &[u8]) -> Option<char> {
