@@ -35,6 +35,11 @@ impl Runner {
     /// Runs `PROGRAM ARGUMENT...`, which may end in `< FILE`. No shell is involved, since starting
     /// one takes as long as the shortest rows.
     pub(crate) fn run(&self, line: &str) -> Result<Finished> {
+        self.run_to_status(line, 0)
+    }
+
+    /// Like [`Runner::run`], for a command that is meant to end with this exit status.
+    pub(crate) fn run_to_status(&self, line: &str, status: i32) -> Result<Finished> {
         let (words, input) = match line.split_once(" < ") {
             Some((words, file)) => (words, File::open(file)?.into()),
             None => (line, Stdio::null()),
@@ -60,7 +65,11 @@ impl Runner {
         let seconds = start.elapsed().as_secs_f64();
 
         let complaint = String::from_utf8_lossy(&ended.stderr);
-        ensure!(ended.status.success(), "`{line}`: {}", complaint.trim());
+        ensure!(
+            ended.status.code() == Some(status),
+            "`{line}`: {}",
+            complaint.trim()
+        );
         let output = String::from_utf8(ended.stdout)?;
         Ok(Finished { seconds, output })
     }

@@ -312,7 +312,7 @@ fn a_class_gets_a_line_and_a_row_each() {
     );
     command.assert().code(1).stderr("").stdout(
         "\
-unreadable  huge.txt: not enough memory: more than 976.6 KiB needed, 976.6 KiB available
+unreadable  huge.txt: not enough memory: at least 977.1 KiB needed, 976.6 KiB available
 right       ada.txt
 wrong       =1+1,x: The births include the 5 initial cells, which should not count.
 wrong       0042: The wrong cells are all in columns 3 to 5 and rows 4 to 5.
@@ -322,7 +322,7 @@ wrong       0042: The wrong cells are all in columns 3 to 5 and rows 4 to 5.
     assert_eq!(
         folder.read("marks.csv"),
         r#"output,verdict,cells,statistics,missing,extra,cause
-huge.txt,unreadable,wrong,wrong,,,"not enough memory: more than 976.6 KiB needed, 976.6 KiB available"
+huge.txt,unreadable,wrong,wrong,,,"not enough memory: at least 977.1 KiB needed, 976.6 KiB available"
 ada.txt,right,right,right,0,0,
 "./=1+1,x",wrong,right,wrong,0,0,"The births include the 5 initial cells, which should not count."
 ./0042,wrong,wrong,right,1,1,The wrong cells are all in columns 3 to 5 and rows 4 to 5.

@@ -6,6 +6,7 @@ mod files;
 mod gpu;
 mod jobs;
 mod long;
+mod marking;
 mod memory;
 mod patterns;
 
@@ -17,6 +18,7 @@ pub(crate) const ALL: &[Group] = &[
     cores::GROUP,
     gpu::GROUP,
     jobs::GROUP,
+    marking::GROUP,
     patterns::GROUP,
     long::GROUP,
     files::GROUP,

@@ -106,9 +106,9 @@ impl Mistake {
             Self::HalosWithoutCorners(blocks) => &format!(
                 "The halos lack their corners: the output matches {blocks} that trade only their sides."
             ),
-            Self::OnlyOneRank { rank, blocks } => {
-                &format!("Only one rank's part is printed: that of rank {rank}, among {blocks}.")
-            }
+            Self::OnlyOneRank { rank, blocks } => &format!(
+                "Only one rank's part is printed: the output matches rank {rank} of {blocks}."
+            ),
             Self::LocalCoordinates(blocks) => &format!(
                 "The coordinates are rank-local: each of {blocks} counts from its own corner."
             ),
@@ -129,9 +129,9 @@ impl Mistake {
             Self::LastGenerationTotals => {
                 "The births and deaths are those of the last generation only, not of the whole run."
             }
-            Self::OneRankTotals { rank, blocks } => {
-                &format!("The totals are those of one rank only: rank {rank}, among {blocks}.")
-            }
+            Self::OneRankTotals { rank, blocks } => &format!(
+                "The totals are those of one rank only: they match rank {rank} of {blocks}."
+            ),
         };
         sentence.into()
     }

@@ -137,7 +137,15 @@ impl Submission {
     /// Whether it says nothing of the result. A sound grid of dead cells does say that all have died.
     pub(crate) fn is_silent(&self) -> bool {
         let is_sound_grid = self.size.is_some() && self.faults.is_empty();
-        self.cells.population() == 0 && self.statistics.is_empty() && !is_sound_grid
+        let has_counts = self.stated(Statistic::Population).is_some() || self.states_totals();
+        self.cells.population() == 0 && !has_counts && !is_sound_grid
+    }
+
+    /// Whether it gives the births or the deaths.
+    pub(crate) fn states_totals(&self) -> bool {
+        self.stated(Statistic::Births)
+            .or(self.stated(Statistic::Deaths))
+            .is_some()
     }
 
     /// Whether it could be a printout of an area of this size.

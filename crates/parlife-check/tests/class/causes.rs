@@ -40,6 +40,10 @@ fn faulty_programs(wraps: bool, height: u64) -> Vec<Faulty> {
         let mut add =
             |bug, mistake| programs.push((bug, (across as usize, down as usize), mistake));
         add(Bug::NoExchange, Mistake::NoHaloExchange(blocks));
+        if down == 16 {
+            // Rank 0 may have as many rows among 15.
+            continue;
+        }
         add(
             Bug::OnlyRankZeroPrints,
             Mistake::OnlyOneRank { rank, blocks },

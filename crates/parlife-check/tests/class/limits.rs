@@ -40,11 +40,11 @@ fn nothing_is_run_twice_and_seams_out_of_reach_not_at_all() {
 
 #[test]
 fn a_vast_sparse_job_has_its_parallel_bugs_named() {
-    // A blinker across the middle, whose halves die, and a block that is far from any seam.
-    let block = "77, 77\n78, 77\n77, 78\n78, 78\n";
+    // A blinker across the middle, whose halves die, and one that is far from any seam.
+    let far = "77, 77\n78, 77\n79, 77\n";
     let job = "1000000000000 1000000000000 4\n7, 499999999999\n7, 500000000000\n7, 500000000001\n";
-    let mut assignment = assign(&format!("{job}{block}"));
-    let verdict = judge(&mut assignment, format!("{block}Deaths: 3\nBirths: 0\n"));
+    let mut assignment = assign(&format!("{job}{far}"));
+    let verdict = judge(&mut assignment, format!("{far}Deaths: 11\nBirths: 8\n"));
     let blocks = Blocks { across: 1, down: 2 };
     assert_eq!(verdict.mistakes(), [Mistake::NoHaloExchange(blocks)]);
 }

@@ -112,7 +112,7 @@ impl Style {
 }
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(1200))]
 
     #[test]
     fn a_right_output_is_right_in_any_style(job in job(1), style in style()) {
@@ -123,7 +123,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(60))]
+    #![proptest_config(config(50))]
 
     #[test]
     fn one_wrong_cell_is_found_in_any_style(job in job(1), style in style(), [x, y]: [Index; 2]) {

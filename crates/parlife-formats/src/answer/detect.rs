@@ -15,7 +15,7 @@ use crate::stream::input::{Input, is_complaint};
 use crate::stream::preview::Preview;
 use crate::syntax::comments::is_bang_comment;
 use crate::syntax::fields::{directive, fields};
-use crate::syntax::numbers::{point, side};
+use crate::syntax::numbers::{is_numeric, point, side};
 use crate::syntax::symbols::is_drawn;
 
 pub(super) fn format_of(input: &mut Input<'_>, grid: Grid) -> Result<Option<Format>> {
@@ -67,7 +67,10 @@ impl Votes {
             listing: 0,
             rows: 0,
         };
-        for line in preview.trimmed_lines() {
+        for line in preview
+            .trimmed_lines()
+            .filter(|line| !is_bang_comment(line))
+        {
             let is_row = match drawing {
                 Some(drawing) => drawing.row_length(line).is_some(),
                 None => width.is_some() && count_cells(line).is_some() && !is_fraction(line),
@@ -90,7 +93,8 @@ fn is_worded(line: &[u8], grid: Grid) -> bool {
 
 /// Whether the first two numbers are the grid's sides, which no cell's coordinates can be.
 fn starts_with_size(preview: Preview<'_>, grid: Grid) -> bool {
-    let words = preview.trimmed_lines().flat_map(fields);
+    let lines = preview.trimmed_lines().filter(|line| is_numeric(line));
+    let words = lines.flat_map(fields);
     let mut numbers = words.filter_map(|word| side(word, "side").ok());
     grid.size().is_some() && numbers.next().zip(numbers.next()) == grid.size()
 }

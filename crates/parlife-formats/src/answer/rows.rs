@@ -76,7 +76,7 @@ impl Rows<'_, '_> {
         let quoted = quote(line.trim_ascii());
         let has_letters = line.iter().any(u8::is_ascii_alphabetic);
         let cause = match self.drawing {
-            None if is_doubtful && has_letters => {
+            _ if is_doubtful && has_letters => {
                 format!("which cells of {quoted} are alive? Draw the dead ones as '.'")
             }
             _ if is_prose(line) => return self.give(Entry::Remark(quoted)),

@@ -37,6 +37,9 @@ const NAMES: [(Statistic, &str); 6] = [
 const FILLERS: &str = "a an and are at by cell count end final for i number of on ran run simulated size \
                        still the there total unbounded wa were with x";
 
+/// What a program runs on.
+const MACHINES: &str = "ranks processes processors threads cores nodes tasks";
+
 /// The figures on a line, if it has as many numbers as it has names for them.
 pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
     let line = without_comment(line).to_ascii_lowercase();
@@ -62,6 +65,13 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
                 }
                 // In `200k` or `0x2f`, the letters are part of a figure that cannot be read.
                 None if follows_number => return None,
+                // In `Life on 4 ranks`, the number is theirs.
+                None if is_one_of(word, MACHINES)
+                    && values.len() == 1
+                    && names == [Statistic::Population] =>
+                {
+                    return None;
+                }
                 None => break,
             }
             rest = after;
@@ -86,10 +96,13 @@ fn split_word(text: &[u8]) -> Option<(&[u8], &[u8])> {
 /// The figures that a word names, which a filler has none of. `None` if it is no word of a summary.
 fn named_by(word: &[u8]) -> Option<Vec<Statistic>> {
     let word = word.strip_suffix(b"s").unwrap_or(word);
-    let is_in = |words: &str| words.split(' ').any(|known| known.as_bytes() == word);
-    let named = NAMES.iter().filter(|(_, words)| is_in(words));
+    let named = NAMES.iter().filter(|(_, words)| is_one_of(word, words));
     let named: Vec<_> = named.map(|&(name, _)| name).collect();
-    (!named.is_empty() || is_in(FILLERS)).then_some(named)
+    (!named.is_empty() || is_one_of(word, FILLERS)).then_some(named)
+}
+
+fn is_one_of(word: &[u8], words: &str) -> bool {
+    words.split(' ').any(|known| known.as_bytes() == word)
 }
 
 fn has_value(name: Statistic, grid: Grid) -> bool {
@@ -188,6 +201,7 @@ mod tests {
             "Rank 2: 5 cells alive",
             "Initial live cells: 5",
             "Time per cycle: 3",
+            "Life on 4 ranks",
             "cell 3, 2 is alive",
         ] {
             assert_eq!(figures(line), [], "{line}");

@@ -28,7 +28,7 @@ pub(crate) fn diagnose(mut search: Search<'_>) -> Result<Vec<Mistake>> {
     }
     // Almost any mistake can kill a small pattern, so an empty grid alone is no evidence.
     let submission = search.case.submission;
-    let is_telling = submission.cells.population() > 0 || !submission.statistics.is_empty();
+    let is_telling = submission.cells.population() > 0 || submission.states_totals();
     if search.may_have_wrong_cells() && is_telling {
         serial::wrapping_without_corners(&mut search)?;
         parallel::misprints(&mut search)?;
