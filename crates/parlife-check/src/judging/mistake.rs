@@ -84,7 +84,7 @@ impl Mistake {
                 problem.generations + 1
             ),
             Self::NeverAdvanced => "The cells never advance: the output matches the input.",
-            Self::OtherEdges(Edges::Dead) => {
+            Self::OtherEdges(Edges::Dead | Edges::Unbounded) => {
                 "The edges do not wrap around: the output matches a grid with a dead border."
             }
             Self::OtherEdges(Edges::Wrap) => {

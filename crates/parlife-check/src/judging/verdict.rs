@@ -158,7 +158,7 @@ fn expected(problem: &Problem, submission: &Submission) -> String {
     let edges = match grid.edges() {
         Some(Edges::Wrap) => " that wraps around",
         Some(Edges::Dead) => " with a dead border",
-        None => "",
+        Some(Edges::Unbounded) | None => "",
     };
     format!("the {noun} after {generations} on {grid}{edges}")
 }

@@ -5,27 +5,23 @@
 
 use std::collections::BTreeMap;
 
-use parlife_core::{Axis, Edges, Grid, Result, Simulation};
+use parlife_core::{Axis, Edges, Grid, Result, Rule, Simulation};
 
 use super::outcome::Outcome;
-use super::problem::Masks;
+
 use super::runner::Runner;
 use crate::cells::area::Cell;
 use crate::cells::partition::Partition;
 
-pub(super) fn run(
-    runner: &mut Runner<'_>,
-    grid: Grid,
-    masks: Masks,
-    partition: &Partition,
-) -> Result<Outcome> {
+pub(super) fn run(runner: &mut Runner<'_>, grid: Grid, partition: &Partition) -> Result<Outcome> {
     let corners = corners(grid, partition);
-    let mut simulation = runner.start(grid, masks.rule())?;
+    let rule = runner.problem.rule;
+    let mut simulation = runner.start(grid, rule)?;
     let (mut more_births, mut more_deaths) = (0, 0);
     for _ in 0..runner.problem.generations {
         let mut slips = Vec::new();
         for corner in &corners {
-            slips.extend(corner.slip(&simulation, masks)?);
+            slips.extend(corner.slip(&simulation, &rule)?);
         }
         runner.advance(&mut simulation, 1)?;
         for slip in slips {
@@ -46,12 +42,12 @@ pub(super) fn run(
     Ok(outcome)
 }
 
-/// A cell in the corner of a block, and its neighbours, in grid coordinates.
+/// A cell in the corner of a block. Cells are in grid coordinates, each with its bit in a neighbourhood.
 struct Corner {
     cell: (u64, u64),
-    seen: Vec<(u64, u64)>,
+    seen: Vec<((u64, u64), u16)>,
     /// There are several if the block is one cell thick.
-    unseen: Vec<(u64, u64)>,
+    unseen: Vec<((u64, u64), u16)>,
 }
 
 /// A cell that gets the wrong state.
@@ -62,53 +58,51 @@ struct Slip {
 }
 
 impl Corner {
-    fn slip(&self, simulation: &Simulation, masks: Masks) -> Result<Option<Slip>> {
-        let count = |cells: &[(u64, u64)]| -> Result<usize> {
-            let states = cells.iter().map(|&(x, y)| simulation.is_alive(x, y));
-            states.map(|state| state.map(usize::from)).sum()
+    fn slip(&self, simulation: &Simulation, rule: &Rule) -> Result<Option<Slip>> {
+        let live_bits = |cells: &[((u64, u64), u16)]| -> Result<u16> {
+            let bit = |&((x, y), bit)| Ok(if simulation.is_alive(x, y)? { bit } else { 0 });
+            cells.iter().map(bit).sum()
         };
-        let unseen = count(&self.unseen)?;
+        let unseen = live_bits(&self.unseen)?;
         if unseen == 0 {
             return Ok(None);
         }
-        let seen = count(&self.seen)?;
-        let was_alive = simulation.is_alive(self.cell.0, self.cell.1)?;
-        let is_alive = masks.next(was_alive, seen);
-        let is_wrong = is_alive != masks.next(was_alive, seen + unseen);
+        let seen = live_bits(&self.seen)?;
+        let is_alive = rule.next_state(seen);
+        let is_wrong = is_alive != rule.next_state(seen | unseen);
         Ok(is_wrong.then_some(Slip {
             cell: self.cell,
-            was_alive,
+            was_alive: seen & bit_of(0, 0) != 0,
             is_alive,
         }))
     }
 }
 
 fn corners(grid: Grid, partition: &Partition) -> Vec<Corner> {
-    let mut blind_directions: BTreeMap<Cell, Vec<(i64, i64)>> = BTreeMap::new();
+    let mut unseen_bits: BTreeMap<Cell, u16> = BTreeMap::new();
     for (_, block) in partition.areas() {
         for (y, dy) in [(block.top, -1), (block.bottom, 1)] {
             for (x, dx) in [(block.left, -1), (block.right, 1)] {
-                blind_directions.entry((x, y)).or_default().push((dx, dy));
+                *unseen_bits.entry((x, y)).or_default() |= bit_of(dx, dy);
             }
         }
     }
-    let corners = blind_directions.into_iter().map(|((x, y), blind)| {
-        let mut corner = Corner {
-            cell: (x as u64, y as u64),
-            seen: Vec::new(),
-            unseen: Vec::new(),
-        };
-        for (dx, dy) in (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy))) {
-            let neighbour = on_axis(grid.x, x + dx).zip(on_axis(grid.y, y + dy));
-            if blind.contains(&(dx, dy)) {
-                corner.unseen.extend(neighbour);
-            } else if (dx, dy) != (0, 0) {
-                corner.seen.extend(neighbour);
-            }
-        }
-        corner
+    let corners = unseen_bits.into_iter().map(|((x, y), unseen_bits)| {
+        let directions = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
+        let around = directions.filter_map(|(dx, dy)| {
+            let cell = on_axis(grid.x, x + dx).zip(on_axis(grid.y, y + dy))?;
+            Some((cell, bit_of(dx, dy)))
+        });
+        let (unseen, seen) = around.partition(|(_, bit)| bit & unseen_bits != 0);
+        let cell = (x as u64, y as u64);
+        Corner { cell, seen, unseen }
     });
     corners.collect()
+}
+
+/// The bit of a neighbourhood for the cell that is `dx` to the right of its centre, and `dy` below.
+fn bit_of(dx: i64, dy: i64) -> u16 {
+    1 << (4 - dx - 3 * dy)
 }
 
 /// The place on a bounded axis that a position stands for, unless it is beyond a dead border.

@@ -7,7 +7,7 @@
 use parlife_core::{Edges, Error, Result};
 
 use super::outcome::{Counts, Outcome};
-use super::problem::{Masks, Problem};
+use super::problem::Problem;
 use crate::cells::set::CellSet;
 
 /// The order in which a program's loops visit the cells.
@@ -37,7 +37,7 @@ impl Order {
 pub(super) fn run(
     problem: &Problem,
     size: (u64, u64),
-    masks: Masks,
+    (birth, survival): (u16, u16),
     order: Order,
     max_memory: u64,
 ) -> Result<Outcome> {
@@ -49,7 +49,8 @@ pub(super) fn run(
     let stepper = Stepper {
         width: width as usize,
         wraps: problem.grid.edges() == Some(Edges::Wrap),
-        masks,
+        next_states: [birth, survival]
+            .map(|mask| std::array::from_fn(|count| all(mask >> count & 1 == 1))),
     };
     let mut rows = vec![vec![0; stepper.width.div_ceil(64)]; height as usize];
     for cell in problem.start.cells() {
@@ -81,7 +82,8 @@ pub(super) fn run(
 struct Stepper {
     width: usize,
     wraps: bool,
-    masks: Masks,
+    /// For dead and for live cells, and for each number of neighbours.
+    next_states: [[u64; 9]; 2],
 }
 
 impl Stepper {
@@ -137,12 +139,10 @@ impl Stepper {
         let (ones, third_twos) = add(first_ones, second_ones, g);
         let (twos, fours) = add(first_twos, second_twos, third_twos);
 
-        let all = |is_set: bool| if is_set { u64::MAX } else { 0 };
+        let [if_dead, if_alive] = &self.next_states;
         let next_with = |left: usize| {
-            let by_count = |count: usize| {
-                let state = |is_alive| all(self.masks.next(is_alive, count + left));
-                choose(cells, state(false), state(true))
-            };
+            let by_count =
+                |count: usize| choose(cells, if_dead[count + left], if_alive[count + left]);
             let by_ones = |count| choose(ones, by_count(count), by_count(count + 1));
             let by_twos = |count| choose(twos, by_ones(count), by_ones(count + 2));
             choose(fours, by_twos(0), by_twos(4))
@@ -194,6 +194,10 @@ fn bit(row: &[u64], x: usize) -> u64 {
 /// The ones and the twos of a sum of three bits, 64 times over.
 fn add(a: u64, b: u64, c: u64) -> (u64, u64) {
     (a ^ b ^ c, choose(a ^ b, a, c))
+}
+
+fn all(is_set: bool) -> u64 {
+    if is_set { u64::MAX } else { 0 }
 }
 
 fn choose(condition: u64, if_clear: u64, if_set: u64) -> u64 {

@@ -176,7 +176,7 @@ impl Solver {
         let problem = runner.problem;
         let may_end = problem.generations <= SHORT_RUN || problem.grid.area().cells() <= SMALL_GRID;
         let is_modest = may_end && self.work_up_to(SHORT_RUN, problem) <= MODEST_WORK;
-        match (trial, problem.masks(), problem.grid.size()) {
+        match (trial, problem.rule.masks(), problem.grid.size()) {
             (&Trial::Grid(grid), ..) => {
                 let simulation = runner.start(grid, problem.rule)?;
                 self.finish(runner, simulation, (0, 0), LONG_RUN)
@@ -186,10 +186,8 @@ impl Solver {
                 self.finish(runner, simulation, (0, 0), SHORT_RUN)
             }
             (&Trial::Block(area, edges), ..) if may_end => self.run_block(runner, area, edges),
-            (Trial::WithoutCorners(grid, partition), Some(masks), _)
-                if self.can_go_stepwise(problem) =>
-            {
-                corners::run(runner, *grid, masks, partition).map(Some)
+            (Trial::WithoutCorners(grid, partition), ..) if self.can_go_stepwise(problem) => {
+                corners::run(runner, *grid, partition).map(Some)
             }
             (&Trial::InPlace(order), Some(masks), Some(size @ (3.., 3..)))
                 if order.words(size) <= IN_PLACE_WORDS / u128::from(problem.generations + 1) =>

@@ -179,3 +179,15 @@ fn a_cause_needs_every_cell() {
         );
     }
 }
+
+#[test]
+fn a_rule_that_does_not_count_has_the_causes_that_apply() {
+    // Each cell takes the state of the one above and to its left.
+    let drift = Rule::from_fn(|cells| cells & 0o400 != 0);
+    let job = Input::text("8 8 2\n3, 3\n3, 1\n1, 3\n").rule(Some(drift));
+    let mut assignment = assign_with(job, Terms::default());
+    assert!(judge(&mut assignment, "5, 5\n5, 3\n3, 5\n").are_cells_right());
+    let blocks = Blocks { across: 2, down: 2 };
+    let verdict = judge(&mut assignment, "5, 3\n3, 5\n");
+    assert_eq!(verdict.mistakes(), [Mistake::HalosWithoutCorners(blocks)]);
+}

@@ -1,12 +1,12 @@
 //! The mistakes that a program can make on one rank.
 
-use parlife_core::{Axis, Edges, Grid, Result};
+use parlife_core::{Axis, Edges, Grid, Result, Rule};
 
 use super::search::{Case, Search};
 use crate::cells::partition::{Partition, Site};
 use crate::judging::mistake::Mistake;
 use crate::runs::outcome::{Counts, Outcome};
-use crate::runs::problem::Masks;
+
 use crate::runs::solver::{Order, Trial};
 
 /// The mistakes that need no run of their own.
@@ -126,10 +126,10 @@ pub(super) fn wrapping_without_corners(search: &mut Search<'_>) -> Result<()> {
 
 /// A cell that counts itself, and the rules with one count more or fewer than the job's.
 pub(super) fn other_rules(search: &mut Search<'_>) -> Result<()> {
-    let Some(Masks { birth, survival }) = search.case.problem.masks() else {
+    let Some((birth, survival)) = search.case.problem.rule.masks() else {
         return Ok(());
     };
-    let rule = |birth, survival| Masks { birth, survival }.rule();
+    let rule = Rule::from_masks;
     search.try_run(
         Mistake::CountsItself,
         Trial::Rule(rule(birth, survival >> 1)),
