@@ -71,6 +71,7 @@
 //! | Follow a run, stop it, and take it up again | [`Job`], [`job::Observer`], [`checkpoint`] |
 //! | Run many soups and take their means | [`ensemble`] |
 //! | Identify an object, or take a census | [`objects`] |
+//! | Advance arrays of bytes, one or many | [`Batch`] |
 //! | Change a file's format | [`convert()`] |
 //! | Draw PNG and GIF pictures | [`Output`], or [`picture`] for their parts |
 //! | Stream cells that no simulation holds | [`formats`] |
@@ -79,6 +80,7 @@
 //! | Test a program of your own | [`mod@reference`], and the crate `parlife-check` |
 //! | Write an engine for other hardware | [`engine`] |
 
+mod batch;
 pub mod checkpoint;
 pub mod cluster;
 mod convert;
@@ -104,6 +106,7 @@ pub use parlife_model::{
 };
 pub use parlife_simd::Isa;
 
+pub use self::batch::Batch;
 pub use self::convert::convert;
 pub use self::files::{Destination, Source};
 pub use self::input::{Input, InputHeader, OpenInput};

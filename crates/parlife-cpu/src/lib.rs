@@ -7,7 +7,10 @@
 //!
 //! Both are written once, for any [word](parlife_simd::Word) and any
 //! [circuit](parlife_model::circuit::Circuit). The private module `kernel` advances a single tile.
+//!
+//! [`stacked`] is no engine: it advances arrays of bytes by a few generations, and keeps nothing.
 
 mod kernel;
 pub mod one_piece;
+pub mod stacked;
 pub mod tiles;

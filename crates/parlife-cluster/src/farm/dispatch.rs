@@ -13,6 +13,8 @@ use crate::ranks::{Cluster, Tag};
 
 /// How long a message from another rank may lie unread.
 const POLL: Duration = Duration::from_millis(1);
+/// How long an observed farm goes without a call of its sink.
+const LONGEST_SILENCE: Duration = Duration::from_millis(50);
 
 /// What rank 0 tells another rank.
 #[derive(Serialize, Deserialize)]
@@ -35,6 +37,27 @@ impl Cluster {
     /// results in order, some at a time, with the number of the first. An error from it ends the
     /// farm early, and the other ranks then return `Ok`.
     pub fn farm<T, Worker>(
+        &self,
+        tasks: u64,
+        workers: usize,
+        new_worker: impl Fn() -> Worker + Sync,
+        mut sink: impl FnMut(u64, Vec<T>) -> Result<()>,
+    ) -> Result<()>
+    where
+        T: Send + Serialize + DeserializeOwned,
+        Worker: FnMut(u64, &Cancellation) -> Result<T>,
+    {
+        self.farm_observed(tasks, workers, new_worker, |first, results| {
+            if results.is_empty() {
+                return Ok(());
+            }
+            sink(first, results)
+        })
+    }
+
+    /// Like [`Cluster::farm`], but while no result comes, `sink` is called with none, several times
+    /// a second. So it can end the farm in the middle of long tasks.
+    pub fn farm_observed<T, Worker>(
         &self,
         tasks: u64,
         workers: usize,
@@ -64,7 +87,11 @@ impl Cluster {
         mut schedule: Schedule<T>,
         mut sink: impl FnMut(u64, Vec<T>) -> Result<()>,
     ) -> Result<()> {
-        let timeout = if self.ranks == 1 { Duration::MAX } else { POLL };
+        let timeout = if self.ranks == 1 {
+            LONGEST_SILENCE
+        } else {
+            POLL
+        };
         while !schedule.is_finished() {
             // Assignments go first, so that the workers are busy while the sink is.
             while let Some((rank, assignment)) = schedule.next_assignment() {
@@ -78,8 +105,11 @@ impl Cluster {
                 sink(first, results)?;
             } else if let Some(Reply::Delivered { rank, delivery }) = self.look_for(None) {
                 schedule.record(rank, delivery);
-            } else if let Some(delivery) = workers.collect(timeout)? {
-                schedule.record(0, delivery);
+            } else {
+                sink(schedule.delivered(), Vec::new())?;
+                if let Some(delivery) = workers.collect(timeout)? {
+                    schedule.record(0, delivery);
+                }
             }
         }
         Ok(())

@@ -44,6 +44,11 @@ impl<T> Schedule<T> {
         schedule
     }
 
+    /// The number of results that have been passed on.
+    pub(super) fn delivered(&self) -> u64 {
+        self.delivered
+    }
+
     pub(super) fn is_finished(&self) -> bool {
         self.delivered == self.tasks
     }

@@ -29,6 +29,9 @@ impl Cluster {
     pub fn settings(&self) -> Settings {
         // Every rank looks at the free memory before any has taken its share.
         let machine = Settings::default();
+        if self.ranks == 1 {
+            return machine;
+        }
         let placements = self.gather(Placement {
             host: sysinfo::System::host_name().ok(),
             affinity: affinity(),

@@ -7,6 +7,7 @@
 //! | When do they move to HashLife and back? | [`Race`] |
 //! | Is a grid cut into blocks for the ranks? | [`is_worth_cutting`] |
 //! | How is a cycle found? | [`cycle_method`] |
+//! | What advances an array? | [`batch_method`] |
 //!
 //! A new engine for the processor is a new [`Form`], with its case in [`plan`].
 //!
@@ -15,6 +16,7 @@
 use std::ops::Range;
 
 use parlife_cpu::one_piece::{Layout, OnePieceEngine, Orbits, SQUARE};
+use parlife_cpu::stacked::Strips;
 use parlife_cpu::tiles::{THIN, with_halos};
 use parlife_model::engine::Device;
 use parlife_model::{EngineChoice, Grid, Rect, Result, Rule, Settings, refuse};
@@ -252,6 +254,47 @@ impl Selector {
     pub(super) fn note_move(&mut self) {
         self.regret = 0;
     }
+}
+
+/// How to advance the grids of a [`Batch`](crate::Batch).
+pub(crate) enum BatchMethod {
+    /// As they lie in their array.
+    Stacked(Strips),
+    /// Each in a simulation with this engine.
+    Simulated(EngineChoice),
+}
+
+pub(crate) fn batch_method(
+    grid: Grid,
+    grids: usize,
+    generations: u64,
+    settings: &Settings,
+) -> BatchMethod {
+    /// The updates that a stack does in the time that it takes to set up a simulation.
+    const FOR_EACH_GRID: u128 = 1 << 19;
+    /// The same for moving a cell into a simulation and out again.
+    const FOR_EACH_CELL: u128 = 16;
+    /// In so few generations, tiles do not make up for the time that they take to load.
+    const SHORT_RUN: u64 = 256;
+    /// The most bytes of a grid in one piece that does not wait for memory.
+    const CACHED: u128 = 8 << 20;
+
+    if !is_free(settings) {
+        return BatchMethod::Simulated(settings.engine);
+    }
+    let overhead = grids as u128 * (FOR_EACH_GRID + FOR_EACH_CELL * grid.area().cells());
+    if let Some(strips) = Strips::new(grid, grids, generations)
+        && strips.work() <= overhead
+        && 2 * strips.stack_bytes() as u64 <= settings.max_memory
+    {
+        return BatchMethod::Stacked(strips);
+    }
+    let room = CACHED.min(settings.max_memory.into());
+    let fits = |layout| OnePieceEngine::bytes(layout) <= room;
+    if generations <= SHORT_RUN && Layout::of(grid, settings.isa).is_some_and(fits) {
+        return BatchMethod::Simulated(EngineChoice::OnePiece);
+    }
+    BatchMethod::Simulated(EngineChoice::Auto)
 }
 
 /// How to find the cycle of a run.

@@ -95,6 +95,29 @@ impl Ensemble {
         self.run_from(0, cluster, settings, sink)
     }
 
+    /// Like [`Ensemble::run`] in this process alone, with any list of `seeds` in place of the
+    /// ensemble's own. While no outcome comes, `sink` is called with none several times a second, so
+    /// it can stop long runs.
+    pub fn run_seeds(
+        &self,
+        seeds: &[u64],
+        settings: &Settings,
+        sink: impl FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<()> {
+        let Some(last) = (seeds.len() as u64).checked_sub(1) else {
+            return self.runs().map(drop);
+        };
+        let by_index = Self {
+            seeds: 0..=last,
+            ..self.clone()
+        };
+        let nth = |run| {
+            let (conditions, index) = by_index.nth(run);
+            (conditions, seeds[index as usize])
+        };
+        self.farm(by_index.runs()?, nth, &Cluster::solo(), settings, sink)
+    }
+
     /// Like [`Ensemble::run`], but leaves out the first `skipped` runs.
     pub(super) fn run_from(
         &self,
@@ -104,24 +127,40 @@ impl Ensemble {
         mut sink: impl FnMut(&[Outcome]) -> Result<()>,
     ) -> Result<()> {
         let runs = self.runs()? - skipped;
+        let nth = |run| self.nth(skipped + run);
+        self.farm(runs, nth, cluster, settings, |outcomes| match outcomes {
+            [] => Ok(()),
+            _ => sink(outcomes),
+        })
+    }
+
+    /// Makes so many runs, whose conditions and seeds `nth` gives. `sink` may get no outcome.
+    fn farm(
+        &self,
+        runs: u64,
+        nth: impl Fn(u64) -> (Conditions, u64) + Sync,
+        cluster: &Cluster,
+        settings: &Settings,
+        mut sink: impl FnMut(&[Outcome]) -> Result<()>,
+    ) -> Result<()> {
         let runs_a_rank = runs.div_ceil(cluster.ranks() as u64);
         let allotment = Allotment::new(&self.grids()?, runs_a_rank, settings)?;
         let new_worker = || {
             let mut finder = CycleFinder::default();
             let mut on_plane = PlaneRuns::default();
-            let settings = &allotment.settings;
+            let (nth, settings) = (&nth, &allotment.settings);
             move |run, cancellation: &_| {
                 if self.edges == Edges::Unbounded {
-                    let (conditions, seed) = self.nth(skipped + run);
+                    let (conditions, seed) = nth(run);
                     return on_plane.fate(conditions, seed, self.cap, settings, cancellation);
                 }
-                self.fate(skipped + run, &mut finder, settings, cancellation)
+                self.fate(nth(run), &mut finder, settings, cancellation)
             }
         };
-        cluster.farm(runs, allotment.workers, new_worker, |first, fates| {
+        cluster.farm_observed(runs, allotment.workers, new_worker, |first, fates| {
             let mut outcomes = Vec::with_capacity(fates.len());
-            for (run, fate) in (skipped + first..).zip(fates) {
-                let (conditions, seed) = self.nth(run);
+            for (run, fate) in (first..).zip(fates) {
+                let (conditions, seed) = nth(run);
                 outcomes.push(Outcome {
                     conditions,
                     seed,
@@ -135,12 +174,11 @@ impl Ensemble {
     /// Makes one run.
     fn fate(
         &self,
-        run: u64,
+        (conditions, seed): (Conditions, u64),
         finder: &mut CycleFinder,
         settings: &Settings,
         cancellation: &Cancellation,
     ) -> Result<Fate> {
-        let (conditions, seed) = self.nth(run);
         let (width, height) = conditions.size;
         let start = Start::Soup {
             grid: Grid::new(width, height, self.edges)?,

@@ -97,7 +97,7 @@ impl Haul {
             }
         };
         let mut whole = Census::default();
-        cluster.farm(batches, workers as usize, new_worker, |_, parts| {
+        cluster.farm_observed(batches, workers as usize, new_worker, |_, parts| {
             for part in &parts {
                 whole.merge(part);
             }

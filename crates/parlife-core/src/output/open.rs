@@ -107,7 +107,7 @@ impl<'a> Output<'a> {
         let framing = self.framing(format, subject)?;
 
         let destination = self.destination.open(cluster)?;
-        if is_binary(format) && destination.is_terminal() {
+        if format.is_binary() && destination.is_terminal() {
             refuse!(
                 Invalid,
                 "{format} is not for a terminal: give -o FILE, or redirect standard output"
@@ -248,13 +248,6 @@ impl OpenOutput<'_> {
 
 fn asks_for_generations(format: Format) -> bool {
     matches!(format, Format::Coords | Format::Matrix)
-}
-
-fn is_binary(format: Format) -> bool {
-    matches!(
-        format,
-        Format::Png | Format::Gif | Format::Npy | Format::Pbm | Format::Pgm
-    )
 }
 
 /// Whether the file would give a coordinate above the limit for input. Collective.

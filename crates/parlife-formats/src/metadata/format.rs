@@ -195,6 +195,14 @@ impl Format {
         )
     }
 
+    /// Whether what parlife writes in it is not text.
+    pub fn is_binary(self) -> bool {
+        matches!(
+            self,
+            Self::Png | Self::Gif | Self::Npy | Self::Pbm | Self::Pgm
+        )
+    }
+
     /// Whether a file's name ends in `.gz`.
     pub fn is_gzip_path(path: &Path) -> bool {
         path.extension()

@@ -1,0 +1,74 @@
+//! The keywords that several functions share.
+
+use std::sync::{Arc, OnceLock};
+
+use parlife_core::cluster::Cluster;
+use parlife_core::engine::Device;
+use parlife_core::{MachineOptions, Settings, parse};
+use parlife_cuda::Gpu;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arguments::spelt;
+use crate::errors::exception;
+
+/// A function's `**keywords`, if it was given any.
+pub(crate) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
+
+/// The settings that the keywords about the machine ask for. Any other keyword is an error.
+pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResult<Settings> {
+    let mut options = MachineOptions::default();
+    let mut device = None;
+    for (name, value) in keywords.into_iter().flatten() {
+        let name: String = name.extract()?;
+        match name.as_str() {
+            "threads" | "max_memory" | "isa" | "engine" | "device" if value.is_none() => (),
+            "threads" => options.threads = Some(spelt(&name, &value, parse::threads)?),
+            "max_memory" => options.max_memory = Some(spelt(&name, &value, parse::memory)?),
+            "isa" => options.isa = Some(spelt(&name, &value, parse::isa)?),
+            "engine" if value.eq("auto")? => (),
+            "device" => device = open_device(value.extract()?)?,
+            _ => {
+                return Err(PyTypeError::new_err(format!(
+                    "unexpected keyword argument '{name}'"
+                )));
+            }
+        }
+    }
+    Ok(Settings {
+        count_births,
+        device,
+        ..options.settings(&Cluster::solo()).map_err(exception)?
+    })
+}
+
+fn open_device(name: &str) -> PyResult<Option<Arc<dyn Device>>> {
+    /// All simulations share one, because it compiles and tests its kernels when it first uses them.
+    static GPU: OnceLock<Arc<Gpu>> = OnceLock::new();
+
+    match name {
+        "cpu" => Ok(None),
+        "gpu" => {
+            if GPU.get().is_none() {
+                let _ = GPU.set(Gpu::open(0).map_err(exception)?.into());
+            }
+            Ok(GPU.get().map(|gpu| gpu.clone() as _))
+        }
+        _ => Err(PyValueError::new_err(format!(
+            "device={name:?}: expected cpu or gpu"
+        ))),
+    }
+}
+
+/// Removes a keyword, and gives its value unless that is `None`.
+pub(crate) fn take<'py>(
+    keywords: Keywords<'_, 'py>,
+    name: &str,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
+    let Some(keywords) = keywords else {
+        return Ok(None);
+    };
+    let value = keywords.call_method1("pop", (name, keywords.py().None()))?;
+    Ok((!value.is_none()).then_some(value))
+}
