@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use parlife_core::cluster::Cluster;
 use parlife_core::engine::Device;
-use parlife_core::{MachineOptions, Settings, parse};
+use parlife_core::{EngineChoice, MachineOptions, Settings, parse};
 use parlife_cuda::Gpu;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -19,6 +19,7 @@ pub(crate) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 /// The settings that the keywords about the machine ask for. Any other keyword is an error.
 pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResult<Settings> {
     let mut options = MachineOptions::default();
+    let mut engine = EngineChoice::Auto;
     let mut device = None;
     for (name, value) in keywords.into_iter().flatten() {
         let name: String = name.extract()?;
@@ -27,7 +28,7 @@ pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResu
             "threads" => options.threads = Some(spelt(&name, &value, parse::threads)?),
             "max_memory" => options.max_memory = Some(spelt(&name, &value, parse::memory)?),
             "isa" => options.isa = Some(spelt(&name, &value, parse::isa)?),
-            "engine" if value.eq("auto")? => (),
+            "engine" => engine = spelt(&name, &value, parse::engine)?,
             "device" => device = open_device(value.extract()?)?,
             _ => {
                 return Err(PyTypeError::new_err(format!(
@@ -38,6 +39,7 @@ pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResu
     }
     Ok(Settings {
         count_births,
+        engine,
         device,
         ..options.settings(&Cluster::solo()).map_err(exception)?
     })

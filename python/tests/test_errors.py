@@ -38,6 +38,7 @@ CASES = [
     (ValueError, "edges", lambda: parlife.step(CELLS, edges="none")),
     (ValueError, "threads=0", lambda: life(threads=0)),
     (ValueError, "max_memory", lambda: life(max_memory="lots")),
+    (ValueError, "hashlife", lambda: life(engine="quick")),
     (ValueError, "cpu or gpu", lambda: life(device="tpu")),
     (ValueError, "portable", lambda: life(isa="mmx")),
     (TypeError, "'thread'", lambda: life(thread=2)),
@@ -110,7 +111,7 @@ def test_a_refused_edit_changes_nothing(kind, edit):
 
 
 def test_a_run_that_outgrows_its_memory_can_still_be_saved():
-    seeds = life(rule="B2/S", edges="none", max_memory="1MB", engine="auto")
+    seeds = life(rule="B2/S", edges="none", max_memory="1MB", engine="tiles")
     with pytest.raises(MemoryError):
         seeds.advance(10**6)
     assert 0 < seeds.generation < 10**6

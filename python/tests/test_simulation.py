@@ -18,7 +18,7 @@ COPIES = [
     copy.deepcopy,
     lambda life: pickle.loads(pickle.dumps(life)),
 ]
-engines = st.sampled_from(["auto"])
+engines = st.sampled_from(["auto", "tiles", "hashlife"])
 
 
 def indices(size):
@@ -163,6 +163,30 @@ def test_counts_beyond_64_bits_are_exact():
     life[2] = [0, 1, 1, 1, 0] * 10
     series = life.series(10**18, every=10**18)
     assert life.births == life.deaths == series["births"][1] == 2 * 10**19
+
+
+@pytest.mark.parametrize("engine", ["auto", "hashlife"])
+def test_a_gun_runs_for_a_vast_time(engine):
+    """Every 30 generations add a glider, and each glider has two births a generation."""
+    gun = parlife.load("examples/gosper-gun.rle", engine=engine)
+    gun.advance(3000)
+    population, births = gun.population, gun.births
+    gun.advance(30)
+    first_gain = gun.births - births
+
+    periods = 2**50
+    gun.advance(30 * (periods - 1))
+    assert "hashlife" in gun.engines
+    assert gun.population == population + 5 * periods
+    assert gun.births == births + periods * first_gain + 60 * periods * (periods - 1) // 2
+    assert gun.births - gun.deaths == gun.population - 36
+    assert gun[:9, :36].sum() >= 36
+    with pytest.raises(MemoryError):
+        gun.cells()
+
+    twin = gun.copy()
+    twin[-9, -9] = 1
+    assert twin.population == gun.population + 1
 
 
 def test_a_pickle_keeps_the_settings():

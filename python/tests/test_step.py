@@ -17,9 +17,9 @@ ARRANGEMENTS = {
 }
 
 
-@given(grids(), worlds, st.integers(0, 3) | st.integers(0, 50))
-def test_one_grid(cells, world, generations):
-    after = parlife.step(cells, generations, **world.keywords)
+@given(grids(), worlds, st.integers(0, 3) | st.integers(0, 50), st.sampled_from([None, "hashlife"]))
+def test_one_grid(cells, world, generations, engine):
+    after = parlife.step(cells, generations, **world.keywords, engine=engine)
     assert_array_equal(after, world.step(cells, generations))
 
 
