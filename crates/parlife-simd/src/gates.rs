@@ -9,6 +9,9 @@ pub trait Gates:
     /// Whether [`Gates::table`] is one instruction. The cheapest circuit depends on it.
     const TERNARY: bool = false;
 
+    /// Whether a [`Program`](crate::Program) can be compiled for this type.
+    const HAS_MACHINE_CODE: bool = false;
+
     /// `self & !other`.
     fn and_not(self, other: Self) -> Self;
 
@@ -18,8 +21,14 @@ pub trait Gates:
     /// The function of three inputs whose value is bit `4a + 2b + c` of `TABLE`.
     #[inline(always)]
     fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        let if_set = Self::function((TABLE >> 4) as u8, b, c);
-        let if_clear = Self::function(TABLE as u8, b, c);
+        Self::look_up(TABLE as u8, a, b, c)
+    }
+
+    /// As [`Gates::table`], for a table that is known only at run time.
+    #[inline(always)]
+    fn look_up(table: u8, a: Self, b: Self, c: Self) -> Self {
+        let if_set = Self::function(table >> 4, b, c);
+        let if_clear = Self::function(table, b, c);
         Self::select(a, if_set, if_clear)
     }
 
@@ -50,6 +59,16 @@ pub trait Gates:
     #[inline(always)]
     fn select(choice: Self, set: Self, clear: Self) -> Self {
         (set & choice) | clear.and_not(choice)
+    }
+
+    /// Calls a program's machine code. A type that has [any](Gates::HAS_MACHINE_CODE) defines this.
+    ///
+    /// # Safety
+    ///
+    /// `code` must have been compiled for words of this size, and for so many inputs.
+    #[doc(hidden)]
+    unsafe fn call_machine_code<const N: usize>(_code: *const u8, _inputs: [Self; N]) -> [Self; 2] {
+        unreachable!("this type has no machine code")
     }
 }
 

@@ -166,6 +166,12 @@ fn side() -> impl Strategy<Value = u64> {
     prop_oneof![1..40u64, 40..400u64, 1000..4000u64]
 }
 
+/// A rule with no symmetry at all.
+fn random_table(seed: u64) -> Rule {
+    let coins = Soup::new(0.5, seed).unwrap();
+    Rule::from_fn(|cells| coins.is_alive(cells.into(), 0))
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -174,7 +180,7 @@ proptest! {
     fn any_history(
         (width, height) in (side(), side()),
         edges in prop_oneof![Just(Edges::Wrap), Just(Edges::Dead)],
-        rule in prop_oneof![Just(Rule::LIFE), any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s))],
+        rule in prop_oneof![Just(Rule::LIFE), any::<(u16, u16)>().prop_map(|(b, s)| Rule::from_masks(b, s)), any::<u64>().prop_map(random_table)],
         ranks in 2..18usize,
         steps in vec((any::<(u64, u64, bool)>(), 1..300u64, 0..60u64), 1..5),
     ) {

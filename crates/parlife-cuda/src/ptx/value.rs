@@ -241,7 +241,7 @@ impl Gates for Word<'_> {
         !self
     }
 
-    fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        a.combine("lop3.b", format!("{b}, {c}, {TABLE:#x}"))
+    fn look_up(table: u8, a: Self, b: Self, c: Self) -> Self {
+        a.combine("lop3.b", format!("{b}, {c}, {table:#x}"))
     }
 }

@@ -69,15 +69,20 @@ fn reading_and_writing() -> Vec<Text> {
 fn every_kind_of_kernel_assembles_without_spills() {
     assemble(&reading_and_writing(), &ARCHITECTURES);
     assemble(&advancing("B3/S23"), &ARCHITECTURES);
-    // Rules other than Life share one circuit.
     assemble(&advancing("B0356/S12578"), &ARCHITECTURES);
 }
 
-/// The assembler simplifies the shared circuit for each rule, and these come out needing many registers.
+/// Each rule has gates of its own, and so needs more or fewer registers.
 #[test]
 #[ignore = "needs ptxas"]
 fn other_rules_assemble_without_spills() {
-    for rule in ["B36/S23", "B2/S", "B01348/S0124567"] {
+    for rule in [
+        "B36/S23",
+        "B2/S",
+        "B01348/S0124567",
+        "B3/S2-i34q",
+        "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e",
+    ] {
         assemble(&advancing(rule), &["sm_90"]);
     }
 }

@@ -6,7 +6,7 @@ use super::interface::{Circuit, Window};
 use super::sum::Sum;
 use crate::Rule;
 
-/// Any birth/survival rule, chosen at run time.
+/// Any birth/survival rule, for words that have no machine code.
 ///
 /// Write the 3×3 total as `odd + 2 × half`. For each `half` from 0 to 4, the rule is one of the
 /// sixteen functions of the cell and `odd`. A jump picks that function's gate; it goes the same

@@ -57,7 +57,7 @@ pub(crate) fn upside_down(cells: Neighbourhood) -> Neighbourhood {
 }
 
 /// The eight rotations and reflections, of which some may be equal.
-pub(super) fn images(mut cells: Neighbourhood) -> [Neighbourhood; 8] {
+pub(crate) fn images(mut cells: Neighbourhood) -> [Neighbourhood; 8] {
     std::array::from_fn(|index| {
         cells = [transposed, upside_down][index % 2](cells);
         cells

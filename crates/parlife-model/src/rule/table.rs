@@ -69,6 +69,17 @@ impl Table {
         other.and_not(*self) == Self::EMPTY
     }
 
+    /// The number of neighbourhoods.
+    #[inline]
+    pub(crate) fn len(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The neighbourhoods, in rising order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Neighbourhood> {
+        neighbourhood::ALL.filter(|&cells| self.contains(cells))
+    }
+
     /// The table of the same function of rearranged cells.
     pub(crate) fn after(&self, rearrange: impl Fn(Neighbourhood) -> Neighbourhood) -> Self {
         Self::from_fn(|cells| self.contains(rearrange(cells)))

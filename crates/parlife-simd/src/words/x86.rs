@@ -8,6 +8,7 @@ use std::arch::x86_64::*;
 
 use crate::bit_operators;
 use crate::gates::Gates;
+use crate::program::x86::{call_avx2, call_avx512};
 use crate::word::{Task, Word};
 
 /// Runs instructions of the word whose method this is.
@@ -101,6 +102,8 @@ bit_operators!(impl[] Ymm, |a, b|
     Self(native!(_mm256_xor_si256(a.0, b.0))));
 
 impl Gates for Ymm {
+    const HAS_MACHINE_CODE: bool = true;
+
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         Self(native!(_mm256_andnot_si256(other.0, self.0)))
@@ -109,6 +112,13 @@ impl Gates for Ymm {
     #[inline(always)]
     fn not(self) -> Self {
         self ^ Self::splat(u64::MAX)
+    }
+
+    #[inline(always)]
+    unsafe fn call_machine_code<const N: usize>(code: *const u8, inputs: [Self; N]) -> [Self; 2] {
+        // SAFETY: the caller's promise, and the processor has the instructions.
+        let [first, second] = unsafe { call_avx2(code, inputs.map(|word| word.0)) };
+        [Self(first), Self(second)]
     }
 }
 
@@ -185,6 +195,7 @@ bit_operators!(impl[const POPCOUNT: bool] Zmm<POPCOUNT>, |a, b|
 
 impl<const POPCOUNT: bool> Gates for Zmm<POPCOUNT> {
     const TERNARY: bool = true;
+    const HAS_MACHINE_CODE: bool = true;
 
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
@@ -199,6 +210,13 @@ impl<const POPCOUNT: bool> Gates for Zmm<POPCOUNT> {
     #[inline(always)]
     fn table<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         Self(native!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
+    }
+
+    #[inline(always)]
+    unsafe fn call_machine_code<const N: usize>(code: *const u8, inputs: [Self; N]) -> [Self; 2] {
+        // SAFETY: the caller's promise, and the processor has the instructions.
+        let [first, second] = unsafe { call_avx512(code, inputs.map(|word| word.0)) };
+        [Self(first), Self(second)]
     }
 }
 
