@@ -139,9 +139,9 @@ impl Shared {
             Some(Some((_, barriers))) if *barriers == self.barriers => {
                 Err("a race in shared memory".into())
             }
-            quad => quad.ok_or(format!(
-                "{address:#x} is misaligned or out of bounds in shared memory"
-            )),
+            quad => quad.ok_or_else(|| {
+                format!("{address:#x} is misaligned or out of bounds in shared memory")
+            }),
         }
     }
 
