@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use parlife_model::engine::{Exchange, Patch};
 use parlife_model::{Axis, Edges, Grid, Rect, Result};
 
+use super::message::HaloMessage;
 use crate::partition::Partition;
 use crate::ranks::{Cluster, Tag};
 
@@ -15,7 +16,7 @@ const PATCHES_PER_MESSAGE: usize = 1024;
 /// Sends each neighbour, once a pass, the changed patches that it can see.
 ///
 /// A neighbour is any block within a halo's depth, so corners, the seams of a torus and blocks
-/// thinner than a halo need no cases of their own. A quiet border costs a message of two bytes.
+/// thinner than a halo need no cases of their own. A quiet border costs a message of three bytes.
 /// These messages are all that keeps the ranks in step: a pass has no global operation.
 ///
 /// So ranks may be several passes apart, and one that runs out of memory cannot stop the others at
@@ -90,9 +91,8 @@ impl HaloExchange {
     }
 }
 
-/// A message is some patches, and whether more follow in this pass.
 impl Exchange for HaloExchange {
-    fn send(&mut self, border: Vec<Patch>) -> Result<()> {
+    fn send(&mut self, border: &[Patch]) -> Result<()> {
         let start = Instant::now();
         for &(rank, block) in &self.neighbours {
             let visible: Vec<_> = border
@@ -105,7 +105,8 @@ impl Exchange for HaloExchange {
                 let (patches, later) = rest.split_at(rest.len().min(PATCHES_PER_MESSAGE));
                 rest = later;
                 has_more = !later.is_empty();
-                let bytes = self.cluster.send(rank, Tag::Halo, &(patches, has_more));
+                let message = HaloMessage::new(patches, has_more);
+                let bytes = self.cluster.send(rank, Tag::Halo, &message);
                 self.bytes += bytes as u64;
             }
         }
@@ -121,12 +122,12 @@ impl Exchange for HaloExchange {
             awaited.retain(|&rank| {
                 let message = self
                     .cluster
-                    .try_receive::<(Vec<Patch>, bool)>(Some(rank), Tag::Halo);
-                let Some((patches, has_more)) = message else {
+                    .try_receive::<HaloMessage>(Some(rank), Tag::Halo);
+                let Some(message) = message else {
                     return true;
                 };
-                halo.extend(patches);
-                has_more
+                halo.extend(message.patches());
+                message.has_more
             });
             // A large message may move only while its sender is inside MPI, so stay for those too.
             (awaited.is_empty() && self.cluster.in_flight() == 0).then_some(())
@@ -176,11 +177,7 @@ mod tests {
             halo.find_neighbours(&Partition::even(grid.area(), 4), 12);
             let mut border = vec![row(88); 2 * PATCHES_PER_MESSAGE + 1];
             border.extend([11, 12, 87].map(row));
-            halo.send(if cluster.is_root() {
-                border
-            } else {
-                Vec::new()
-            })?;
+            halo.send(if cluster.is_root() { &border } else { &[] })?;
             halo.receive()
         });
         let halos: Vec<_> = halos.into_iter().map(Result::unwrap).collect();

@@ -59,14 +59,19 @@ impl Cells {
 
     /// Kills the cells of `region`.
     pub(crate) fn clear(&mut self, shape: Shape, region: &Region) {
+        let mut columns = [Line::CLEAR; Shape::MOST_PLANES];
+        let columns = &mut columns[..shape.planes()];
+        for (plane, mask) in columns.iter_mut().enumerate() {
+            mask.0[shape.bytes_of(&region.columns, plane)].fill(u8::MAX);
+        }
         // Further rows share their lines with these.
         for y in region.rows.clone().take(shape.plane_lines()) {
             let line = shape.locate_row(y).line;
-            let kept = !shape.bits_of(&region.rows, line);
-            for plane in 0..shape.planes() {
-                let bytes = shape.bytes_of(&region.columns, plane);
-                for byte in &mut self.0[shape.index(plane, line)].0[bytes] {
-                    *byte &= kept;
+            let rows = shape.bits_of(&region.rows, line);
+            for (plane, mask) in columns.iter().enumerate() {
+                let cells = &mut self.0[shape.index(plane, line)].0;
+                for (byte, mask) in cells.iter_mut().zip(mask.0) {
+                    *byte &= !(mask & rows);
                 }
             }
         }

@@ -1,91 +1,87 @@
 //! Reading and writing a few columns of a tile, such as the side of a block's border.
 //!
 //! Converting whole rows for the sake of twelve cells each would cost more than a visit does.
-//! A byte holds eight cells of one column, so a byte from each column makes eight rows at once.
+//! A byte holds eight cells of one column, so a byte from each of eight columns is a square of
+//! cells, and its transpose is a byte from each of eight rows:
+//!
+//! ```text
+//! by column    column 0: line 0, line 1, …    column 1: line 0, line 1, …    …
+//! by row       bit 0:    line 0, line 1, …    bit 1:    line 0, line 1, …    …
+//! ```
+//!
+//! All lines' squares are transposed side by side, and the rows come out in order.
 
 use super::cells::Cells;
-use super::shape::{ColumnPlace, Region, Shape};
+use super::shape::{Region, Shape};
 
 impl Cells {
     /// The most columns in a narrow region.
     pub(crate) const NARROW: usize = 16;
 
-    /// Gives each row of a narrow region and its cells, the leftmost in the lowest bit, in no set order.
-    pub(crate) fn read_narrow(
-        &self,
-        shape: Shape,
-        region: &Region,
-        mut give: impl FnMut(usize, u16),
-    ) {
-        let columns = locate_columns(shape, region);
-        for line in 0..shape.plane_lines() {
-            let mut by_column = [0; Self::NARROW];
-            for (cells, column) in by_column.iter_mut().zip(&columns) {
-                *cells = self.0[shape.index(column.plane, line)].0[column.byte];
-            }
-            let by_row = transpose_halves(by_column);
-            for (bit, y) in rows_of_line(shape, line, region) {
-                give(y, u16::from_le_bytes([by_row[bit], by_row[8 + bit]]));
+    /// The rows of a narrow region from the top down, each with its leftmost cell in the lowest bit.
+    pub(crate) fn read_narrow(&self, shape: Shape, region: &Region) -> Vec<u16> {
+        assert!(region.columns.len() <= Self::NARROW);
+        let lines = shape.plane_lines();
+        let mut squares = vec![0; Self::NARROW * lines];
+        for (x, column) in region.columns.clone().zip(squares.chunks_exact_mut(lines)) {
+            let place = shape.locate_column(x);
+            let plane = &self.0[shape.index(place.plane, 0)..];
+            for (cells, line) in column.iter_mut().zip(plane) {
+                *cells = line.0[place.byte];
             }
         }
+        transpose(&mut squares, lines);
+
+        let (left, right) = squares.split_at(8 * lines);
+        let rows = region.rows.clone();
+        let halves = left[rows.clone()].iter().zip(&right[rows]);
+        halves
+            .map(|(&left, &right)| u16::from_le_bytes([left, right]))
+            .collect()
     }
 
-    /// Replaces the cells of a narrow region. `row` gives them as [`Cells::read_narrow`] does.
+    /// Replaces the cells of a narrow region by rows such as [`Cells::read_narrow`] gives.
     pub(crate) fn write_narrow(
         &mut self,
         shape: Shape,
         region: &Region,
-        row: impl Fn(usize) -> u16,
+        rows: impl Iterator<Item = u16>,
     ) {
-        let columns = locate_columns(shape, region);
-        for line in 0..shape.plane_lines() {
-            let mut by_row = [0; Self::NARROW];
-            let mut kept = u8::MAX;
-            for (bit, y) in rows_of_line(shape, line, region) {
-                [by_row[bit], by_row[8 + bit]] = row(y).to_le_bytes();
-                kept &= !(1 << bit);
-            }
-            for (cells, column) in transpose_halves(by_row).into_iter().zip(&columns) {
-                let byte = &mut self.0[shape.index(column.plane, line)].0[column.byte];
-                *byte = (*byte & kept) | cells;
+        assert!(region.columns.len() <= Self::NARROW);
+        let lines = shape.plane_lines();
+        let mut squares = vec![0; Self::NARROW * lines];
+        let (left, right) = squares.split_at_mut(8 * lines);
+        let halves = left[region.rows.clone()].iter_mut();
+        let halves = halves.zip(&mut right[region.rows.clone()]);
+        for ((left, right), row) in halves.zip(rows) {
+            [*left, *right] = row.to_le_bytes();
+        }
+        transpose(&mut squares, lines);
+
+        let kept: Vec<u8> = (0..lines)
+            .map(|line| !shape.bits_of(&region.rows, line))
+            .collect();
+        for (x, column) in region.columns.clone().zip(squares.chunks_exact(lines)) {
+            let place = shape.locate_column(x);
+            let plane = &mut self.0[shape.index(place.plane, 0)..];
+            for ((line, cells), kept) in plane.iter_mut().zip(column).zip(&kept) {
+                line.0[place.byte] = (line.0[place.byte] & kept) | cells;
             }
         }
     }
 }
 
-fn locate_columns(shape: Shape, region: &Region) -> Vec<ColumnPlace> {
-    assert!(region.columns.len() <= Cells::NARROW);
-    let columns = region.columns.clone();
-    columns.map(|x| shape.locate_column(x)).collect()
-}
-
-/// The bits of a line's bytes that are in the region, each with its row.
-fn rows_of_line(
-    shape: Shape,
-    line: usize,
-    region: &Region,
-) -> impl Iterator<Item = (usize, usize)> {
-    (0..8)
-        .map(move |bit| (bit, bit * shape.plane_lines() + line))
-        .filter(|(_, y)| region.rows.contains(y))
-}
-
-/// Transposes each half as a matrix of 8 by 8 bits.
-fn transpose_halves(mut bytes: [u8; 16]) -> [u8; 16] {
-    /// Blocks of side 1, 2 and 4 trade places across the diagonal: how far they move, and where they are.
-    const SWAPS: [(u32, u64); 3] = [
-        (7, 0x00AA_00AA_00AA_00AA),
-        (14, 0x0000_CCCC_0000_CCCC),
-        (28, 0x0000_0000_F0F0_F0F0),
-    ];
-
-    for half in bytes.as_chunks_mut().0 {
-        let mut matrix = u64::from_le_bytes(*half);
-        for (distance, blocks) in SWAPS {
-            let differing = (matrix ^ (matrix >> distance)) & blocks;
-            matrix ^= differing ^ (differing << distance);
+/// Transposes squares of 8 by 8 bits, whose bytes lie `pitch` apart.
+fn transpose(squares: &mut [u8], pitch: usize) {
+    // Blocks of side 4, 2 and 1 trade places across the diagonal.
+    for (side, low_blocks) in [(4, 0x0F), (2, 0x33), (1, 0x55)] {
+        for blocks in squares.chunks_exact_mut(2 * side * pitch) {
+            let (upper, lower) = blocks.split_at_mut(side * pitch);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differing = ((*upper >> side) ^ *lower) & low_blocks;
+                *upper ^= differing << side;
+                *lower ^= differing;
+            }
         }
-        *half = matrix.to_le_bytes();
     }
-    bytes
 }

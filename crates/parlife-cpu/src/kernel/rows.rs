@@ -23,7 +23,7 @@ use super::cells::Cells;
 use super::shape::{PlanesTask, Region, Shape};
 
 /// One row of a tile as plain bits, from the first column of its halo on. It takes a word for each plane.
-pub(crate) type Row = [u64; 6];
+pub(crate) type Row = [u64; Shape::MOST_PLANES];
 
 /// The lowest bit of every byte.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;

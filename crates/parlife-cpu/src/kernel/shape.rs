@@ -79,7 +79,8 @@ pub(super) struct ColumnPlace {
 
 impl Shape {
     /// The numbers of planes that a tile can have. Each divides [`HALO`], so a halo is whole bytes wide.
-    pub(crate) const PLANES: [usize; 3] = [2, 3, 6];
+    pub(crate) const PLANES: [usize; 3] = [2, 3, Self::MOST_PLANES];
+    pub(super) const MOST_PLANES: usize = 6;
 
     /// The shape with `planes` planes and the fewest lines that leave room for `height` own rows.
     pub(crate) fn new(planes: usize, height: usize) -> Self {

@@ -8,14 +8,15 @@ use parlife_model::engine::{
 };
 use parlife_model::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink, SpanSource};
 
-use super::counts::Counts;
+use super::launcher::Launcher;
 use super::margin::{self, Halo};
+use super::overlap::Overlap;
 use super::rectangles::{rect, union};
 use super::store::{KernelChooser, Store};
-use super::subdomain::{HALO, Subdomain};
+use super::subdomain::Subdomain;
 use crate::card::Card;
 use crate::frame::{PAD, padded, unpadded};
-use crate::kernels::advance::{Launch, Operands, Variant};
+use crate::kernels::advance::{Launch, Variant};
 use crate::kernels::read::Survey;
 use crate::kernels::write::PendingCells;
 
@@ -28,9 +29,10 @@ const PARTS_PER_SIDE: u64 = 32;
 /// counts at the end of an advance, for a survey, and for the border in each exchange.
 pub(crate) struct GpuEngine {
     subdomain: Subdomain,
-    variant: Variant,
     store: Store,
-    counts: Counts,
+    launcher: Launcher,
+    /// Made once the store holds all of a block that has neighbours.
+    overlap: Option<Overlap>,
     /// Inserted cells that are not on the card yet.
     inserted: PendingCells,
     halo: Halo,
@@ -39,7 +41,6 @@ pub(crate) struct GpuEngine {
     /// A rectangle around the block's live cells. While the frames can still grow, it does so at
     /// the speed of light between surveys.
     live: Option<Rect>,
-    work: u128,
 }
 
 impl GpuEngine {
@@ -53,14 +54,13 @@ impl GpuEngine {
         let subdomain = Subdomain::new(grid, block);
         let mut engine = Self {
             subdomain,
-            variant,
             store: Store::new(card, subdomain, choose_kernel),
-            counts: Counts::new(card)?,
+            launcher: Launcher::new(card, variant, subdomain.habitat())?,
+            overlap: None,
             inserted: PendingCells::default(),
             halo: Halo::default(),
             survey: Survey::default(),
             live: None,
-            work: 0,
         };
         if variant.rule.fills_empty_space() {
             engine.reserve_dense()?;
@@ -77,9 +77,10 @@ impl GpuEngine {
     /// Gets the frames and their margin ready for a pass of `length` generations.
     fn prepare(&mut self, length: u64, exchange: &mut Option<&mut dyn Exchange>) -> Result<()> {
         if let Some(exchange) = exchange {
-            self.halo = self
+            let own_border = self
                 .subdomain
-                .exchange_borders(self.store.present(), *exchange)?;
+                .send_border(self.store.present(), *exchange)?;
+            self.halo = self.subdomain.receive_halo(*exchange, own_border)?;
         }
         if !self.store.holds(self.subdomain.with_margin()) {
             self.grow(length)?;
@@ -105,58 +106,42 @@ impl GpuEngine {
         Ok(())
     }
 
-    /// Advances through one pass's generations, and takes the samples that fall among them.
-    ///
-    /// The last two generations before a sample get a launch each. Then the second of them
-    /// overwrites the cells of two generations earlier, and so can count the activity.
-    fn pass(&mut self, generations: Range<u64>, sample_at: &[u64]) -> Result<()> {
-        let mut now = generations.start;
-        while now < generations.end {
-            let taken = sample_at.partition_point(|&sample| sample <= now);
-            let left = generations.end - now;
-            let launch = match sample_at.get(taken).map(|sample| sample - now) {
-                Some(1) => Launch::Sample,
-                Some(2) => self.store.first_launch(self.variant, 1),
-                Some(distance) => self
-                    .store
-                    .first_launch(self.variant, left.min(distance - 2)),
-                None => self.store.first_launch(self.variant, left),
-            };
-            self.start(launch)?;
-            now += launch.depth();
+    /// Advances through one pass's generations, with its exchange and its samples.
+    fn pass(
+        &mut self,
+        generations: Range<u64>,
+        sample_at: &[u64],
+        exchange: &mut Option<&mut dyn Exchange>,
+    ) -> Result<()> {
+        let length = generations.end - generations.start;
+        // A sample needs the two generations before it whole, in the block's own frames.
+        let taken = sample_at.partition_point(|&sample| sample <= generations.start);
+        let next_sample = sample_at.get(taken);
+        let is_sampled = next_sample.is_some_and(|&sample| sample <= generations.end + 1);
+        if let Some(exchange) = exchange
+            && !is_sampled
+            && self.store.holds(self.subdomain.with_margin())
+        {
+            if self.overlap.is_none() {
+                self.overlap = Overlap::new(self.subdomain, &self.store)?;
+            }
+            if let Some(overlap) = &mut self.overlap {
+                return overlap.pass(&mut self.store, &mut self.launcher, length, *exchange);
+            }
         }
-        Ok(())
-    }
-
-    fn start(&mut self, launch: Launch) -> Result<()> {
-        let counters = self.counts.slot(launch == Launch::Sample)?;
-        let Some([from, to]) = &self.store.frames else {
-            return Ok(());
-        };
-        let nothing = Rect {
-            width: 0,
-            ..from.area
-        };
-        let in_frame = |part: Rect| part.intersection(from.area).unwrap_or(nothing);
-        let operands = Operands {
-            from,
-            to,
-            habitat: in_frame(self.subdomain.habitat()),
-            counted: in_frame(self.subdomain.block),
-            counters,
-        };
-        launch.start(self.variant, &operands)?;
-        self.work += u128::from(launch.depth()) * operands.counted.cells();
-        self.store.swap();
-        Ok(())
+        self.prepare(length, exchange)?;
+        let block = self.subdomain.block;
+        self.launcher
+            .advance(&mut self.store, block, generations, sample_at)
     }
 
     /// The sample of the next generation, counted from this one, which stays as it is.
     fn look_ahead(&mut self, exchange: &mut Option<&mut dyn Exchange>) -> Result<Sample> {
         self.prepare(1, exchange)?;
-        self.start(Launch::Sample)?;
+        self.launcher
+            .start(Launch::Sample, &mut self.store, self.subdomain.block)?;
         self.store.swap();
-        Ok(self.counts.take()?.samples[0])
+        Ok(self.launcher.counts.take()?.samples[0])
     }
 
     fn run_passes(
@@ -181,11 +166,10 @@ impl GpuEngine {
         let mut done = 0;
         while done < generations {
             let length = self.subdomain.full_pass().min(generations - done);
-            self.prepare(length, &mut exchange)?;
-            self.pass(done..done + length, sample_at)?;
+            self.pass(done..done + length, sample_at, &mut exchange)?;
             done += length;
         }
-        let mut tally = self.counts.take()?;
+        let mut tally = self.launcher.counts.take()?;
         tally.generations = generations;
         if sample_at.last() == Some(&(generations + 1)) {
             let next = self.look_ahead(&mut exchange)?;
@@ -203,7 +187,7 @@ impl GpuEngine {
 
     fn stays_empty(&self) -> bool {
         self.live.is_none()
-            && !self.variant.rule.fills_empty_space()
+            && !self.launcher.variant.rule.fills_empty_space()
             && !self.subdomain.has_neighbours()
     }
 }
@@ -246,7 +230,7 @@ impl Engine for GpuEngine {
     }
 
     fn stride(&self) -> u64 {
-        HALO
+        self.subdomain.halo_depth()
     }
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
@@ -280,12 +264,16 @@ impl Engine for GpuEngine {
         let grid = self.subdomain.grid;
         let block = unpadded(self.subdomain.block);
         let choose_kernel = self.store.choose_kernel.clone();
-        let mut copy = Self::new(&self.store.card, grid, block, self.variant, choose_kernel)?;
-        if let (Some(live), Some(original)) = (self.survey.bounds, self.store.present()) {
+        let mut copy = Self::new(
+            &self.store.card,
+            grid,
+            block,
+            self.launcher.variant,
+            choose_kernel,
+        )?;
+        if let Some(live) = self.survey.bounds {
             copy.store.make_room(live)?;
-            if let Some(frame) = copy.store.present() {
-                frame.copy(live, original, (live.x, live.y))?;
-            }
+            copy.store.copy_from(&self.store, live)?;
             copy.resurvey()?;
         }
         Ok(Box::new(copy))
@@ -294,14 +282,14 @@ impl Engine for GpuEngine {
     fn usage(&self) -> Usage {
         Usage {
             memory: 0,
-            work: self.work,
+            work: self.launcher.work,
         }
     }
 }
 
 impl BlockEngine for GpuEngine {
     fn halo_depth(&self) -> u64 {
-        HALO
+        self.subdomain.halo_depth()
     }
 
     fn advance_with(&mut self, request: Request<'_>, exchange: &mut dyn Exchange) -> Result<Tally> {

@@ -34,23 +34,32 @@ impl Halo {
 }
 
 impl Subdomain {
-    /// Trades borders with the other blocks, and gives the halo.
+    /// Starts sending the block's border to the other blocks, and gives it.
     ///
     /// Every rank runs this engine, and sends all of its border that has live cells, changed or not.
     /// So no rank has to remember the last halo.
-    pub(super) fn exchange_borders(
+    pub(super) fn send_border(
         &self,
         frame: Option<&Frame>,
         exchange: &mut dyn Exchange,
-    ) -> Result<Halo> {
+    ) -> Result<Vec<Patch>> {
         let border = match frame {
             Some(frame) => self.border(frame)?,
             None => Vec::new(),
         };
-        exchange.send(border.clone())?;
+        exchange.send(&border)?;
+        Ok(border)
+    }
+
+    /// Waits for the other blocks' borders, and gives the halo.
+    pub(super) fn receive_halo(
+        &self,
+        exchange: &mut dyn Exchange,
+        own_border: Vec<Patch>,
+    ) -> Result<Halo> {
         let mut halo = Halo::default();
         // Around a torus, the halo of a block that is nearly as long as the grid is partly its own border.
-        for patch in exchange.receive()?.into_iter().chain(border) {
+        for patch in exchange.receive()?.into_iter().chain(own_border) {
             let placements = self.placements(patch.area);
             if !placements.is_empty() {
                 halo.patches.push((patch, placements));
@@ -77,9 +86,8 @@ impl Subdomain {
 
     /// The patches of the block's border that have live cells.
     fn border(&self, frame: &Frame) -> Result<Vec<Patch>> {
-        let interior = rect(self.x.interior(), self.y.interior());
         let mut border = Vec::new();
-        for side in difference(self.block, interior) {
+        for side in self.border_sides() {
             let Some(side) = side.intersection(frame.area) else {
                 continue;
             };
@@ -95,15 +103,20 @@ impl Subdomain {
 
     /// Replaces all that is stale in a frame.
     pub(super) fn renew_margin(&self, frame: &Frame, halo: &Halo) -> Result<()> {
-        let area = frame.area;
         if self.has_neighbours() {
-            for side in difference(area, self.block) {
+            for side in difference(frame.area, self.block) {
                 frame.clear(side)?;
             }
             for (patch, placements) in &halo.patches {
                 frame.paste(patch, placements)?;
             }
         }
+        self.wrap_around(frame)
+    }
+
+    /// Renews the margins that are copies of the block's own far sides.
+    pub(super) fn wrap_around(&self, frame: &Frame) -> Result<()> {
+        let area = frame.area;
         for (columns, x) in wrappings(self.x, area.x..area.right()) {
             frame.copy(rect(columns, area.y..area.bottom()), frame, (x, area.y))?;
         }

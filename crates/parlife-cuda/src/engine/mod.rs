@@ -7,7 +7,9 @@
 
 mod counts;
 mod gpu_engine;
+mod launcher;
 mod margin;
+mod overlap;
 mod rectangles;
 mod store;
 mod subdomain;

@@ -75,6 +75,14 @@ impl Store {
         }
     }
 
+    /// Takes on another store's present cells in `part`, which both hold.
+    pub(super) fn copy_from(&self, other: &Self, part: Rect) -> Result<()> {
+        match (self.present(), other.present()) {
+            (Some(target), Some(source)) => target.copy(part, source, (part.x, part.y)),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn bytes(&self) -> u64 {
         self.present()
             .map_or(0, |frame| 2 * Frame::bytes(frame.area) as u64)
@@ -97,6 +105,16 @@ impl Store {
             Some(own) => frame.survey(own, self.subdomain.grid),
             None => Ok(Survey::default()),
         }
+    }
+
+    /// Another store for a part of the same block and its margin, with no live cell and no room to grow.
+    pub(super) fn for_part(&self, area: Rect) -> Result<Self> {
+        let frames = [Frame::new(&self.card, area)?, Frame::new(&self.card, area)?];
+        Ok(Self {
+            frames: Some(frames),
+            kernel: (self.choose_kernel)(area)?,
+            ..Self::new(&self.card, self.subdomain, self.choose_kernel.clone())
+        })
     }
 
     /// Makes the frames hold `needed`, a part of the block and its margin. If that takes new ones, their

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use parlife_model::{Axis, Edges, Grid, Rect};
 
-use super::rectangles::rect;
+use super::rectangles::{difference, rect};
 use crate::frame::{PAD, QUAD, padded};
 
-/// The depth of the halo on an axis that other blocks share.
-pub(super) const HALO: u64 = 12;
+/// Renewing a margin takes launches of its own, and a halo also a trip through the host. So this is
+/// the deepest that fits a quad and lasts for a whole number of the deepest strips.
+const DEEP_MARGIN: u64 = 120;
 
-/// The margin on an axis where a block wraps round to itself. Renewing it takes launches of its
-/// own, so it is the deepest that fits a quad and lasts for a whole number of the deepest strips.
-const WRAP_MARGIN: u64 = 120;
+/// The halo in a grid that is too narrow for a deep one, which would be most of each block's work.
+const SHALLOW_HALO: u64 = 12;
 
 /// One axis of a [`Subdomain`].
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub(super) struct Extent {
     end: u64,
     /// Whether other blocks lie along it.
     is_shared: bool,
+    /// The depth of the halo, if they do.
+    halo_depth: u64,
 }
 
 impl Extent {
@@ -39,17 +41,17 @@ impl Extent {
     }
 
     /// The part of the block that no other block needs. It runs backwards in a thin block.
-    pub(super) fn interior(self) -> Range<u64> {
-        let depth = if self.is_shared { HALO } else { 0 };
+    fn interior(self) -> Range<u64> {
+        let depth = if self.is_shared { self.halo_depth } else { 0 };
         self.start + depth..self.end - depth
     }
 
     /// The block and its margins.
     pub(super) fn with_margin(self) -> Range<u64> {
         if self.is_shared {
-            grown(self.block(), HALO)
+            grown(self.block(), self.halo_depth)
         } else if self.wraps() {
-            grown(self.block(), WRAP_MARGIN)
+            grown(self.block(), DEEP_MARGIN)
         } else {
             self.block()
         }
@@ -69,7 +71,7 @@ impl Extent {
     pub(super) fn offsets(self) -> impl Iterator<Item = u64> {
         let (period, turns) = match self.axis.size() {
             Some(period) if self.is_shared && self.wraps() => {
-                (period, HALO.div_ceil(period) as i64)
+                (period, self.halo_depth.div_ceil(period) as i64)
             }
             _ => (0, 0),
         };
@@ -96,7 +98,7 @@ impl Extent {
 /// A block of a grid and the margin around it, in padded coordinates.
 ///
 /// Each axis has one of three margins. Where other blocks lie along it, the margin is a halo, which
-/// an exchange fills. Where the block goes all round a torus, it is a deeper copy of the block's own
+/// an exchange fills. Where the block goes all round a torus, it is a copy of the block's own
 /// far side. Otherwise there is none.
 #[derive(Clone, Copy)]
 pub(super) struct Subdomain {
@@ -110,17 +112,24 @@ impl Subdomain {
     pub(super) fn new(grid: Grid, block: Rect) -> Self {
         let block = padded(block);
         let whole = grid.area();
+        let halo_depth = if whole.width.min(whole.height) >= 4 * DEEP_MARGIN {
+            DEEP_MARGIN
+        } else {
+            SHALLOW_HALO
+        };
         let x = Extent {
             axis: grid.x,
             start: block.x,
             end: block.right(),
             is_shared: block.width < whole.width,
+            halo_depth,
         };
         let y = Extent {
             axis: grid.y,
             start: block.y,
             end: block.bottom(),
             is_shared: block.height < whole.height,
+            halo_depth,
         };
         Self { grid, block, x, y }
     }
@@ -129,12 +138,27 @@ impl Subdomain {
         self.x.is_shared || self.y.is_shared
     }
 
+    /// It is the same for all blocks of a grid.
+    pub(super) fn halo_depth(&self) -> u64 {
+        self.x.halo_depth
+    }
+
+    /// The part of the block that no other block needs, and that needs no halo for a pass.
+    pub(super) fn interior(&self) -> Rect {
+        rect(self.x.interior(), self.y.interior())
+    }
+
+    /// The rest of the block, in up to four rectangles.
+    pub(super) fn border_sides(&self) -> Vec<Rect> {
+        difference(self.block, self.interior())
+    }
+
     /// The generations that the margin lasts.
     pub(super) fn full_pass(&self) -> u64 {
         if self.has_neighbours() {
-            HALO
+            self.halo_depth()
         } else {
-            WRAP_MARGIN
+            DEEP_MARGIN
         }
     }
 

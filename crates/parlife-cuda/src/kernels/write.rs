@@ -61,6 +61,10 @@ pub(crate) struct Placement {
 impl Frame {
     /// Overwrites with a patch, which [`Frame::read`] gave, what the frame has of some rectangles.
     pub(crate) fn paste(&self, patch: &Patch, placements: &[Placement]) -> Result<()> {
+        let is_outside = |placement: &Placement| placement.part.intersection(self.area).is_none();
+        if placements.iter().all(is_outside) {
+            return Ok(());
+        }
         let staging = self.card.staging();
         staging.upload(&patch.bits)?;
         let pitch = patch.area.width.div_ceil(64) * 8;

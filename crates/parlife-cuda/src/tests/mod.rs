@@ -95,5 +95,6 @@ run_suite! {
         soups_of_any_density,
         any_part_can_be_read,
         any_edits,
+        deep_halos_travel_while_the_interior_advances,
         the_cuts_move;
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use parlife_core::{Edges, Grid, Rect, Result, Row, Rule, engine};
+use parlife_core::cluster::Cluster;
+use parlife_core::{Edges, Grid, Rect, Result, Row, Rule, Simulation, engine};
 use proptest::prelude::*;
 
 use super::harness::Action::{Advance, Fill, Set};
@@ -276,6 +277,30 @@ pub(super) fn ranks_share_one_card(gpu: &Arc<Gpu>) {
             check(gpu, size, edges, rule, &actions, &[ranks]);
         },
     );
+}
+
+/// The blocks are large enough for their borders to be advanced apart: with one cut and a deep
+/// halo, and with cuts both ways and a shallow one. The second rule uses the whole of a halo.
+pub(super) fn deep_halos_travel_while_the_interior_advances(gpu: &Arc<Gpu>) {
+    for (size, ranks, generations) in [((481, 1001), 2, 127), ((301, 290), 4, 40)] {
+        for edges in BOTH_EDGES {
+            let grid = Grid::new(size.0, size.1, edges).unwrap();
+            let job = |cluster: &Cluster, gpu| -> Result<_> {
+                let mut life = Simulation::on(cluster, grid, REPLICATOR, &settings(gpu))?;
+                let mut rows: Vec<Row> = Vec::new();
+                life.fill(soup(0.5, 7))?;
+                life.set_series((generations - 2).try_into().ok())?;
+                life.advance_observed(generations, |_, more| -> Result<()> {
+                    rows.extend(more);
+                    Ok(())
+                })?;
+                Ok((rows, life.totals(), life.hash()))
+            };
+            let expected = job(&Cluster::solo(), None).unwrap();
+            let found = Cluster::on_threads(ranks, |cluster| job(cluster, Some(gpu)));
+            assert_eq!(found[0].as_ref().unwrap(), &expected, "{grid}");
+        }
+    }
 }
 
 /// It starts in a frame that is far from the seams, and leaves ranks empty as it goes.

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::advance::{Request, Tally};
 use super::grid::Engine;
 use crate::{Rect, Result, Span, SpanSink};
@@ -61,7 +59,7 @@ pub trait Exchange: Send {
     /// Starts sending the parts of the block's border that changed since the last call. The border
     /// is the block's own cells within the halo's depth of a side that faces another block. Before
     /// the first call it counts as empty. Patches may overlap, and agree where they do.
-    fn send(&mut self, border: Vec<Patch>) -> Result<()>;
+    fn send(&mut self, border: &[Patch]) -> Result<()>;
 
     /// Waits for the patches that other blocks sent for this pass, as they sent them. It must
     /// give every patch that reaches into the halo, around the torus too. The engine ignores
@@ -82,7 +80,7 @@ pub trait Exchange: Send {
 }
 
 /// The state of every cell, live or dead, in a small rectangle of the grid.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Patch {
     /// Where the cells are, in grid coordinates.
     pub area: Rect,

@@ -8,7 +8,7 @@ use super::store::TileMap;
 use super::writer::SpanWriter;
 use crate::kernel::Cells;
 use crate::tiles::cuts::Image;
-use crate::tiles::tiling::{from_tile, region};
+use crate::tiles::tiling::region;
 
 impl TileMap {
     /// Whether the block's border changed since it was last sent.
@@ -22,7 +22,7 @@ impl TileMap {
         for area in std::mem::take(&mut self.unsent) {
             border.push(self.patch(area)?);
         }
-        exchange.send(border.clone())?;
+        exchange.send(&border)?;
         Ok(border)
     }
 
@@ -32,12 +32,13 @@ impl TileMap {
             for slot in self.slots_in(area) {
                 let tile = self.area(slot);
                 let part = tile.intersection(area).expect("the tile is in the area");
-                let put = |y, cells| {
-                    let row = patch.row_mut(from_tile(y, tile.y) - area.y);
-                    row[0] |= u64::from(cells) << (part.x - area.x);
-                };
                 let cells = self.cells(slot);
-                cells.read_narrow(self.tiling.shape, &region(part, tile), put);
+                let rows = cells.read_narrow(self.tiling.shape, &region(part, tile));
+                // A narrow patch has one word for each row.
+                let words = &mut patch.bits[(part.y - area.y) as usize..];
+                for (word, row) in words.iter_mut().zip(rows) {
+                    *word |= u64::from(row) << (part.x - area.x);
+                }
             }
         } else {
             self.read(area, &mut |span| {
@@ -83,10 +84,9 @@ impl TileMap {
             let part = tile
                 .intersection(image.area)
                 .expect("the tile is in the area");
-            if part.width <= Cells::NARROW as u64 {
-                let row = |y| image.row(from_tile(y, tile.y)).word_at(part.x) as u16;
+            if image.patch.area.width <= Cells::NARROW as u64 {
                 let cells = self.cells_mut(slot);
-                cells.write_narrow(shape, &region(part, tile), row);
+                cells.write_narrow(shape, &region(part, tile), image.narrow_rows(part));
             } else {
                 self.clear(slot, part);
                 let mut writer = SpanWriter::default();
@@ -150,6 +150,13 @@ impl<'a> PatchImage<'a> {
             x: area.x.wrapping_sub(columns.first - patch.area.x),
             y: area.y.wrapping_sub(rows.first - patch.area.y),
         }
+    }
+
+    /// The rows of a narrow patch from the top-left corner of `part` on.
+    fn narrow_rows(&self, part: Rect) -> impl Iterator<Item = u16> {
+        let first_column = part.x.wrapping_sub(self.x);
+        let words = &self.patch.bits[part.y.wrapping_sub(self.y) as usize..];
+        words.iter().map(move |word| (word >> first_column) as u16)
     }
 
     #[inline]
