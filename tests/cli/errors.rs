@@ -81,7 +81,7 @@ fn a_limit_on_address_space_is_a_limit_on_memory() {
 #[cfg(target_os = "linux")]
 fn many_threads_do_not_take_the_address_space_that_cells_count_on() {
     let line = r#"ulimit -v 250000 && printf '2o!' |
-        "$0" run --rule B12/S012345678 -g 1e6 -t 16 --to none"#;
+        "$0" run --rule B12/S012345678 -g 1e6 -t 16 --engine tiles --to none"#;
     let message =
         fail(assert_cmd::Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_parlife")]));
     assert!(message.contains("not enough memory"), "{message}");

@@ -112,7 +112,7 @@ fn a_run_that_fails_leaves_the_old_file() {
         "grows.rle",
         "x = 2, y = 2, rule = B12345678/S012345678\n2o$2o!",
     );
-    let message = folder.refusal("run grows.rle -g 1e6 --max-memory 2MB -o out");
+    let message = folder.refusal("run grows.rle -g 1e6 --engine tiles --max-memory 2MB -o out");
     assert!(message.contains("not enough memory"), "{message}");
     assert_eq!(folder.read("out"), "old");
 }

@@ -152,7 +152,7 @@ fn a_terminal_is_neither_waited_for_nor_sent_binary() {
 
 #[test]
 fn a_long_run_shows_its_progress() {
-    Session::start("run gun.rle -g 1e12 -t 1").expect("", "gen/s");
+    Session::start("run gun.rle -g 1e12 -t 1 --engine tiles").expect("", "gen/s");
 }
 
 #[test]

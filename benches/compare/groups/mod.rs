@@ -4,6 +4,7 @@ mod cores;
 mod dense;
 mod files;
 mod gpu;
+mod hashlife;
 mod jobs;
 mod long;
 mod marking;
@@ -20,6 +21,7 @@ pub(crate) const ALL: &[Group] = &[
     jobs::GROUP,
     marking::GROUP,
     patterns::GROUP,
+    hashlife::GROUP,
     long::GROUP,
     files::GROUP,
     memory::GROUP,

@@ -34,9 +34,13 @@ fn row((folder, file, generations): (&str, &str, u64)) -> Option<Row> {
     let original = golly::pattern(&format!("Life/{folder}/{file}"))?;
     let work = format!("`{file}`, {generations} generations");
     let job = format!("parlife run {file} -g {generations} -t 1 --to summary");
-    let theirs = golly::advance("QuickLife", file, generations);
-    let row = Row::new(work, MILLISECONDS, wall_time_and(population, job))
-        .against("bgolly QuickLife", theirs)
+    let ours = |engine| wall_time_and(population, format!("{job} --engine {engine}"));
+    let theirs = |algorithm| golly::advance(algorithm, file, generations);
+    let row = Row::new(work, MILLISECONDS, wall_time_and(population, &job))
+        .against("bgolly QuickLife", theirs("QuickLife"))
+        .against("bgolly HashLife", theirs("HashLife"))
+        .relative_to("`--engine tiles`", ours("tiles"))
+        .relative_to("`--engine hashlife`", ours("hashlife"))
         .with_copy(file, original);
     Some(row)
 }

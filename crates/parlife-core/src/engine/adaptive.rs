@@ -97,7 +97,7 @@ impl Adaptive {
     /// Moves the cells from HashLife to tiles. Its results make way first.
     fn leave_hashlife(&mut self) -> Result<()> {
         if let Form::HashLife(hashlife) = &mut self.form {
-            hashlife.forget_all()?;
+            hashlife.forget_all();
             let needed = hashlife.tree(Point::default(), u64::MAX)?.expanded_memory();
             if needed > u128::from(self.settings.max_memory) {
                 return Err(Error::memory(needed, self.settings.max_memory));

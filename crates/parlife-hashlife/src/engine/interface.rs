@@ -69,7 +69,7 @@ impl Engine for HashLifeEngine {
 
     fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
         if self.usage().memory > self.settings.max_memory / 2 {
-            self.forget_all()?;
+            self.forget_all();
         }
         let room = self.settings.max_memory.saturating_sub(self.usage().memory);
         // The cells that come before a fault are kept.

@@ -135,14 +135,14 @@ impl HashLifeEngine {
         };
         self.jump = Some(jump);
         if collections <= most_collections {
-            self.collect()?;
+            self.collect();
             let store = unlocked(&mut self.store);
             if store.memory() <= store.limit - store.limit / 3 {
                 return Ok(());
             }
         }
         self.pace.note_failure(generations);
-        self.forget_all()?;
+        self.forget_all();
         if generations == 1 && *has_forgotten_all {
             return Err(error);
         }

@@ -116,7 +116,7 @@ impl HashLifeEngine {
         unlocked(&mut self.store).release();
         match work(self) {
             Err(error) if error.kind() == ErrorKind::Memory => {
-                self.forget_all()?;
+                self.forget_all();
                 work(self)
             }
             outcome => outcome,
@@ -124,20 +124,20 @@ impl HashLifeEngine {
     }
 
     /// Collects garbage, but keeps all that helps with the pattern and with the present jump.
-    pub(super) fn collect(&mut self) -> Result<()> {
+    pub(super) fn collect(&mut self) {
         let pending = self.solver.take_pending();
-        self.collect_keeping(Keep::Results(&pending))
+        self.collect_keeping(Keep::Results(&pending));
     }
 
     /// Keeps only the cells, and gives back the memory of all that it has learnt.
-    pub fn forget_all(&mut self) -> Result<()> {
+    pub fn forget_all(&mut self) {
         self.solver.take_pending();
         self.jump = None;
         self.repeats.bookmark = None;
-        self.collect_keeping(Keep::Nothing)
+        self.collect_keeping(Keep::Nothing);
     }
 
-    fn collect_keeping(&mut self, keep: Keep<'_>) -> Result<()> {
+    fn collect_keeping(&mut self, keep: Keep<'_>) {
         let mut roots = vec![&mut self.pattern.root];
         roots.extend(self.next.as_mut().map(|pattern| &mut pattern.root));
         roots.extend(
@@ -156,7 +156,7 @@ impl HashLifeEngine {
         }
         let store = unlocked(&mut self.store);
         store.release();
-        store.collect(&mut roots, keep)
+        store.collect(&mut roots, keep);
     }
 }
 

@@ -37,6 +37,14 @@ impl Births {
         Ok(Self { words, width })
     }
 
+    pub(super) fn grow(&mut self, capacity: usize) -> Result<()> {
+        self.words.grow(self.width * capacity)
+    }
+
+    pub(super) fn shrink(&mut self, capacity: usize) {
+        self.words.shrink(self.width * capacity);
+    }
+
     pub(super) fn words_per_count(&self) -> usize {
         self.width
     }

@@ -36,21 +36,71 @@ impl<T: Zeroable> Buffer<T> {
                 pages: None,
             });
         }
-        // The system starts a mapping on a huge page if it is a whole number of them.
-        let mapped = if bytes < HUGE_PAGE / 2 {
-            bytes
-        } else {
-            bytes.next_multiple_of(HUGE_PAGE)
-        };
-        let mut pages = MmapMut::map_anon(mapped).map_err(|_| Error::memory(bytes as u128, 0))?;
+        let mut pages = MmapMut::map_anon(mapped(bytes)).map_err(|_| refusal(bytes))?;
         #[cfg(target_os = "linux")]
         let _ = pages.advise(memmap2::Advice::HugePage);
-        let first = NonNull::from(&mut pages[..]).cast();
         Ok(Self {
-            items: NonNull::slice_from_raw_parts(first, length),
+            items: items_in(&mut pages, length),
             pages: Some(pages),
         })
     }
+
+    /// Adds zeros, up to `length` items in all.
+    pub(super) fn grow(&mut self, length: usize) -> Result<()> {
+        if length <= self.len() {
+            return Ok(());
+        }
+        // Moving huge pages saves copying them, and clearing the new ones for that.
+        #[cfg(target_os = "linux")]
+        if let Some(pages) = self.pages.as_mut().filter(|pages| pages.len() >= HUGE_PAGE) {
+            let bytes = length * size_of::<T>();
+            let options = memmap2::RemapOptions::new().may_move(true);
+            // SAFETY: the mapping has no file whose end it could pass.
+            unsafe { pages.remap(mapped(bytes), options) }.map_err(|_| refusal(bytes))?;
+            self.items = items_in(pages, length);
+            return Ok(());
+        }
+        self.move_to(Self::zeroed(length)?);
+        Ok(())
+    }
+
+    /// Cuts it to `length` items, unless the system refuses the memory to copy them.
+    pub(super) fn shrink(&mut self, length: usize) {
+        if length < self.len()
+            && let Ok(shorter) = Self::zeroed(length)
+        {
+            self.move_to(shorter);
+        }
+    }
+
+    /// Takes the place of `other`, with as many of its own items as fit there.
+    fn move_to(&mut self, mut other: Self) {
+        let count = self.len().min(other.len());
+        // SAFETY: both have so many items, and items need no drop.
+        unsafe {
+            other
+                .as_mut_ptr()
+                .copy_from_nonoverlapping(self.as_ptr(), count)
+        };
+        *self = other;
+    }
+}
+
+/// The bytes to ask for. The system starts a mapping on a huge page if it is a whole number of them.
+fn mapped(bytes: usize) -> usize {
+    if bytes < HUGE_PAGE / 2 {
+        bytes
+    } else {
+        bytes.next_multiple_of(HUGE_PAGE)
+    }
+}
+
+fn items_in<T>(pages: &mut MmapMut, length: usize) -> NonNull<[T]> {
+    NonNull::slice_from_raw_parts(NonNull::from(&mut pages[..]).cast(), length)
+}
+
+fn refusal(bytes: usize) -> Error {
+    Error::memory(bytes as u128, 0)
 }
 
 impl<T> Deref for Buffer<T> {

@@ -3,7 +3,6 @@
 //! A node refers only to the level below. So one pass down the levels marks all that is in use, and
 //! one pass up closes the gaps in each table. The nodes stay in order of birth.
 
-use parlife_model::Result;
 use parlife_model::quadtree::{EMPTY, LEAF_LEVEL, NodeId, Quarters, Square};
 
 use super::key::{FIRST_MARK, UNCLAIMED};
@@ -60,7 +59,7 @@ impl Marks {
 
 impl Store {
     /// Drops all other nodes, and gives the `roots` their new numbers.
-    pub(crate) fn collect(&mut self, roots: &mut [&mut Square], keep: Keep<'_>) -> Result<()> {
+    pub(crate) fn collect(&mut self, roots: &mut [&mut Square], keep: Keep<'_>) {
         let (pending, keeps_results) = match keep {
             Keep::Nothing => (&[][..], false),
             Keep::Results(pending) => (pending, true),
@@ -95,18 +94,17 @@ impl Store {
             }
         }
 
-        self.leaves.retain(full[0].iter(), |_, ()| {})?;
+        self.leaves.retain(full[0].iter(), |_, ()| {});
         for (index, level) in self.levels.iter_mut().enumerate() {
             let below = full[index].renumbering();
-            compact(&mut level.full, &full[index + 1], &below, keeps_results)?;
+            compact(&mut level.full, &full[index + 1], &below, keeps_results);
             if let Some((_, table)) = level.partial.first_mut() {
-                compact(table, &partial[index + 1], &below, keeps_results)?;
+                compact(table, &partial[index + 1], &below, keeps_results);
             }
         }
         for root in roots {
             root.node = full[(root.level - LEAF_LEVEL) as usize].renumbering()(root.node);
         }
-        Ok(())
     }
 }
 
@@ -129,7 +127,7 @@ fn compact(
     own: &Marks,
     renumber: &impl Fn(NodeId) -> NodeId,
     keeps_results: bool,
-) -> Result<()> {
+) {
     table.retain(own.iter(), |quarters, result| {
         *quarters = quarters.map(renumber);
         let result = result.get_mut();
@@ -138,5 +136,5 @@ fn compact(
         } else {
             UNCLAIMED
         };
-    })
+    });
 }

@@ -49,6 +49,14 @@ impl Index {
         Ok(Self { buckets })
     }
 
+    /// Empties it, and leaves room for at least `capacity` nodes, which is no more than it had.
+    pub(super) fn clear(&mut self, capacity: usize) {
+        match Self::new(capacity) {
+            Ok(smaller) => *self = smaller,
+            Err(_) => bytemuck::fill_zeroes(&mut self.buckets),
+        }
+    }
+
     pub(super) fn bytes(capacity: usize) -> usize {
         capacity.div_ceil(FULL_LOAD) * size_of::<Bucket>()
     }

@@ -204,13 +204,13 @@ fn grow<K: Key>(table: &mut Table<K>, more: usize, spare: u64, limit: u64) -> Re
     }
     let factor = if present < SMALL_TABLE { 4 } else { 2 };
     let choices = [factor * present, present + present / 4].map(|wanted| wanted.max(needed));
-    // The old nodes are there until they have been copied, and the new index only after that.
+    // The nodes may be there twice while they are copied.
     let fits = |&capacity: &usize| {
         let peak = table.bytes_for(capacity).max(2 * table.bytes());
         capacity <= FIRST_MARK as usize && peak <= spare + table.bytes()
     };
     match choices.into_iter().find(fits) {
-        Some(capacity) => table.resize(capacity),
+        Some(capacity) => table.grow(capacity),
         None => Err(Error::past_limit(limit)),
     }
 }

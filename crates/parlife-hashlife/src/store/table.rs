@@ -31,6 +31,7 @@ pub(crate) struct Table<K: Key> {
     entries: Buffer<Entry<K>>,
     index: Index,
     births: Births,
+    capacity: usize,
     length: OwnLine<AtomicUsize>,
 }
 
@@ -71,18 +72,15 @@ impl Default for Lookups {
 impl<K: Key> Table<K> {
     /// A table with only the empty node, and so many words for each count of births.
     pub(super) fn new(birth_words: usize) -> Result<Self> {
-        let mut table = Self::vacant(SMALLEST, birth_words, 1)?;
+        let mut table = Self {
+            entries: Buffer::zeroed(SMALLEST)?,
+            index: Index::new(SMALLEST)?,
+            births: Births::new(birth_words, SMALLEST)?,
+            capacity: SMALLEST,
+            length: OwnLine(1.into()),
+        };
         table.fill_index();
         Ok(table)
-    }
-
-    fn vacant(capacity: usize, birth_words: usize, length: usize) -> Result<Self> {
-        Ok(Self {
-            entries: Buffer::zeroed(capacity)?,
-            index: Index::new(capacity)?,
-            births: Births::new(birth_words, capacity)?,
-            length: OwnLine(length.into()),
-        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -90,7 +88,7 @@ impl<K: Key> Table<K> {
     }
 
     pub(super) fn capacity(&self) -> usize {
-        self.entries.len()
+        self.capacity
     }
 
     /// The bytes that it would take with room for `capacity` nodes.
@@ -228,24 +226,12 @@ impl<K: Key> Table<K> {
         Ok(node)
     }
 
-    /// Moves the nodes to arrays with room for `capacity`. They keep their numbers.
-    pub(super) fn resize(&mut self, capacity: usize) -> Result<()> {
-        let length = self.len();
-        let new = Self::vacant(capacity, self.births.words_per_count(), length)?;
-        let Self {
-            entries, births, ..
-        } = std::mem::replace(self, new);
-        // SAFETY: both buffers hold `length` entries, which are plain data.
-        unsafe {
-            let target = self.entries[..length].as_mut_ptr();
-            target.copy_from_nonoverlapping(entries[..length].as_ptr(), length);
-        }
-        drop(entries);
-        if births.words_per_count() > 0 {
-            for node in 0..length as NodeId {
-                self.births.set(node, births.get(node));
-            }
-        }
+    /// Makes room for `capacity` nodes in all. They keep their numbers.
+    pub(super) fn grow(&mut self, capacity: usize) -> Result<()> {
+        self.entries.grow(capacity)?;
+        self.births.grow(capacity)?;
+        self.index = Index::new(capacity)?;
+        self.capacity = capacity;
         self.fill_index();
         Ok(())
     }
@@ -273,7 +259,7 @@ impl<K: Key> Table<K> {
         &mut self,
         kept: impl Iterator<Item = NodeId>,
         update: impl Fn(&mut K, &mut K::Result),
-    ) -> Result<()> {
+    ) {
         let mut length = 0;
         for node in kept {
             self.entries.swap(length, node as usize);
@@ -284,8 +270,14 @@ impl<K: Key> Table<K> {
             }
             length += 1;
         }
-        *self.length.0.get_mut() = length;
-        self.resize((length + length / 4).clamp(SMALLEST, self.capacity()))
+        let old_length = std::mem::replace(self.length.0.get_mut(), length);
+        self.capacity = (length + length / 4).clamp(SMALLEST, self.capacity);
+        self.entries.shrink(self.capacity);
+        let end = old_length.min(self.entries.len());
+        bytemuck::fill_zeroes(&mut self.entries[length..end]);
+        self.births.shrink(self.capacity);
+        self.index.clear(self.capacity);
+        self.fill_index();
     }
 }
 
