@@ -56,6 +56,11 @@ impl Adaptive {
         })
     }
 
+    /// Whether the user wants HashLife wherever it can run.
+    fn is_forced(&self) -> bool {
+        self.race.as_ref().is_some_and(Race::is_forced)
+    }
+
     /// What the limit leaves for a second engine.
     fn spare_memory(&self) -> u64 {
         let used = self.usage().memory + self.set_aside;
@@ -179,10 +184,15 @@ impl Adaptive {
         }
         let work_before = self.usage().work;
         let start = Instant::now();
-        let tally = self.form.engine_mut().advance(request)?;
+        let mut tally = self.form.engine_mut().advance(request)?;
         let lap = Lap::since(start, tally.generations);
         if tally.out_of_memory {
-            return Ok((tally, false));
+            // Chaos takes far less memory in tiles.
+            let may_be_cut = request.deadline.is_some() || request.sample_at.is_empty();
+            let may_move = self.holds_tree() && !self.is_forced() && may_be_cut;
+            let has_moved = may_move && self.leave_hashlife().is_ok();
+            tally.out_of_memory = !has_moved;
+            return Ok((tally, has_moved));
         }
         let work = self.usage().work - work_before;
         // These moves are only for speed, so the run can go on without them.
@@ -237,7 +247,7 @@ impl Engine for Adaptive {
 
     fn reserve_dense(&mut self) -> Result<()> {
         // If the cells cannot move, the present form may still have room.
-        if !self.race.as_ref().is_some_and(Race::is_forced) {
+        if !self.is_forced() {
             let _ = self.leave_hashlife();
         }
         if let Some(kind) = self.for_dense_cells() {

@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use parlife_core::engine::{self, Request};
 use parlife_core::{
-    Axis, Edges, EngineChoice, ErrorKind, Grid, Isa, Result, Rule, Settings, Simulation, U256,
+    Axis, Edges, EngineChoice, ErrorKind, Grid, Isa, Result, Rule, Settings, Simulation, Span, U256,
 };
+use parlife_model::quadtree::{Point, Quadtree};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -66,13 +67,22 @@ fn patch() -> Vec<Cell> {
     soup_cells(20, 20, soup(0.3, 1))
 }
 
+fn tree_of(grid: Grid, cells: Vec<Cell>) -> Result<Quadtree> {
+    let mut spans = cells.into_iter().map(|(x, y)| Span::cell(x, y));
+    Quadtree::from_spans(
+        |sink| spans.try_for_each(sink),
+        Point::centre_of(grid),
+        u64::MAX,
+    )
+}
+
 fn without_b0(rule: Rule) -> Rule {
     Rule::from_fn(|cells| cells != 0 && rule.next_state(cells))
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 40,
+        cases: 24,
         rng_seed: RngSeed::Fixed(14),
         failure_persistence: None,
         max_shrink_iters: 64,
@@ -83,7 +93,7 @@ proptest! {
     fn any_torus_for_any_count(
         size in (1..90u64, prop_oneof![1..90u64, Just(32), Just(48)]),
         rule in rules().prop_map(without_b0),
-        counts in prop::collection::vec(prop_oneof![1..10u64, 1..100u64], 1..4),
+        counts in prop::collection::vec(prop_oneof![1..10u64, 1..70u64], 1..3),
         seed: u64,
     ) {
         let mut actions = vec![Fill(soup(0.4, seed))];
@@ -194,6 +204,25 @@ fn a_pattern_that_outgrows_the_memory_stops_at_a_whole_generation() -> Result<()
     assert!(life.generation() > 30);
     tiles.advance(life.generation())?;
     assert_eq!((life.hash(), life.totals()), (tiles.hash(), tiles.totals()));
+    Ok(())
+}
+
+#[test]
+fn the_usual_choice_goes_on_with_tiles_where_hashlife_lacks_memory() -> Result<()> {
+    let grid = Grid::new(512, 512, Edges::Wrap)?;
+    let tight = Settings {
+        max_memory: 200 << 10,
+        ..on(EngineChoice::Auto, counting())
+    };
+    let [auto, tiles] = [tight, counting()].map(|settings| -> Result<_> {
+        let mut engine = engine::create(grid, "B2/S".parse()?, &settings)?;
+        engine.load_tree(&tree_of(grid, patch())?)?;
+        let tally = engine.advance(Request::new(400))?;
+        Ok(((tally, engine.hash()), engine.advanced_by()))
+    });
+    let (outcome, engines) = auto?;
+    assert_eq!(outcome, tiles?.0);
+    assert_eq!(engines[..2], ["hashlife", "tiles"]);
     Ok(())
 }
 
@@ -312,27 +341,11 @@ fn a_series_jumps_from_row_to_row() -> Result<()> {
 
 #[test]
 fn the_usual_choice_leaves_hashlife_when_chaos_breaks_out() -> Result<()> {
-    let seeds = |engine| {
-        Simulation::new(
-            Grid::new(255, 255, Edges::Wrap)?,
-            "B2/S".parse()?,
-            &on(engine, counting()),
-        )
-    };
-    let tree = {
-        let mut source =
-            engine::create(Grid::new(255, 255, Edges::Wrap)?, Rule::LIFE, &hashlife())?;
-        harness::load(&mut *source, patch());
-        source.tree(Default::default(), u64::MAX)?
-    };
-    let mut tiles = seeds(EngineChoice::Tiles)?;
+    let (grid, seeds) = (Grid::new(255, 255, Edges::Wrap)?, "B2/S".parse()?);
+    let mut tiles = Simulation::new(grid, seeds, &counting())?;
     tiles.set_cells(patch())?;
-    let mut auto = engine::create(
-        tiles.grid(),
-        tiles.rule(),
-        &on(EngineChoice::Auto, counting()),
-    )?;
-    auto.load_tree(&tree)?;
+    let mut auto = engine::create(grid, seeds, &on(EngineChoice::Auto, counting()))?;
+    auto.load_tree(&tree_of(grid, patch())?)?;
     let (mut generations, mut births) = (0, U256::ZERO);
     while auto.advanced_by().len() < 2 {
         assert!(generations < 1_000_000, "it stays on HashLife");

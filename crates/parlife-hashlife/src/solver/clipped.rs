@@ -6,12 +6,15 @@
 use std::ops::Range;
 
 use parlife_model::quadtree::{EMPTY, LEAF_SIDE, Leaf, NodeId, Point, Quarters};
-use parlife_model::{U256, low_bits};
+use parlife_model::{Error, U256, low_bits};
 use rustc_hash::FxHashMap;
 
 use super::batch::BLOCKS;
 use super::worker::{Frame, Outcome, Worker};
 use crate::store::{LOWEST_BRANCH, TableId};
+
+/// What a [`Clip`] takes to remember a node, in a map that may be half empty.
+const BYTES_PER_CUT_NODE: u64 = 160;
 
 /// A result and the births on the way to it.
 #[derive(Clone, Copy, Default)]
@@ -82,6 +85,10 @@ impl Worker<'_> {
             self.solve_by_quarters(id, square, corner, clip, frames)?
         };
         clip.known.insert((id, square, cuts), solution);
+        let limit = self.store().limit;
+        if clip.known.len() as u64 * BYTES_PER_CUT_NODE > limit / 4 {
+            return Err(self.task.interrupt(Error::past_limit(limit)));
+        }
         self.finish_batch(1)?;
         Ok(solution)
     }

@@ -13,7 +13,7 @@ use super::worker::{Scratch, Share, Task, Worker};
 use crate::store::{Store, TableId};
 
 /// The most nodes in a batch. More would push the batch's own lists out of the cache.
-const LARGEST_BATCH: u64 = 256;
+const LARGEST_BATCH: u64 = 1024;
 /// The memory that each node of a batch calls for. A collection must keep thirteen more for it, and
 /// their results, on each level.
 const BYTES_PER_NODE_OF_A_BATCH: u64 = 1 << 17;

@@ -39,7 +39,7 @@ pub(super) struct Task<'a> {
 }
 
 impl Task<'_> {
-    fn interrupt(&self, reason: Error) -> Interrupted {
+    pub(super) fn interrupt(&self, reason: Error) -> Interrupted {
         // Of several reasons, the first will do.
         let _ = self.interruption.set(reason);
         Interrupted
