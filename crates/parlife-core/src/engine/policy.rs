@@ -294,7 +294,7 @@ pub(crate) fn batch_method(
     if generations <= SHORT_RUN && Layout::of(grid, settings.isa).is_some_and(fits) {
         return BatchMethod::Simulated(EngineChoice::OnePiece);
     }
-    BatchMethod::Simulated(EngineChoice::Auto)
+    BatchMethod::Simulated(settings.engine)
 }
 
 /// How to find the cycle of a run.
