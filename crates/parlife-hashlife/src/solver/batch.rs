@@ -48,8 +48,9 @@ impl Worker<'_> {
             count += usize::from(*result >= FIRST_MARK);
         }
 
-        // Two threads may claim a node at once, and the later mark may replace a result.
-        while count > 0 {
+        // A thread's mark may replace a result that another has just stored, which takes a second round.
+        let mut is_any_unsolved = count > 0;
+        while is_any_unsolved {
             let frame = &mut frames[id.level as usize];
             let mut unsolved = std::mem::take(&mut frame.unsolved);
             unsolved.clear();
@@ -68,9 +69,7 @@ impl Worker<'_> {
                 highest = highest.max(results[place as usize]);
             }
             frame.unsolved = unsolved;
-            if highest < FIRST_MARK {
-                break;
-            }
+            is_any_unsolved = highest >= FIRST_MARK;
         }
         Ok(())
     }
