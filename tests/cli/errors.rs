@@ -100,7 +100,7 @@ fn a_run_whose_result_would_be_lost_does_not_start() {
         ),
         ("-o out --report ./out", "same file"),
         ("--to rows", "bounded"),
-        ("-o out.mc", "not written"),
+        ("-o out.mcl", "not written"),
         ("-o out.png.gz", "compressed"),
         ("-o out.png --crop 0,0,1e5x1e5 --scale 1", "pixels"),
         ("-o out.png --size 100 --crop 50,0,51x10", "outside"),

@@ -19,5 +19,5 @@
 //! ```
 
 pub use parlife_formats::{
-    Alive, Description, Format, Header, ReadOptions, Reader, Writer, answer,
+    Alive, Description, Format, Header, ReadOptions, Reader, Writer, answer, write_macrocell,
 };

@@ -75,6 +75,7 @@
 //! | Change a file's format | [`convert()`] |
 //! | Draw PNG and GIF pictures | [`Output`], or [`picture`] for their parts |
 //! | Stream cells that no simulation holds | [`formats`] |
+//! | Hold far more cells than memory has bits | [`Quadtree`], [`Simulation::tree`] |
 //! | Read a count or a size as people type it | [`parse`] |
 //! | Share a grid among ranks | [`cluster`], and the crate `parlife-mpi` |
 //! | Test a program of your own | [`mod@reference`], and the crate `parlife-check` |
@@ -101,8 +102,8 @@ mod simulation;
 pub use parlife_formats::Format;
 pub use parlife_model::{
     Axis, CellHash, CellSource, Cycle, Edges, EngineChoice, Error, ErrorKind, Grid,
-    MAX_GENERATIONS, Rect, Result, Rule, Settings, Shortfall, Soup, Span, SpanSink, SpanSource,
-    Totals, U256, reference,
+    MAX_GENERATIONS, Quadtree, Rect, Result, Rule, Settings, Shortfall, Soup, Span, SpanSink,
+    SpanSource, Totals, U256, quadtree, reference,
 };
 pub use parlife_simd::Isa;
 

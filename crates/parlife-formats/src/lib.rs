@@ -1,7 +1,7 @@
 //! Reading and writing files.
 //!
 //! A [`Reader`] goes through its input once and a [`Writer`] is handed each cell once, so both
-//! work on pipes. Only the readers of `rows`, `mc` and `mcell` hold what they have read.
+//! work on pipes. Only the readers of `rows`, `mc` and `mcell`, and the writer of `mc`, hold the cells.
 //!
 //! ```
 //! use parlife_formats::{Description, Format, Reader, Writer};
@@ -50,4 +50,4 @@ pub use metadata::options::{Alive, ReadOptions};
 pub use reader::Reader;
 pub use stream::gzip::{gzip, unpack_gzip};
 pub use stream::unpacked::Unpacked;
-pub use writer::Writer;
+pub use writer::{Writer, write_macrocell};

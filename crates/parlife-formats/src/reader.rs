@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use parlife_model::{Error, Grid, Result, Rule, SpanSink, machine, refuse};
+use parlife_model::{Grid, Quadtree, Result, Rule, SpanSink, machine, refuse};
 
 use crate::decode::canvas::{Canvas, transposed};
 use crate::decode::decoder::Decoder;
@@ -89,16 +89,28 @@ impl<'a> Reader<'a> {
         self.header
     }
 
+    /// The live cells in grid coordinates, if the file holds them as a tree. It is not expanded, so
+    /// they may be any number. One outside `grid` is an error.
+    pub fn tree(&self, grid: Grid) -> Result<Option<Quadtree>> {
+        let Some(mut tree) = self.decoder.tree().cloned() else {
+            return Ok(None);
+        };
+        let max_memory = self.max_memory.unwrap_or(u64::MAX);
+        if self.transpose {
+            tree = tree.transposed(max_memory)?;
+        }
+        self.decoder
+            .origin()
+            .place(&tree, grid, max_memory)
+            .map(Some)
+    }
+
     /// Gives `sink` the live cells, in grid coordinates and in no set order. One outside `grid`
     /// is an error. So is a pattern that is known not to fit in memory, before any cell is given:
     /// forty lines of macrocell can describe 2^80 of them.
     pub fn read_cells(mut self, grid: Grid, sink: &mut SpanSink<'_>) -> Result<()> {
-        let needed = self.header.least_memory;
-        if needed > 0 {
-            let available = self.max_memory.unwrap_or_else(machine::available_memory);
-            if needed > u128::from(available) {
-                return Err(Error::memory(needed, available));
-            }
+        if let Some(tree) = self.decoder.tree() {
+            tree.check_expansion(self.max_memory.unwrap_or_else(machine::available_memory))?;
         }
         let max_memory = self.max_memory.unwrap_or(u64::MAX);
         let mut canvas = Canvas::new(grid, self.decoder.origin(), max_memory, sink);

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use parlife_model::{Rect, Result, Span, refuse};
+use parlife_model::{Quadtree, Rect, Result, Span, refuse};
 
 use crate::encode::encoder::Encoder;
 use crate::formats;
@@ -96,4 +96,17 @@ impl<'a> Writer<'a> {
         }
         self.output.finish()
     }
+}
+
+/// Writes a tree as a macrocell file, without expanding it. The bytes are those that a [`Writer`]
+/// makes of the same cells. It takes at most `max_memory` bytes beside the tree.
+pub fn write_macrocell(
+    tree: &Quadtree,
+    description: &Description,
+    max_memory: u64,
+    destination: impl Write,
+) -> Result<()> {
+    let mut output = Output::plain(destination);
+    formats::macrocell::write(tree, description, max_memory, &mut output)?;
+    output.finish()
 }

@@ -94,8 +94,8 @@ pub struct Header {
     pub last_row: Option<Row>,
     /// What the run began from, if that is known.
     pub(crate) origin: Option<Origin>,
-    /// See [`JobRecord::rle_if_huge`].
-    pub(crate) rle_if_huge: bool,
+    /// See [`JobRecord::format_may_change`].
+    pub(crate) format_may_change: bool,
 }
 
 /// All that a checkpoint says about its job.
@@ -103,6 +103,6 @@ pub struct Header {
 pub(crate) struct JobRecord {
     pub(crate) job: Job,
     pub(crate) origin: Option<Origin>,
-    /// Whether nobody chose the job's format, so that `rle` replaces it if the result is huge.
-    pub(crate) rle_if_huge: bool,
+    /// Whether nobody chose the job's format, so that another replaces it if the result is huge.
+    pub(crate) format_may_change: bool,
 }

@@ -16,11 +16,12 @@
 //! # Ok::<(), parlife_core::Error>(())
 //! ```
 //!
-//! A checkpoint is a signature, a line of JSON and the packed cells, in checksummed blocks. It is
-//! written and read in one pass, and says nothing of engines or ranks. `docs/checkpoint-format.md`
+//! A checkpoint is a signature, a line of JSON and the cells, packed or as a tree, in checksummed
+//! blocks. It is written and read in one pass, and says nothing of engines or ranks. `docs/checkpoint-format.md`
 //! defines it.
 
 mod blocks;
+mod cell_sets;
 mod header;
 mod origin;
 mod read;

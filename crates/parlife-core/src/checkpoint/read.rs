@@ -4,13 +4,13 @@ use std::io::{BufRead, Read};
 
 use parlife_cluster::Cluster;
 use parlife_formats::{self as formats, Format, ReadOptions, Unpacked};
-use parlife_model::packed::unpack;
-use parlife_model::{Result, Rule, Settings, SpanSink, refuse};
+use parlife_model::{Result, Rule, Settings, SpanSink, machine, refuse};
 
 use super::blocks::{BlockReader, damaged};
+use super::cell_sets;
 use super::header::{Header, SIGNATURE, VERSION};
 use super::record::Record;
-use crate::simulation::Simulation;
+use crate::simulation::{CellSet, Simulation};
 
 /// More than the record of any run that can be made.
 const LONGEST_RECORD: u64 = 1 << 28;
@@ -48,7 +48,11 @@ pub fn open_with<'a>(source: impl Read + 'a, options: &ReadOptions) -> Result<Op
                 "--skip, --alive and --transpose are for patterns, not checkpoints"
             );
         }
-        return Ok(Opened::Checkpoint(Reader::open(input)?.into()));
+        let reader = Reader {
+            max_memory: options.max_memory,
+            ..Reader::open(input)?
+        };
+        return Ok(Opened::Checkpoint(reader.into()));
     }
     let reader = formats::Reader::open_unpacked(input, options)?;
     Ok(Opened::Pattern(reader.into()))
@@ -63,6 +67,8 @@ pub struct Reader<'a> {
     header: Header,
     /// Whether the cells at which a search began come before the present ones.
     has_search: bool,
+    /// See [`ReadOptions::max_memory`].
+    max_memory: Option<u64>,
 }
 
 impl<'a> Reader<'a> {
@@ -91,6 +97,7 @@ impl<'a> Reader<'a> {
             version,
             header,
             has_search: state.search.is_some(),
+            max_memory: None,
         })
     }
 
@@ -99,13 +106,30 @@ impl<'a> Reader<'a> {
         self.header
     }
 
-    /// Gives `sink` the live cells, for a use other than resuming the run.
-    pub fn read_cells(mut self, sink: &mut SpanSink<'_>) -> Result<()> {
-        if self.has_search {
-            unpack(&mut self.blocks, &mut |_| Ok(()))?;
+    /// Gives `sink` the live cells, for a use other than resuming the run. A tree whose cells are
+    /// known not to fit in memory is refused before any is given.
+    pub fn read_cells(self, sink: &mut SpanSink<'_>) -> Result<()> {
+        let max_memory = self.max_memory.unwrap_or_else(machine::available_memory);
+        self.take_cells(max_memory, |cells| cells.expand(max_memory, sink))
+    }
+
+    /// Gives `take` the live cells in the form that the file has.
+    pub(crate) fn take_cells(
+        mut self,
+        max_memory: u64,
+        take: impl FnOnce(CellSet<'_>) -> Result<()>,
+    ) -> Result<()> {
+        if self.has_search
+            && let CellSet::Spans(source) = self.next_set(max_memory)?
+        {
+            source(&mut |_| Ok(()))?;
         }
-        unpack(&mut self.blocks, sink)?;
+        take(self.next_set(max_memory)?)?;
         self.blocks.finish()
+    }
+
+    fn next_set(&mut self, max_memory: u64) -> Result<CellSet<'_>> {
+        cell_sets::read(&mut self.blocks, self.version, max_memory)
     }
 }
 
@@ -146,9 +170,11 @@ impl Simulation {
         };
         let mut simulation = Self::on(cluster, header.grid, header.rule, &settings)?;
         simulation.set_first_generation(header.job.first_generation);
-        simulation.restore(state, |sink| match &mut reader {
-            Some(reader) => unpack(&mut reader.blocks, sink),
-            None => Ok(()),
+        simulation.restore(state, |simulation| {
+            simulation.load_set(match &mut reader {
+                Some(reader) => reader.next_set(settings.max_memory)?,
+                None => CellSet::empty(),
+            })
         })?;
         if let Some(reader) = reader {
             reader.blocks.finish()?;

@@ -22,9 +22,13 @@ pub(super) struct Record {
     /// The first release did not write this field.
     #[serde(default)]
     origin: Option<Origin>,
-    /// It is left out if it is false.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    rle_if_huge: bool,
+    /// It is left out if it is false. Version 1 has the other name.
+    #[serde(
+        default,
+        alias = "rle_if_huge",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    format_may_change: bool,
 }
 
 /// A bounded axis.
@@ -55,7 +59,7 @@ impl Record {
             series: state.series,
             search: state.search,
             origin: job.origin,
-            rle_if_huge: job.rle_if_huge,
+            format_may_change: job.format_may_change,
         })
     }
 
@@ -92,7 +96,7 @@ impl Record {
             every: state.series.map(|series| series.every),
             last_row: state.series.and_then(|series| series.last_row),
             origin: record.origin,
-            rle_if_huge: record.rle_if_huge,
+            format_may_change: record.format_may_change,
         };
         Ok((header, state))
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use parlife_model::Result;
 
 use super::blocks::BlockWriter;
+use super::cell_sets;
 use super::header::{Job, JobRecord, SIGNATURE, VERSION};
 use super::record::Record;
 use crate::simulation::Simulation;
@@ -18,7 +19,7 @@ impl Simulation {
         let job = JobRecord {
             job,
             origin: None,
-            rle_if_huge: false,
+            format_may_change: false,
         };
         write(self, job, out)
     }
@@ -31,6 +32,6 @@ pub(crate) fn write(simulation: &Simulation, job: JobRecord, mut out: impl Write
     let mut blocks = BlockWriter::new(out);
     serde_json::to_writer(&mut blocks, &record).map_err(io::Error::from)?;
     writeln!(blocks)?;
-    simulation.pack_saved_cells(&mut blocks)?;
+    simulation.for_each_saved_set(|cells| cell_sets::write(cells, &mut blocks))?;
     Ok(blocks.finish()?)
 }

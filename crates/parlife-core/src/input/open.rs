@@ -186,10 +186,8 @@ impl OpenInput<'_> {
         let mut simulation = Simulation::on(&self.cluster, grid, rule, settings)?;
         simulation.set_first_generation(self.header.generation);
 
-        let ranks = self.cluster.ranks() as u64;
-        let memory_of_all_ranks = settings.max_memory.saturating_mul(ranks);
         self.cells
-            .load_into(&mut simulation, self.header.is_dense, memory_of_all_ranks)
+            .load_into(&mut simulation, self.header.is_dense, settings.max_memory)
             .map_err(|error| blame(self.file, error))?;
         Ok(simulation)
     }
@@ -211,10 +209,13 @@ impl Cells<'_> {
                 }
                 simulation.load(|sink| soup.for_each_span_on_plane((width, height), sink))
             }
-            Self::Pattern(reader) => {
-                simulation.load(|sink| reader.with_max_memory(max_memory).read_cells(grid, sink))
+            Self::Pattern(reader) => match reader.tree(grid)? {
+                Some(tree) => simulation.load_tree(&tree),
+                None => simulation.load(|sink| reader.read_cells(grid, sink)),
+            },
+            Self::Checkpoint(reader) => {
+                reader.take_cells(max_memory, |cells| simulation.load_set(cells))
             }
-            Self::Checkpoint(reader) => simulation.load(|sink| reader.read_cells(sink)),
             Self::Remote => simulation.load(|_| Ok(())),
         }
     }

@@ -263,9 +263,9 @@ impl Run<'_, '_> {
         let record = JobRecord {
             job: self.job,
             origin: self.origin,
-            rle_if_huge: match &self.output {
-                Some(output) => output.rle_if_huge,
-                None => self.job.format == Format::Cells,
+            format_may_change: match &self.output {
+                Some(output) => output.format_may_change,
+                None => self.job.format.spells_out_live_cells(),
             },
         };
         timed(&mut self.writing, || {

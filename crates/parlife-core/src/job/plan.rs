@@ -181,7 +181,7 @@ impl<'a> Plan<'a> {
 fn default_format(input: &InputHeader) -> DefaultFormat {
     let mut default = DefaultFormat::from(input.default_result());
     if let Some(saved) = input.checkpoint {
-        default.rle_if_huge = saved.rle_if_huge;
+        default.format_may_change = saved.format_may_change;
     }
     default
 }

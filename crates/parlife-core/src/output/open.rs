@@ -4,7 +4,7 @@ use std::io::Write;
 
 use parlife_cluster::Cluster;
 use parlife_formats::picture::{self, Animation, Crop, Framing};
-use parlife_formats::{Description, Format, Writer};
+use parlife_formats::{Description, Format, Writer, write_macrocell};
 use parlife_model::{Axis, Edges, Grid, Result, Rule, SpanSink, refuse};
 use parlife_objects::check_apgcodes;
 
@@ -40,16 +40,17 @@ impl From<&InputHeader> for Subject {
 #[derive(Clone, Copy)]
 pub(crate) struct DefaultFormat {
     pub(crate) format: Format,
-    /// Whether `rle` takes its place if the live cells turn out to be few and very far apart.
-    pub(crate) rle_if_huge: bool,
+    /// Whether another takes its place if the live cells turn out to be too far apart for it, or
+    /// far too many.
+    pub(crate) format_may_change: bool,
 }
 
 impl From<Format> for DefaultFormat {
-    /// Only `cells` has a size that is not known beforehand.
+    /// A format that spells out the grid has a size that is known beforehand.
     fn from(format: Format) -> Self {
         Self {
             format,
-            rle_if_huge: format == Format::Cells,
+            format_may_change: format.spells_out_live_cells(),
         }
     }
 }
@@ -58,8 +59,8 @@ impl From<Format> for DefaultFormat {
 pub(crate) struct OpenOutput<'a> {
     pub(crate) destination: OpenDestination<'a>,
     pub(crate) format: Format,
-    /// See [`DefaultFormat::rle_if_huge`].
-    pub(crate) rle_if_huge: bool,
+    /// See [`DefaultFormat::format_may_change`].
+    pub(crate) format_may_change: bool,
     /// The generations that the file asks for, in place of those that were run.
     generations: Option<u64>,
     framing: Framing,
@@ -116,7 +117,7 @@ impl<'a> Output<'a> {
         Ok(OpenOutput {
             destination,
             format,
-            rle_if_huge: chosen.is_none() && default.rle_if_huge,
+            format_may_change: chosen.is_none() && default.format_may_change,
             generations: self.generations,
             framing,
             animation: None,
@@ -189,12 +190,7 @@ impl OpenOutput<'_> {
     /// Collective.
     pub(crate) fn write(mut self, simulation: &Simulation) -> Result<(Written, Vec<Notice>)> {
         let description = self.describe(simulation);
-        let mut format = self.format;
-        if self.rle_if_huge
-            && let Some(bounds) = description.bounds
-        {
-            format = format.unless_huge(bounds, simulation.population());
-        }
+        let format = self.final_format(&description)?;
 
         let mut notices = Vec::new();
         if is_beyond_readable_range(simulation, format) {
@@ -211,6 +207,10 @@ impl OpenOutput<'_> {
                     view = Some(picture::write_png(simulation, self.framing, out)?)
                 }
                 (None, Format::Apgcode) => writeln!(out, "{}", simulation.apgcode()?)?,
+                (None, Format::Macrocell) => {
+                    let tree = simulation.tree()?;
+                    write_macrocell(&tree, &description, simulation.room_for_trees(), out)?;
+                }
                 (None, _) if is_helping => give_cells(simulation, format, &mut |_| Ok(()))?,
                 (None, _) => write_cells(simulation, format, &description, out)?,
             }
@@ -227,7 +227,24 @@ impl OpenOutput<'_> {
         Ok((written, notices))
     }
 
-    /// Leaves out the figures that the format does not show, since each takes a look at every cell.
+    /// The format for the cells as they have turned out, if it can hold them.
+    fn final_format(&self, description: &Description) -> Result<Format> {
+        let Description {
+            grid,
+            population,
+            bounds,
+            ..
+        } = *description;
+        let mut format = self.format;
+        if self.format_may_change {
+            format = format.unless_vast(grid, population);
+            format = format.unless_huge(bounds.unwrap_or_default(), population);
+        }
+        format.check_population(population)?;
+        Ok(format)
+    }
+
+    /// Leaves out the figures that the format has no use for, since each takes a look at every cell.
     fn describe(&self, simulation: &Simulation) -> Description {
         let mut description = Description {
             rule: simulation.rule(),
@@ -235,8 +252,10 @@ impl OpenOutput<'_> {
             cycles: self.generations.unwrap_or(simulation.generation()),
             ..Description::new(simulation.grid())
         };
-        if self.format.shows_births() {
+        if self.format.shows_births() || self.format.spells_out_live_cells() {
             description.population = simulation.population();
+        }
+        if self.format.shows_births() {
             description.totals = simulation.totals();
         }
         if self.format.needs_bounds() {
@@ -255,7 +274,7 @@ fn is_beyond_readable_range(simulation: &Simulation, format: Format) -> bool {
     let grid = simulation.grid();
     let has_coordinates = matches!(
         format,
-        Format::Rle | Format::Life105 | Format::Life106 | Format::Pairs
+        Format::Rle | Format::Life105 | Format::Life106 | Format::Pairs | Format::Macrocell
     );
     if grid.size().is_some() || !has_coordinates {
         return false;

@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use parlife_cluster::{Cluster, Partition, Workload};
 use parlife_model::engine::{Engine, Request, Tally};
-use parlife_model::{Error, Grid, Result, Rule, Settings, Span, SpanSink, refuse};
+use parlife_model::quadtree::Point;
+use parlife_model::{Error, Grid, Quadtree, Result, Rule, Settings, Span, SpanSink, refuse};
 
+use super::cell_set::CellSet;
 use super::overlap::Overlap;
-use super::snapshot::{Draft, Snapshot, SnapshotAccount};
+use super::snapshot::{Content, Draft, Snapshot, SnapshotAccount, matches_packed};
 use crate::engine::{Holder, policy};
 
 /// What the cells are good for.
@@ -126,6 +128,39 @@ impl Cells {
             })
         };
         self.edit(|engine| engine.load(Box::new(checked)))
+    }
+
+    /// The same for rank 0's tree. A cluster has to expand it.
+    pub(super) fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        if !self.is_in_one_process() {
+            let ranks = self.cluster.ranks() as u64;
+            let memory_of_all_ranks = self.settings.max_memory.saturating_mul(ranks);
+            return self.load(|sink| tree.expand(memory_of_all_ranks, sink));
+        }
+        let grid = self.grid;
+        if tree
+            .bounds()
+            .is_some_and(|bounds| grid.area().intersection(bounds) != Some(bounds))
+        {
+            refuse!(OutsideGrid, "the tree has cells outside {grid}");
+        }
+        self.edit(|engine| engine.load_tree(tree))
+    }
+
+    /// The cells as a tree. On a cluster, the ranks other than 0 get an empty one.
+    pub(super) fn tree(&self) -> Result<Quadtree> {
+        self.holder
+            .tree(Point::centre_of(self.grid), self.room_for_trees())
+    }
+
+    /// The same, if the engine holds one.
+    pub(super) fn held_tree(&self) -> Result<Option<Quadtree>> {
+        self.holder.holds_tree().then(|| self.tree()).transpose()
+    }
+
+    /// The bytes that this rank may spend on making a tree.
+    pub(super) fn room_for_trees(&self) -> u64 {
+        self.settings.max_memory.saturating_sub(self.used_memory())
     }
 
     /// Advances as [`Engine::advance`] does, and also gives the time that this rank took. If memory
@@ -248,8 +283,20 @@ impl Cells {
         }
     }
 
-    /// The number of cells that are alive both here and in `other`, on the same grid and ranks.
-    pub(super) fn overlap(&self, other: &Self) -> Result<u128> {
+    /// The number of cells that are alive either here or in `other`, on the same grid and ranks.
+    pub(super) fn difference(&self, other: &Self) -> Result<u128> {
+        if self.holder.holds_tree() || other.holder.holds_tree() {
+            let (own, other) = (self.tree()?, other.tree()?);
+            return Ok(own
+                .symmetric_difference(&other, self.room_for_trees())?
+                .population());
+        }
+        let in_both = self.overlap(other)?;
+        Ok(self.holder.population() + other.holder.population() - 2 * in_both)
+    }
+
+    /// The number of cells that are alive in both.
+    fn overlap(&self, other: &Self) -> Result<u128> {
         let mut overlap = self.holder.own().map(Overlap::new);
         let mut add = |span: Span<'_>| match &mut overlap {
             Some(overlap) => overlap.add(span),
@@ -270,6 +317,12 @@ impl Cells {
     /// A copy of the cells, if there is room for `copies` like it beside the engine and the earlier
     /// ones. If not, every rank gets the same error about memory, and the ranks may go on.
     pub(super) fn snapshot(&self, copies: u64) -> Result<Snapshot> {
+        if let Some(tree) = self.held_tree()? {
+            // It shares its nodes with the engine, which makes room before it advances again.
+            let needed = self.snapshots.bytes() + (copies + 1) * tree.memory();
+            self.agree_on_lack((needed > self.settings.max_memory).then_some(needed))?;
+            return Ok(Snapshot::new(Content::Tree(tree), None, &self.snapshots));
+        }
         let used = self.used_memory();
         let room = self.settings.max_memory.saturating_sub(used) / copies;
         let draft = Draft::new(room, |sink| self.own_spans(sink))?;
@@ -278,7 +331,7 @@ impl Cells {
             Holder::Cluster(engine) => Some(engine.partition().clone()),
             Holder::Process(_) => None,
         };
-        Ok(draft.finish(partition, &self.snapshots))
+        Ok(Snapshot::new(draft.finish(), partition, &self.snapshots))
     }
 
     /// Whether the cells are those of the snapshot. On a cluster, the cuts go back to its own.
@@ -289,30 +342,64 @@ impl Cells {
             (Holder::Cluster(engine), Some(partition)) => engine.return_to(partition),
             _ => Ok(()),
         })?;
-        let own_match = snapshot.matches(|sink| self.own_spans(sink))?;
+        let own_match = match &snapshot.content {
+            Content::Packed(bytes) => matches_packed(bytes, |sink| self.own_spans(sink))?,
+            Content::Tree(tree) => tree.has_same_cells(&self.tree()?, self.room_for_trees())?,
+        };
         Ok(!self.cluster.any(!own_match))
     }
 
-    /// Gives rank 0's `sink` the cells of the snapshot, sorted by y and then x.
-    pub(super) fn for_each_span_of(
-        &self,
-        snapshot: &Snapshot,
-        sink: &mut SpanSink<'_>,
-    ) -> Result<()> {
-        match &snapshot.partition {
-            Some(partition) => {
-                self.cluster
-                    .merge(partition, |sink| snapshot.for_each_span(sink), sink)
-            }
-            None => snapshot.for_each_span(sink),
+    /// The present cells, in the form in which to save them.
+    pub(super) fn to_save(&self) -> Result<CellSet<'_>> {
+        Ok(match self.held_tree()? {
+            Some(tree) => self.tree_to_save(tree),
+            None => CellSet::Spans(Box::new(|sink| {
+                self.holder.for_each_span(self.grid.area(), sink)
+            })),
+        })
+    }
+
+    /// The same for those of a snapshot.
+    pub(super) fn snapshot_to_save<'a>(&'a self, snapshot: &'a Snapshot) -> CellSet<'a> {
+        let own_spans = |sink: &mut SpanSink<'_>| snapshot.for_each_span(sink);
+        match (&snapshot.content, &snapshot.partition) {
+            (Content::Tree(tree), _) => self.tree_to_save(tree.clone()),
+            (_, Some(partition)) => CellSet::Spans(Box::new(move |sink| {
+                self.cluster.merge(partition, own_spans, sink)
+            })),
+            (_, None) => CellSet::Spans(Box::new(own_spans)),
         }
+    }
+
+    /// A tree is saved as one only where that gains much. So small patterns and soups are saved in
+    /// the same bytes by every engine.
+    fn tree_to_save(&self, tree: Quadtree) -> CellSet<'static> {
+        const MOST_CELLS_AS_SPANS: u128 = 1 << 20;
+        let is_compact = || 2 * u128::from(tree.memory()) < tree.expanded_memory();
+        if tree.population() > MOST_CELLS_AS_SPANS && is_compact() {
+            // Any alignment can be read back, so a lack of memory need not stop the save.
+            let centred = tree.centred_on(Point::centre_of(self.grid), self.room_for_trees());
+            return CellSet::Tree(centred.unwrap_or(tree));
+        }
+        let area = self.grid.area();
+        CellSet::Spans(Box::new(move |sink| tree.for_each_span(area, sink)))
     }
 
     /// Replaces the cells with those of the snapshot.
     pub(super) fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.renew(snapshot.partition.clone(), |sink| {
-            snapshot.for_each_span(sink)
-        })
+        let Content::Tree(tree) = &snapshot.content else {
+            return self.renew(snapshot.partition.clone(), |sink| {
+                snapshot.for_each_span(sink)
+            });
+        };
+        // An engine with a tree stays, for what it has learnt of the pattern's future.
+        if self.holder.holds_tree() && self.health == Health::Sound {
+            let area = self.grid.area();
+            self.at_risk(|cells| cells.edit(|engine| engine.clear(area)))?;
+        } else {
+            self.replace(|_| Ok(()))?;
+        }
+        self.at_risk(|cells| cells.load_tree(tree))
     }
 
     /// Replaces the cells with those that each rank's `source` gives for its own block.

@@ -1,7 +1,8 @@
 //! Putting cells in and taking them out. Neither counts as a birth or a death.
 
-use parlife_model::{Rect, Result, Soup, Span, SpanSink, refuse};
+use parlife_model::{Quadtree, Rect, Result, Soup, Span, SpanSink, refuse};
 
+use super::cell_set::CellSet;
 use super::cells::{Cells, check_admitted};
 use super::handle::Simulation;
 
@@ -14,6 +15,19 @@ impl Simulation {
     /// Brings to life the cells that `source` gives to its sink. One outside the grid is an error.
     pub fn load(&mut self, source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>) -> Result<()> {
         self.cells_to_edit().load(source)
+    }
+
+    /// Brings to life a tree's cells. One outside the grid is an error. HashLife takes the tree as it
+    /// is, and any other engine expands it, or refuses at once if it cannot fit.
+    pub fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        self.cells_to_edit().load_tree(tree)
+    }
+
+    pub(crate) fn load_set(&mut self, cells: CellSet<'_>) -> Result<()> {
+        match cells {
+            CellSet::Spans(source) => self.load(source),
+            CellSet::Tree(tree) => self.load_tree(&tree),
+        }
     }
 
     /// Brings cells to life, given as `(x, y)` in grid coordinates.

@@ -2,13 +2,14 @@
 //!
 //! | Module, from the lowest up | Job |
 //! |---|---|
-//! | `snapshot`, `overlap`, `cells` | The engine, with copies of its cells, within the memory limit |
+//! | `cell_set`, `snapshot`, `overlap`, `cells` | The engine, with copies of its cells, within the memory limit |
 //! | `ledger`, `state` | The cells with their generation and totals |
 //! | `repeats` | Noticing that a state has come again, and proving it |
 //! | `series`, `pace` | Which generations get a row, and how far to go at a time |
 //! | `handle` | [`Simulation`] itself |
 //! | `edit`, `read`, `dense`, `run`, `settling`, `saved` | What it can do |
 
+mod cell_set;
 mod cells;
 mod dense;
 mod edit;
@@ -27,6 +28,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::cell_set::CellSet;
 pub use self::handle::Simulation;
 pub(crate) use self::saved::{SavedSearch, SavedState};
 pub use self::series::Row;

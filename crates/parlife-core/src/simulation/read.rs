@@ -1,6 +1,8 @@
 //! Looking at the cells.
 
-use parlife_model::{CellHash, CellSource, Grid, Rect, Result, SpanSink, Totals, refuse};
+use parlife_model::{
+    CellHash, CellSource, Error, Grid, Quadtree, Rect, Result, SpanSink, Totals, machine, refuse,
+};
 
 use super::handle::Simulation;
 
@@ -26,8 +28,7 @@ impl Simulation {
         }
         self.state.cells.check_intact()?;
         other.state.cells.check_intact()?;
-        let in_both = self.state.cells.overlap(&other.state.cells)?;
-        Ok(self.population() + other.population() - 2 * in_both)
+        self.state.cells.difference(&other.state.cells)
     }
 
     /// The number of live cells.
@@ -55,10 +56,40 @@ impl Simulation {
         self.state.cells.engine().for_each_span(area, sink)
     }
 
+    /// The live cells as a tree. It is quick if HashLife holds them, however many they are. From any
+    /// other engine it is built within the memory limit.
+    ///
+    /// ```
+    /// use parlife_core::{Input, Settings};
+    ///
+    /// let mut life = Input::text("x = 3, y = 3\nbo$2bo$3o!").load(&Settings::default())?;
+    /// let glider = life.tree()?;
+    /// life.load_tree(&glider.moved(1 << 40, 0)?)?;
+    /// assert_eq!(life.population(), 10);
+    /// # Ok::<(), parlife_core::Error>(())
+    /// ```
+    pub fn tree(&self) -> Result<Quadtree> {
+        self.state.cells.tree()
+    }
+
+    /// The bytes that this rank may spend on making a tree.
+    pub(crate) fn room_for_trees(&self) -> u64 {
+        self.state.cells.room_for_trees()
+    }
+
     /// The live cells as `(x, y)` in grid coordinates, sorted by y and then x. This takes 16 bytes
     /// a cell; [`Simulation::for_each_span`] takes none.
     pub fn cells(&self) -> Result<Vec<(u64, u64)>> {
         let mut cells = Vec::new();
+        if let Some(tree) = self.held_tree()? {
+            let count = tree.population().try_into().unwrap_or(usize::MAX);
+            if cells.try_reserve_exact(count).is_err() {
+                let needed = tree
+                    .population()
+                    .saturating_mul(size_of::<(u64, u64)>() as u128);
+                return Err(Error::memory(needed, machine::available_memory()));
+            }
+        }
         self.for_each_span(self.grid().area(), &mut |span| {
             cells.extend(span.columns().map(|x| (x, span.y)));
             Ok(())
@@ -85,6 +116,10 @@ impl CellSource for Simulation {
 
     fn for_each_span(&self, area: Rect, sink: &mut SpanSink<'_>) -> Result<()> {
         self.state.cells.engine().for_each_span(area, sink)
+    }
+
+    fn held_tree(&self) -> Result<Option<Quadtree>> {
+        self.state.cells.held_tree()
     }
 
     fn check_room(&self, bytes: u64) -> Result<()> {

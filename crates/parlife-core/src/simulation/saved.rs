@@ -1,13 +1,12 @@
 //! All that must be kept of a simulation for it to go on later, and putting that back.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::sync::Arc;
 
-use parlife_model::packed::pack;
-use parlife_model::{Result, SpanSink, Totals, U256, wide_integer};
+use parlife_model::{Result, Totals, U256, wide_integer};
 use serde::{Deserialize, Serialize};
 
+use super::cell_set::CellSet;
 use super::handle::Simulation;
 use super::ledger::Ledger;
 use super::repeats::{History, Search};
@@ -73,21 +72,19 @@ impl Simulation {
         })
     }
 
-    /// Packs the sets of cells that go with [`Simulation::saved_state`]. Collective.
-    pub(crate) fn pack_saved_cells(&self, mut out: impl Write) -> Result<()> {
+    /// Gives the sets of cells that go with [`Simulation::saved_state`]. Their spans are sorted by y
+    /// and then x. Collective.
+    pub(crate) fn for_each_saved_set(
+        &self,
+        mut save: impl FnMut(CellSet<'_>) -> Result<()>,
+    ) -> Result<()> {
         let cells = &self.state.cells;
         if let Some(search) = &self.search {
-            pack(
-                |sink| cells.for_each_span_of(&search.start.cells, sink),
-                &mut out,
-            )?;
+            save(cells.snapshot_to_save(&search.start.cells))?;
         }
         match self.copy_of_cap() {
-            Some(copy) => pack(|sink| cells.for_each_span_of(&copy.cells, sink), &mut out),
-            None => pack(
-                |sink| self.for_each_span(self.grid().area(), sink),
-                &mut out,
-            ),
+            Some(copy) => save(cells.snapshot_to_save(&copy.cells)),
+            None => save(cells.to_save()?),
         }
     }
 
@@ -96,28 +93,28 @@ impl Simulation {
         self.search.as_ref()?.at_cap.upgrade()
     }
 
-    /// Puts a state into a new simulation. Each call of `next_cells` gives a set of cells. Collective.
+    /// Puts a state into a new simulation. Each call of `load_next` loads a set of cells. Collective.
     pub(crate) fn restore(
         &mut self,
         saved: SavedState,
-        mut next_cells: impl FnMut(&mut SpanSink<'_>) -> Result<()>,
+        mut load_next: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        load_next(self)?;
         if let Some(search) = saved.search {
-            self.state.cells.load(&mut next_cells)?;
             // A search needs room for three copies.
             let start = Bookmark {
                 generation: search.generation,
                 births: search.births,
                 ..self.state.bookmark(3)?
             };
+            self.state.cells.replace(|_| Ok(()))?;
+            load_next(self)?;
             self.search = Some(Search {
                 history: search.hashes,
                 populations: search.populations,
                 ..Search::new(start)
             });
-            self.state.cells.replace(|_| Ok(()))?;
         }
-        self.state.cells.load(&mut next_cells)?;
         self.state.generation = saved.generation;
         self.series = saved.series;
         if let Some(totals) = saved.totals {

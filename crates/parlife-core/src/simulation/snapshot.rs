@@ -1,4 +1,4 @@
-//! A packed copy of one rank's cells, to compare with or to go back to.
+//! A copy of one rank's cells, to compare with or to go back to.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -7,40 +7,68 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parlife_cluster::Partition;
 use parlife_model::packed::{pack, unpack};
-use parlife_model::{Result, SpanSink};
+use parlife_model::{Quadtree, Result, SpanSink};
 
-/// One rank's part of a copy of the grid. It is packed, so it is smaller than an engine's tiles
-/// and works with any engine.
+/// One rank's part of a copy of the grid. It works with any engine.
 pub(super) struct Snapshot {
     /// The cuts that it was taken with, on a cluster.
     pub(super) partition: Option<Partition>,
-    bytes: Vec<u8>,
+    pub(super) content: Content,
     account: SnapshotAccount,
 }
 
+pub(super) enum Content {
+    /// These bytes are fewer than an engine's tiles take.
+    Packed(Vec<u8>),
+    /// From an engine that holds one.
+    Tree(Quadtree),
+}
+
 impl Snapshot {
-    /// Gives its cells, sorted by y and then x.
-    pub(super) fn for_each_span(&self, sink: &mut SpanSink<'_>) -> Result<()> {
-        unpack(self.bytes.as_slice(), sink)
+    pub(super) fn new(
+        content: Content,
+        partition: Option<Partition>,
+        account: &SnapshotAccount,
+    ) -> Self {
+        let snapshot = Self {
+            partition,
+            content,
+            account: account.clone(),
+        };
+        account.0.fetch_add(snapshot.bytes(), Relaxed);
+        snapshot
     }
 
-    /// Whether its cells are those that `source` gives.
-    pub(super) fn matches(
-        &self,
-        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
-    ) -> Result<bool> {
-        let mut comparison = Comparison {
-            rest: Some(&self.bytes),
-        };
-        pack(source, &mut comparison)?;
-        Ok(comparison.rest.is_some())
+    fn bytes(&self) -> u64 {
+        match &self.content {
+            Content::Packed(bytes) => bytes.len() as u64,
+            Content::Tree(tree) => tree.memory(),
+        }
+    }
+
+    /// Gives its cells, sorted by y and then x.
+    pub(super) fn for_each_span(&self, sink: &mut SpanSink<'_>) -> Result<()> {
+        match &self.content {
+            Content::Packed(bytes) => unpack(bytes.as_slice(), sink),
+            Content::Tree(tree) => tree.for_each_span(tree.bounds().unwrap_or_default(), sink),
+        }
     }
 }
 
 impl Drop for Snapshot {
     fn drop(&mut self) {
-        self.account.0.fetch_sub(self.bytes.len() as u64, Relaxed);
+        self.account.0.fetch_sub(self.bytes(), Relaxed);
     }
+}
+
+/// Whether the sorted cells that `source` gives are those that were packed into `bytes`.
+pub(super) fn matches_packed(
+    bytes: &[u8],
+    source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
+) -> Result<bool> {
+    let mut comparison = Comparison { rest: Some(bytes) };
+    pack(source, &mut comparison)?;
+    Ok(comparison.rest.is_some())
 }
 
 /// The size of all of a simulation's snapshots that still exist.
@@ -53,7 +81,7 @@ impl SnapshotAccount {
     }
 }
 
-/// A snapshot that may not have fitted. It keeps bytes while there is room, and goes on counting them.
+/// A packed snapshot that may not have fitted. It keeps bytes while there is room, and goes on counting them.
 pub(super) struct Draft {
     bytes: Vec<u8>,
     room: u64,
@@ -80,19 +108,10 @@ impl Draft {
         self.size <= self.room
     }
 
-    /// The snapshot, of a draft that fits.
-    pub(super) fn finish(
-        mut self,
-        partition: Option<Partition>,
-        account: &SnapshotAccount,
-    ) -> Snapshot {
+    /// The content, of a draft that fits.
+    pub(super) fn finish(mut self) -> Content {
         self.bytes.shrink_to_fit();
-        account.0.fetch_add(self.size, Relaxed);
-        Snapshot {
-            partition,
-            bytes: self.bytes,
-            account: account.clone(),
-        }
+        Content::Packed(self.bytes)
     }
 }
 

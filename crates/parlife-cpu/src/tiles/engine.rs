@@ -6,7 +6,8 @@ use parlife_model::circuit::CompiledRule;
 use parlife_model::engine::{BlockEngine, Engine, Exchange, Parcel, Part, Request, Tally, Usage};
 use parlife_model::hash::CellHasher;
 use parlife_model::{
-    CellHash, Grid, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource, machine,
+    CellHash, Grid, Quadtree, Rect, Result, Rule, Settings, Soup, Span, SpanSink, SpanSource,
+    machine,
 };
 
 use super::advance::{History, advance, pass_for_series};
@@ -110,6 +111,11 @@ impl Engine for TiledEngine {
         let read = source(&mut |span| self.insert(span));
         let stored = self.flush();
         read.and(stored)
+    }
+
+    fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        let limit = self.map.budget.limit;
+        self.load(Box::new(|sink| tree.expand(limit, sink)))
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {

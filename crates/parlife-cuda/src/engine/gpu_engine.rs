@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parlife_model::engine::{
     BlockEngine, Engine, Exchange, Parcel, Part, Request, Sample, Tally, Usage,
 };
-use parlife_model::{CellHash, Grid, Rect, Result, Soup, Span, SpanSink, SpanSource};
+use parlife_model::{CellHash, Grid, Quadtree, Rect, Result, Soup, Span, SpanSink, SpanSource};
 
 use super::launcher::Launcher;
 use super::margin::{self, Halo};
@@ -204,6 +204,15 @@ impl Engine for GpuEngine {
     fn load(&mut self, source: SpanSource<'_>) -> Result<()> {
         let read = source(&mut |span| self.insert(span));
         read.and(self.flush())
+    }
+
+    fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        let Some(bounds) = tree.bounds() else {
+            return Ok(());
+        };
+        // The frames grow once, or the tree is refused before any of it is expanded.
+        self.store.make_room(padded(bounds))?;
+        self.load(Box::new(|sink| tree.for_each_span_unsorted(bounds, sink)))
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {

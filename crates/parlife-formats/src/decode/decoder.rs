@@ -3,7 +3,7 @@
 //! A reader has two halves. Its `open` reads the header, and makes a [`Decoder`] for the cells.
 //! Both leave the input on the line at fault when they complain.
 
-use parlife_model::Result;
+use parlife_model::{Quadtree, Result};
 
 use crate::decode::canvas::Canvas;
 use crate::metadata::header::Header;
@@ -15,6 +15,11 @@ pub(crate) trait Decoder {
     /// What the file counts its coordinates from.
     fn origin(&self) -> Origin {
         Origin::Corner
+    }
+
+    /// The cells, if the file is a tree. It lies on the plane, whatever grid the file states.
+    fn tree(&self) -> Option<&Quadtree> {
+        None
     }
 
     /// Paints every live cell.

@@ -77,11 +77,11 @@ pub(crate) fn begin(
         Format::Cells => Box::new(cells::begin(description, output)?),
         Format::Life105 => Box::new(life105::begin(description, output)?),
         Format::Life106 => Box::new(life106::begin(description, output)?),
+        Format::Macrocell => Box::new(macrocell::begin(description)),
         Format::Npy => Box::new(npy::begin(description, output)?),
         Format::Pbm => Box::new(netpbm::begin_pbm(description, output)?),
         Format::Pgm => Box::new(netpbm::begin_pgm(description, output)?),
-        Format::Macrocell
-        | Format::Dblife
+        Format::Dblife
         | Format::Mcell
         | Format::Apgcode
         | Format::Png

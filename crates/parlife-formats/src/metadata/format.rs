@@ -17,6 +17,13 @@ const LARGEST_SPARSE_PICTURE: u128 = 1 << 26;
 /// A picture is sparse if it has more than this many cells for each live one.
 const SPARSE: u128 = 100;
 
+/// The most live cells in a file that spells out each. Even at a byte a cell, it is as large as the
+/// largest raster.
+const MAX_LISTED_CELLS: u128 = MAX_RASTER_BYTES;
+
+/// The most live cells of an unbounded grid that are spelled out unasked.
+const MOST_CELLS_UNASKED: u128 = 1 << 30;
+
 /// A way to store cells in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,7 +48,7 @@ pub enum Format {
     Life105,
     /// Life 1.06: `x y` pairs.
     Life106,
-    /// Golly's macrocell quadtree, which is only read.
+    /// Golly's macrocell quadtree.
     Macrocell,
     /// David Bell's rows of counted `.` and `O`, which are only read.
     Dblife,
@@ -89,6 +96,8 @@ enum Body {
     WholeBounds,
     /// All cells of the grid.
     WholeGrid,
+    /// Each different square, once.
+    Tree,
     /// Those that a [`Framing`](crate::picture::Framing) chooses.
     Picture,
 }
@@ -133,7 +142,7 @@ impl Format {
             Self::Cells => ("cells", ReadWrite, WholeBounds),
             Self::Life105 => ("life105", ReadWrite, LiveCellsInBounds),
             Self::Life106 => ("life106", ReadWrite, LiveCells),
-            Self::Macrocell => ("mc", ReadOnly, LiveCells),
+            Self::Macrocell => ("mc", ReadWrite, Tree),
             Self::Dblife => ("dblife", ReadOnly, LiveCells),
             Self::Mcell => ("mcell", ReadOnly, LiveCells),
             Self::Apgcode => ("apgcode", ReadWrite, LiveCells),
@@ -237,7 +246,8 @@ impl Format {
 
     /// The format of a conversion's result when the input had this one.
     pub fn default_conversion(self) -> Self {
-        if self.is_writable() && self != Self::Apgcode {
+        // More programs read `rle` than `mc`, which takes its place when it must.
+        if self.is_writable() && !matches!(self, Self::Macrocell | Self::Apgcode) {
             self
         } else {
             Self::Rle
@@ -254,6 +264,38 @@ impl Format {
         } else {
             self
         }
+    }
+
+    /// For a result whose format nobody chose: this one, or `mc` if this one would spell out a vast
+    /// `population` on an unbounded grid.
+    pub fn unless_vast(self, grid: Grid, population: u128) -> Self {
+        if self.spells_out_live_cells() && grid.size().is_none() && population > MOST_CELLS_UNASKED
+        {
+            Self::Macrocell
+        } else {
+            self
+        }
+    }
+
+    /// Whether its length grows with the population, and is not fixed by the grid.
+    pub fn spells_out_live_cells(self) -> bool {
+        matches!(
+            self.properties().body,
+            Body::LiveCells | Body::LiveCellsInBounds | Body::WholeBounds
+        )
+    }
+
+    /// Refuses more live cells than this format could spell out.
+    pub fn check_population(self, population: u128) -> Result<()> {
+        if self.spells_out_live_cells() && population > MAX_LISTED_CELLS {
+            refuse!(
+                UnfitFormat,
+                "{self} spells out every live cell, and {population} are above its limit of 2^{}: \
+                 use mc or a checkpoint to keep them, or summary, png or gif to see them",
+                MAX_LISTED_CELLS.ilog2()
+            );
+        }
+        Ok(())
     }
 
     /// Whether it shows the totals and the population of a [`Description`](crate::Description).
@@ -342,7 +384,7 @@ impl Format {
             refuse!(
                 UnfitFormat,
                 "{self} spells out dead cells, so {width} x {height} cells would pass its limit of {} GiB: \
-                 use rle or listing",
+                 use rle, listing or mc",
                 MAX_RASTER_BYTES >> 30
             );
         }

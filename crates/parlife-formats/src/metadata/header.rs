@@ -21,8 +21,6 @@ pub struct Header {
     pub generation: u64,
     /// The generations to advance, if the file states them.
     pub cycles: Option<u64>,
-    /// The fewest bytes that the cells can take, where a small file can hold a vast pattern.
-    pub(crate) least_memory: u128,
 }
 
 /// Who has stated the rule. Each overrules those before it.
@@ -49,7 +47,6 @@ impl Header {
             states: 2,
             generation: 0,
             cycles: None,
-            least_memory: 0,
         }
     }
 

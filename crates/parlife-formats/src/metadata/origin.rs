@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use parlife_model::{Axis, Error, ErrorKind, Grid, Result};
+use parlife_model::{Axis, Error, ErrorKind, Grid, Quadtree, Rect, Result};
 
 /// What a file counts its coordinates from.
 #[derive(Clone, Copy)]
@@ -43,7 +43,35 @@ impl Origin {
         }
     }
 
-    /// The error for such a cell.
+    /// Moves a tree from the plane's origin to the file's on `grid`, and refuses a cell that is not on it.
+    pub(crate) fn place(self, tree: &Quadtree, grid: Grid, max_memory: u64) -> Result<Quadtree> {
+        let plane = Axis::UNBOUNDED;
+        let check = |x, y| self.check(grid, plane.centred(x), plane.centred(y));
+        if let Some(bounds) = tree.bounds() {
+            let (right, bottom) = (bounds.right() - 1, bounds.bottom() - 1);
+            if check(bounds.x, bounds.y).and(check(right, bottom)).is_err() {
+                // The corners may be dead, so the error is about a live cell on an edge.
+                let columns = [bounds.x, right].map(|x| Rect {
+                    x,
+                    width: 1,
+                    ..bounds
+                });
+                let rows = [bounds.y, bottom].map(|y| Rect {
+                    y,
+                    height: 1,
+                    ..bounds
+                });
+                for edge in columns.into_iter().chain(rows) {
+                    let live = tree.cropped(edge, max_memory)?.bounds().unwrap_or(edge);
+                    check(live.x, live.y)?;
+                }
+            }
+        }
+        let distance = |axis| i128::from(self.on(axis)) - i128::from(plane.origin());
+        tree.moved(distance(grid.x), distance(grid.y))
+    }
+
+    /// The error for a cell that is not on the grid.
     #[cold]
     pub(crate) fn outside(self, grid: Grid, x: i64, y: i64) -> Error {
         let (columns, rows) = (self.range(grid.x), self.range(grid.y));

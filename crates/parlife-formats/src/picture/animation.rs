@@ -13,6 +13,7 @@ use parlife_model::{CellSource, Error, ErrorKind, Rect, Result};
 use tempfile::SpooledTempFile;
 
 use super::raster::{RowCounter, RowSink, count_rows};
+use super::view::Count;
 use super::{Framing, View, paint};
 
 /// The default animation's longer side, at most, in pixels.
@@ -69,9 +70,9 @@ impl Animation {
         let mut previous = 0;
         count_rows(cells, view, &mut |row, counts| {
             let positions = (row * counts.len()) as u64 + 1..;
-            for (position, &count) in positions.zip(counts).filter(|(_, count)| **count > 0) {
+            for (position, &count) in positions.zip(counts).filter(|(_, count)| **count > 0.0) {
                 self.store(position - previous)?;
-                self.store(count.into())?;
+                self.store(to_varint(count).into())?;
                 previous = position;
             }
             Ok(())
@@ -139,9 +140,19 @@ fn restore(spool: &mut impl Read, stored: View, mut counter: RowCounter<'_, '_>)
         position += step;
         let x = stored.area.x + (position - 1) % across * stored.x.cells;
         let y = stored.area.y + (position - 1) / across * stored.y.cells;
-        counter.add(x, y, spool.read_varint().map_err(spool_error)?)?;
+        let count = from_varint(spool.read_varint().map_err(spool_error)?);
+        counter.add(x, y, count)?;
     }
     counter.finish()
+}
+
+/// A count's bits, turned so that a small whole number has few of them.
+fn to_varint(count: Count) -> u32 {
+    (count.to_bits() - Count::to_bits(1.0)).reverse_bits()
+}
+
+fn from_varint(number: u32) -> Count {
+    Count::from_bits(number.reverse_bits() + Count::to_bits(1.0))
 }
 
 fn spool_error(error: io::Error) -> Error {

@@ -1,18 +1,19 @@
 //! Counting the live cells of each dot, a row of dots at a time.
 
-use parlife_model::{CellSource, Result, Span, low_bits};
+use parlife_model::quadtree::{AreaCounter, LEAF_SIDE};
+use parlife_model::{CellSource, Quadtree, Rect, Result, Span, low_bits};
 
-use super::View;
 use super::shading::Shading;
+use super::view::{Count, View};
 
 /// Takes each row of dots from top to bottom: its number, and its counts.
-pub(super) type RowSink<'a> = dyn FnMut(usize, &[u32]) -> Result<()> + 'a;
+pub(super) type RowSink<'a> = dyn FnMut(usize, &[Count]) -> Result<()> + 'a;
 
 /// The number of live cells in each dot of a [`View`].
 pub struct Raster {
     view: View,
     /// Row by row.
-    counts: Vec<u32>,
+    counts: Vec<Count>,
 }
 
 impl Raster {
@@ -28,7 +29,7 @@ impl Raster {
     }
 
     /// Each row's number and counts.
-    pub(super) fn rows(&self) -> impl Iterator<Item = (usize, &[u32])> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = (usize, &[Count])> {
         let (across, _) = self.view.dots();
         self.counts.chunks(across.max(1)).enumerate()
     }
@@ -52,17 +53,44 @@ pub(super) fn count_rows(
     view: View,
     sink: &mut RowSink<'_>,
 ) -> Result<()> {
+    let has_large_dots = view.x.cells.max(view.y.cells) >= LEAF_SIDE as u64;
+    if has_large_dots && let Some(tree) = cells.held_tree()? {
+        return count_rows_of_tree(&tree, view, sink);
+    }
     let mut counter = RowCounter::new(view, sink);
     cells.for_each_span(view.area, &mut |span| counter.add_span(span))?;
     counter.finish()
+}
+
+/// The time depends on the dots and the tree's nodes, and not on its cells.
+fn count_rows_of_tree(tree: &Quadtree, view: View, sink: &mut RowSink<'_>) -> Result<()> {
+    let (across, down) = view.dots();
+    let mut counter = AreaCounter::new(tree);
+    let mut counts = vec![0; across];
+    for row in 0..down {
+        let y = view.area.y + row as u64 * view.y.cells;
+        let height = view.y.cells.min(view.area.bottom() - y);
+        let area = Rect {
+            y,
+            height,
+            ..view.area
+        };
+        counts.fill(0);
+        counter.count_columns(area, view.x.cells, &mut counts);
+        // Most dots are empty, and converting so wide a number is slow.
+        let round = |&count: &u128| if count == 0 { 0.0 } else { count as Count };
+        sink(row, &Vec::from_iter(counts.iter().map(round)))?;
+    }
+    Ok(())
 }
 
 /// Counts cells that come from top to bottom, and passes each row of dots on once it is complete.
 pub(super) struct RowCounter<'a, 'b> {
     view: View,
     row: usize,
-    /// A count that saturates only loses contrast.
-    counts: Vec<u32>,
+    /// They are exact for as many cells as spans can bring.
+    counts: Vec<f64>,
+    rounded: Vec<Count>,
     sink: &'a mut RowSink<'b>,
 }
 
@@ -72,17 +100,18 @@ impl<'a, 'b> RowCounter<'a, 'b> {
         Self {
             view,
             row: 0,
-            counts: vec![0; across],
+            counts: vec![0.0; across],
+            rounded: vec![0.0; across],
             sink,
         }
     }
 
     /// Adds `cells` to the dot that holds the cell `x, y`, if that is in view.
-    pub(super) fn add(&mut self, x: u64, y: u64, cells: u32) -> Result<()> {
+    pub(super) fn add(&mut self, x: u64, y: u64, cells: Count) -> Result<()> {
         if self.view.area.contains(x, y) {
             self.move_to_cell_row(y)?;
             let dot = ((x - self.view.area.x) / self.view.x.cells) as usize;
-            self.counts[dot] = self.counts[dot].saturating_add(cells);
+            self.counts[dot] += f64::from(cells);
         }
         Ok(())
     }
@@ -108,7 +137,7 @@ impl<'a, 'b> RowCounter<'a, 'b> {
                     dot_end += skipped * dot_width;
                 }
                 let inside = rest & low_bits(dot_end - x);
-                self.counts[dot] = self.counts[dot].saturating_add(inside.count_ones());
+                self.counts[dot] += f64::from(inside.count_ones());
                 rest ^= inside;
             }
         }
@@ -127,8 +156,10 @@ impl<'a, 'b> RowCounter<'a, 'b> {
 
     fn move_to(&mut self, row: usize) -> Result<()> {
         while self.row < row {
-            (self.sink)(self.row, &self.counts)?;
-            self.counts.fill(0);
+            for (rounded, count) in self.rounded.iter_mut().zip(&mut self.counts) {
+                *rounded = std::mem::take(count) as Count;
+            }
+            (self.sink)(self.row, &self.rounded)?;
             self.row += 1;
         }
         Ok(())
@@ -137,7 +168,7 @@ impl<'a, 'b> RowCounter<'a, 'b> {
 
 #[cfg(test)]
 mod tests {
-    use parlife_model::Rect;
+    use parlife_model::quadtree::Point;
     use proptest::collection::vec;
     use proptest::prelude::*;
 
@@ -153,9 +184,9 @@ mod tests {
         }
     }
 
-    fn counted(view: View, add: impl FnOnce(&mut RowCounter<'_, '_>) -> Result<()>) -> Vec<u32> {
+    fn counted(view: View, add: impl FnOnce(&mut RowCounter<'_, '_>) -> Result<()>) -> Vec<Count> {
         let mut counts = Vec::new();
-        let mut keep = |_, row: &[u32]| {
+        let mut keep = |_, row: &[Count]| {
             counts.extend_from_slice(row);
             Ok(())
         };
@@ -175,9 +206,17 @@ mod tests {
             let view = view(Rect { x: 100, y: 7, width: 1000, height: 5 }, cells);
             let span = Span { x, y: 10, bits: &bits };
             let by_span = counted(view, |counter| counter.add_span(span));
-            let by_cell = counted(view, |counter| span.columns().try_for_each(|x| counter.add(x, span.y, 1)));
-            prop_assert_eq!(by_span.iter().map(|&count| u64::from(count)).sum::<u64>(), span.population());
-            prop_assert_eq!(by_span, by_cell);
+            let by_cell = counted(view, |counter| span.columns().try_for_each(|x| counter.add(x, span.y, 1.0)));
+            prop_assert_eq!(by_span.iter().map(|&count| count as u64).sum::<u64>(), span.population());
+            prop_assert_eq!(&by_span, &by_cell);
+
+            let tree = Quadtree::from_spans(|sink| sink(span), Point::default(), 1 << 20)?;
+            let mut by_tree = Vec::new();
+            count_rows_of_tree(&tree, view, &mut |_, row| {
+                by_tree.extend_from_slice(row);
+                Ok(())
+            })?;
+            prop_assert_eq!(by_tree, by_cell);
         }
     }
 
@@ -195,7 +234,7 @@ mod tests {
         );
         let shades = Raster {
             view,
-            counts: vec![0, 1, 10_000, 5000, 2500],
+            counts: vec![0.0, 1.0, 10_000.0, 5000.0, 2500.0],
         }
         .shades();
         assert_eq!(shades[0], 0);

@@ -1,6 +1,6 @@
 //! Shading dots by their counts.
 
-use super::View;
+use super::view::{Count, View};
 
 /// The shade of the densest dots. An empty dot has shade 0.
 pub const BRIGHTEST: u8 = 29;
@@ -42,9 +42,9 @@ impl Shading {
         self.view.x.cells > 1 || self.view.y.cells > 1
     }
 
-    pub(super) fn measure(&mut self, row: usize, counts: &[u32]) {
+    pub(super) fn measure(&mut self, row: usize, counts: &[Count]) {
         for (column, &count) in counts.iter().enumerate() {
-            if count > 0 {
+            if count > 0.0 {
                 let weight = self.weight(column, row, count);
                 self.lit += 1.0;
                 self.sum += weight;
@@ -60,13 +60,13 @@ impl Shading {
     }
 
     /// The shade of each dot of a row, up to [`BRIGHTEST`]. It is 0 only for an empty dot.
-    pub(super) fn shades(&self, row: usize, counts: &[u32]) -> Vec<u8> {
+    pub(super) fn shades(&self, row: usize, counts: &[Count]) -> Vec<u8> {
         let shade = |brightness: f64| (brightness * f64::from(BRIGHTEST)).round() as u8;
         if !self.is_relative() {
             let live = shade(SINGLE_CELL);
             return counts
                 .iter()
-                .map(|&count| if count == 0 { 0 } else { live })
+                .map(|&count| if count == 0.0 { 0 } else { live })
                 .collect();
         }
         let mean = self.sum / self.lit;
@@ -77,7 +77,7 @@ impl Shading {
         let usual = USUAL_WHEN_EMPTY + (USUAL_WHEN_FULL - USUAL_WHEN_EMPTY) * self.lit_share();
         let mut shades = vec![0; counts.len()];
         for (column, &count) in counts.iter().enumerate() {
-            if count > 0 {
+            if count > 0.0 {
                 let excess = self.weight(column, row, count) - mean;
                 shades[column] =
                     shade((usual + CONTRAST * excess / deviation).clamp(FAINTEST, 1.0));
@@ -87,7 +87,7 @@ impl Shading {
     }
 
     /// The square root of a dot's density, so that a few crowded dots do not drown the rest.
-    fn weight(&self, column: usize, row: usize, count: u32) -> f64 {
+    fn weight(&self, column: usize, row: usize, count: Count) -> f64 {
         let View { area, x, y } = self.view;
         // The last dot of a row or a column may be cut short.
         let width = x.cells.min(area.width - column as u64 * x.cells);

@@ -8,6 +8,7 @@ use png::{BitDepth, ColorType, Compression, Encoder, Filter};
 use super::framing::STILL_SIDE;
 use super::raster::{RowSink, count_rows};
 use super::shading::Shading;
+use super::view::Count;
 use super::{Framing, Raster, View, paint};
 
 /// The most bytes of counts to keep. Those of a default picture fit.
@@ -56,7 +57,7 @@ fn encode(cells: &impl CellSource, view: View, out: impl Write) -> Result<()> {
 /// The counts of a picture that needs them twice, if they are few enough to keep. That saves reading the cells again.
 fn keep_counts(cells: &impl CellSource, view: View) -> Result<Option<Raster>> {
     let (across, down) = view.dots();
-    let bytes = (across * down * size_of::<u32>()) as u64;
+    let bytes = (across * down * size_of::<Count>()) as u64;
     let is_worth_it = Shading::new(view).is_relative() && bytes <= MOST_KEPT_BYTES;
     if is_worth_it && cells.check_room(bytes).is_ok() {
         Raster::of(cells, view).map(Some)

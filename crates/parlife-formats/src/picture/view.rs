@@ -15,6 +15,10 @@ const LARGEST_CELL: u64 = 32;
 /// By default a picture thinner than this many pixels is stretched.
 const THINNEST: u64 = 32;
 
+/// The live cells of a dot. There may be 2^120, so they are counted exactly and then rounded, which
+/// gives the same picture however they were counted.
+pub(super) type Count = f32;
+
 /// How cells map to pixels along one axis: a dot covers some cells and is painted as some pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {

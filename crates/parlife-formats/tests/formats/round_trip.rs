@@ -1,6 +1,7 @@
 //! What is written reads back, and does not depend on how the cells were cut into spans.
 
-use parlife_formats::{Format, Writer};
+use parlife_formats::{Format, Reader, Writer, write_macrocell};
+use parlife_model::quadtree::Point;
 use parlife_model::{Axis, Edges, Grid, Rule, Span};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -123,6 +124,17 @@ proptest! {
     #[test]
     fn rle_keeps_position_generation_rule_and_grid(pattern in patterns([any_side(), any_side()]), cut in cuts()) {
         prop_assert_eq!(round_trip(&pattern, Format::Rle, cut), Pattern { cycles: None, ..pattern });
+    }
+
+    #[test]
+    fn macrocell_keeps_them_too(pattern in patterns([any_side(), any_side()]), cut in cuts()) {
+        let bytes = pattern.write(Format::Macrocell)?;
+        let tree = Reader::open(&bytes[..], None)?.tree(pattern.grid)?.expect("it is a tree");
+        let realigned = tree.centred_on(Point::default().moved(cut.0.into(), cut.1.into()), 1 << 30)?;
+        let mut from_tree = Vec::new();
+        write_macrocell(&realigned, &pattern.description(), 1 << 30, &mut from_tree)?;
+        prop_assert_eq!(from_tree, bytes);
+        prop_assert_eq!(round_trip(&pattern, Format::Macrocell, cut), Pattern { cycles: None, ..pattern });
     }
 
     #[test]

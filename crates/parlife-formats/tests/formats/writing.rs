@@ -143,7 +143,7 @@ fn unsuitable_grids_are_refused_before_the_run() -> Result<()> {
         Format::Matrix.check_writable(Grid::new(4, 5, Edges::Dead)?),
         "square",
     );
-    assert_refused(Format::Macrocell.check_writable(Grid::PLANE), "not written");
+    assert_refused(Format::Mcell.check_writable(Grid::PLANE), "not written");
     Format::Coords.check_writable(vast)
 }
 

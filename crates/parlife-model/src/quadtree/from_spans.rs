@@ -18,36 +18,44 @@ impl Quadtree {
         centre: Point,
         max_memory: u64,
     ) -> Result<Self> {
-        let mut builder = TreeBuilder::new(max_memory);
-        let root = builder.add_spans(source, centre)?;
-        builder.finish(root)
+        let mut collector = SpanCollector::new(centre, max_memory);
+        source(&mut |span| collector.add(span))?;
+        collector.finish()
     }
 }
 
-impl TreeBuilder {
-    /// Adds the cells that `source` gives, and returns the smallest branch around `centre` that
-    /// holds them.
-    fn add_spans(
-        &mut self,
-        source: impl FnOnce(&mut SpanSink<'_>) -> Result<()>,
-        centre: Point,
-    ) -> Result<Square> {
-        let corner = Square::around(centre, TOP_LEVEL, EMPTY).corner;
-        let mut strips = Strips::default();
-        source(&mut |span| {
-            let span = Span {
-                x: (i128::from(span.x) - corner.x) as u64,
-                y: (i128::from(span.y) - corner.y) as u64,
-                ..span
-            };
-            let before = strips.list.len();
-            strips.add(span);
-            self.reserve((strips.list.len() - before) * Strips::BYTES_PER_STRIP)
-        })?;
+/// Does what [`Quadtree::from_spans`] does, for a caller that is handed the spans.
+pub struct SpanCollector {
+    builder: TreeBuilder,
+    /// An empty square around any grid. Places count from its corner.
+    top: Square,
+    strips: Strips,
+}
 
-        let reserved = strips.list.len() * Strips::BYTES_PER_STRIP;
-        let mut nodes = self.add_leaves(strips)?;
-        self.release(reserved);
+impl SpanCollector {
+    /// One that has no cell yet.
+    pub fn new(centre: Point, max_memory: u64) -> Self {
+        Self {
+            builder: TreeBuilder::new(max_memory),
+            top: Square::around(centre, TOP_LEVEL, EMPTY),
+            strips: Strips::default(),
+        }
+    }
+
+    /// Adds a span's live cells.
+    pub fn add(&mut self, span: Span<'_>) -> Result<()> {
+        let before = self.strips.bytes();
+        self.strips.add(Span {
+            x: (i128::from(span.x) - self.top.corner.x) as u64,
+            y: (i128::from(span.y) - self.top.corner.y) as u64,
+            ..span
+        });
+        self.builder.reserve(self.strips.bytes() - before)
+    }
+
+    /// The tree of all the cells.
+    pub fn finish(mut self) -> Result<Quadtree> {
+        let mut nodes = self.builder.add_leaves(self.strips)?;
         nodes.sort_unstable_by_key(|&(place, _)| place);
         // The nodes of a branch are neighbours in Z-order, whose last two bits tell the quarter.
         for level in LEAF_LEVEL + 1..=TOP_LEVEL {
@@ -57,16 +65,21 @@ impl TreeBuilder {
                 for &(place, node) in siblings {
                     quarters[(place % 4) as usize] = node;
                 }
-                branches.push((siblings[0].0 / 4, self.add_branch(level, quarters)?));
+                let branch = self.builder.add_branch(level, quarters)?;
+                branches.push((siblings[0].0 / 4, branch));
             }
             nodes = branches;
         }
-        let root = nodes.first().map_or(EMPTY, |&(_, node)| node);
-        self.trim(Square::around(centre, TOP_LEVEL, root))
+        let node = nodes.first().map_or(EMPTY, |&(_, node)| node);
+        let root = self.builder.trim(Square { node, ..self.top })?;
+        self.builder.finish(root)
     }
+}
 
+impl TreeBuilder {
     /// Returns the leaves that have live cells, each with its place in Z-order.
     fn add_leaves(&mut self, strips: Strips) -> Result<Vec<(u128, NodeId)>> {
+        let reserved = strips.bytes();
         drop(strips.numbers);
         let mut leaves = Vec::new();
         for ((column, row), words) in strips.list {
@@ -78,11 +91,12 @@ impl TreeBuilder {
                 }
             }
         }
+        self.release(reserved);
         Ok(leaves)
     }
 
     /// The smallest branch with the same centre and the same live cells.
-    pub(super) fn trim(&mut self, mut root: Square) -> Result<Square> {
+    fn trim(&mut self, mut root: Square) -> Result<Square> {
         while root.level > LEAF_LEVEL + 1 {
             let mut inner = [EMPTY; 4];
             for (index, quarter) in root.quarters(self).into_iter().enumerate() {
@@ -131,6 +145,10 @@ impl Strips {
     /// The strip, and its entry in the map or later its four leaves with their places.
     const BYTES_PER_STRIP: usize =
         size_of::<(Place, [u64; LEAF_SIDE])>() + 4 * size_of::<(u128, NodeId)>();
+
+    fn bytes(&self) -> usize {
+        self.list.len() * Self::BYTES_PER_STRIP
+    }
 
     fn add(&mut self, span: Span<'_>) {
         let (row, y) = (span.y / LEAF_SIDE as u64, span.y as usize % LEAF_SIDE);

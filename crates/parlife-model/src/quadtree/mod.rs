@@ -6,8 +6,10 @@
 
 mod bounds;
 mod builder;
+mod counter;
 mod from_spans;
 mod nodes;
+mod packing;
 mod reshape;
 mod spans;
 #[cfg(test)]
@@ -16,6 +18,8 @@ mod tree;
 
 pub use self::bounds::bounds;
 pub use self::builder::TreeBuilder;
+pub use self::counter::AreaCounter;
+pub use self::from_spans::SpanCollector;
 pub use self::nodes::{
     EMPTY, LEAF_LEVEL, LEAF_SIDE, Leaf, MAX_LEVEL, NodeId, Nodes, Point, Quarters, Square, is_alive,
 };

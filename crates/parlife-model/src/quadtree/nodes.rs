@@ -23,6 +23,13 @@ pub type Leaf = [u16; LEAF_SIDE];
 /// A branch's nodes on the level below: north-west, north-east, south-west and south-east.
 pub type Quarters = [NodeId; 4];
 
+/// The number of a leaf's live cells.
+#[inline]
+pub(super) fn leaf_population(leaf: &Leaf) -> u32 {
+    let words: [u64; 4] = bytemuck::cast(*leaf);
+    words.into_iter().map(u64::count_ones).sum()
+}
+
 /// A store of nodes, in which no two of a level have the same cells.
 pub trait Nodes {
     /// The number of nodes on `level`, with [`EMPTY`]. They are numbered from 0 without gaps.

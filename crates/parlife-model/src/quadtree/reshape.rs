@@ -41,6 +41,25 @@ impl Quadtree {
         builder.finish(root)
     }
 
+    /// The same cells with x and y swapped.
+    pub fn transposed(&self, max_memory: u64) -> Result<Self> {
+        let root = self.root();
+        let corner = Point {
+            x: root.corner.y,
+            y: root.corner.x,
+        };
+        Self::copy_of(&Transposed(self), Square { corner, ..root }, max_memory)
+    }
+
+    /// Whether two trees have the same cells, however they are aligned.
+    pub fn has_same_cells(&self, other: &Self, max_memory: u64) -> Result<bool> {
+        if (self.bounds(), self.population()) != (other.bounds(), other.population()) {
+            return Ok(false);
+        }
+        let Square { level, corner, .. } = self.root();
+        Ok(self == other || *self == other.cut(level, corner, max_memory)?)
+    }
+
     /// The cells that are alive in either tree. The other is realigned to this one.
     pub fn union(&self, other: &Self, max_memory: u64) -> Result<Self> {
         self.combine(other, |a, b| a | b, max_memory)
@@ -68,6 +87,25 @@ impl Quadtree {
         let other = builder.add_tree(other)?;
         let root = builder.combine(own, other, rows)?;
         builder.finish(root)
+    }
+}
+
+/// A tree's nodes, each mirrored in its diagonal.
+struct Transposed<'a>(&'a Quadtree);
+
+impl Nodes for Transposed<'_> {
+    fn count(&self, level: u32) -> usize {
+        self.0.count(level)
+    }
+
+    fn leaf(&self, node: NodeId) -> Leaf {
+        let rows = self.0.leaf(node);
+        std::array::from_fn(|x| (0..LEAF_SIDE).map(|y| (rows[y] >> x & 1) << y).sum())
+    }
+
+    fn quarters(&self, level: u32, node: NodeId) -> Quarters {
+        let [north_west, north_east, south_west, south_east] = self.0.quarters(level, node);
+        [north_west, south_west, north_east, south_east]
     }
 }
 

@@ -6,8 +6,11 @@ use crate::{Rect, Result, Span, SpanSink, low_bits};
 /// The most words in a span that a tree gives.
 const LONGEST_SPAN: usize = 64;
 
+/// The most nodes in a band that is read as a whole. A line of cells can cross far more.
+const WIDEST_BAND: usize = if cfg!(test) { 8 } else { 1 << 16 };
+
 /// Gives the live cells under `root` that lie in `area`, sorted by y and then x, in spans that are
-/// not empty. The time and the memory depend on those cells, however large the rest of the tree is.
+/// not empty. The time depends on those cells, however large the rest of the tree is.
 pub fn for_each_span(
     nodes: &impl Nodes,
     root: Square,
@@ -43,6 +46,9 @@ struct BandReader<'a, 's, N> {
 
 impl<N: Nodes> BandReader<'_, '_, N> {
     fn read(&mut self, level: u32, top: i128, band: &[(i128, NodeId)]) -> Result<()> {
+        if band.len() > WIDEST_BAND {
+            return self.read_row_by_row(level, top, band);
+        }
         if level == LEAF_LEVEL {
             self.gather_strips(band);
             return self.give_rows(top);
@@ -67,6 +73,23 @@ impl<N: Nodes> BandReader<'_, '_, N> {
                 self.read(level - 1, top, &below)?;
             }
         }
+        Ok(())
+    }
+
+    /// Reads a band once for each of its rows that has live cells. One row can be read in pieces.
+    fn read_row_by_row(&mut self, level: u32, top: i128, band: &[(i128, NodeId)]) -> Result<()> {
+        let (nodes, area) = (self.nodes, self.area);
+        let in_band = band.iter().map(|&(_, node)| node).collect();
+        for_each_live_row(nodes, level, top, in_band, area, &mut |y| {
+            self.area = Rect {
+                y,
+                height: 1,
+                ..area
+            };
+            let mut pieces = band.chunks(WIDEST_BAND);
+            pieces.try_for_each(|piece| self.read(level, top, piece))
+        })?;
+        self.area = area;
         Ok(())
     }
 
@@ -118,4 +141,36 @@ impl<N: Nodes> BandReader<'_, '_, N> {
         }
         Ok(())
     }
+}
+
+/// Calls `visit` with each row of `area` in which any of a band's nodes has a live cell, from the
+/// top down. Where the nodes lie does not matter, so each is looked at once.
+fn for_each_live_row(
+    nodes: &impl Nodes,
+    level: u32,
+    top: i128,
+    mut band: Vec<NodeId>,
+    area: Rect,
+    visit: &mut dyn FnMut(u64) -> Result<()>,
+) -> Result<()> {
+    let rows = top.max(area.y.into())..(top + (1 << level)).min(area.bottom().into());
+    band.retain(|&node| node != EMPTY);
+    if band.is_empty() || rows.is_empty() {
+        return Ok(());
+    }
+    band.sort_unstable();
+    band.dedup();
+    if level == LEAF_LEVEL {
+        let is_live = |y: &i128| {
+            band.iter()
+                .any(|&node| nodes.leaf(node)[(y - top) as usize] != 0)
+        };
+        return rows.filter(is_live).try_for_each(|y| visit(y as u64));
+    }
+    for (half, top) in [([0, 1], top), ([2, 3], top + (1 << (level - 1)))] {
+        let branches = band.iter().map(|&node| nodes.quarters(level, node));
+        let below = branches.flat_map(|quarters| half.map(|index| quarters[index]));
+        for_each_live_row(nodes, level - 1, top, below.collect(), area, visit)?;
+    }
+    Ok(())
 }

@@ -132,6 +132,67 @@ fn trees_combine_as_sets_do() -> Result<()> {
 }
 
 #[test]
+fn a_tree_is_transposed_and_compared() -> Result<()> {
+    for seed in 0..50 {
+        let mut dice = Dice(seed, 0);
+        let cells = dice.cells();
+        let tree = tree_of(&cells, dice.point())?;
+        let mirrored = tree.transposed(AMPLE)?;
+        let swapped: Cells = cells.iter().map(|&(y, x)| (x, y)).collect();
+        assert!(mirrored.has_same_cells(&tree_of(&swapped, dice.point())?, AMPLE)?);
+        assert_holds(&mirrored, swapped)?;
+    }
+    let rising = tree_of(&[(0, 1), (1, 0)].into(), Point::default())?;
+    let falling = tree_of(&[(0, 0), (1, 1)].into(), Point::default())?;
+    assert!(!rising.has_same_cells(&falling, AMPLE)?);
+    Ok(())
+}
+
+#[test]
+fn columns_are_counted_exactly() -> Result<()> {
+    for seed in 0..100 {
+        let mut dice = Dice(seed, 0);
+        let cells = dice.cells();
+        let tree = tree_of(&cells, dice.point())?;
+        let mut counter = AreaCounter::new(&tree);
+        for width in [1, 16, 1 + dice.below(200), u64::MAX] {
+            let row = dice.area();
+            let mut counts = vec![0; row.width.div_ceil(width) as usize];
+            counter.count_columns(row, width, &mut counts);
+            for &(_, x) in cells.iter().filter(|&&(y, x)| row.contains(x, y)) {
+                counts[((x - row.x) / width) as usize] -= 1;
+            }
+            assert!(counts.iter().all(|&count| count == 0), "seed {seed}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_packed_tree_reads_back_and_a_damaged_one_does_no_harm() -> Result<()> {
+    for seed in 0..30 {
+        let mut dice = Dice(seed, 0);
+        let tree = tree_of(&dice.cells(), dice.point())?;
+        let mut bytes = Vec::new();
+        tree.pack(&mut bytes)?;
+        assert_eq!(Quadtree::unpack(&bytes[..], AMPLE)?, tree);
+        assert!(Quadtree::unpack(&bytes[..bytes.len() - 1], AMPLE).is_err());
+        for _ in 0..100 {
+            let mut damaged = bytes.clone();
+            let last = bytes.len() as u64 - 1;
+            let from_an_end = dice.below(40).min(last);
+            let index = [from_an_end, last - from_an_end][dice.below(2) as usize];
+            damaged[index as usize] = dice.below(256) as u8;
+            if let Ok(other) = Quadtree::unpack(&damaged[..], AMPLE) {
+                let cells = cells_in(&other, Grid::PLANE.area())?;
+                assert_holds(&other, cells)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_vast_tree_is_never_expanded() -> Result<()> {
     let mut builder = TreeBuilder::new(AMPLE);
     let mut node = builder.add_leaf([0x00ff; LEAF_SIDE])?;
@@ -173,6 +234,17 @@ fn a_vast_tree_is_never_expanded() -> Result<()> {
         )?,
         [(77, 3), (77, 4)]
     );
+    let mut stop = |span: Span<'_>| {
+        assert_eq!(
+            span.extent().map(|columns| (columns.start, span.y)),
+            Some((3, 77))
+        );
+        Err(crate::Error::stopped())
+    };
+    assert!(part.for_each_span(area, &mut stop).is_err());
+    let mut counts = [0; 4];
+    AreaCounter::new(&part).count_columns(area, 3 * 10u64.pow(14), &mut counts);
+    assert_eq!(counts, [3, 3, 3, 1].map(|tenths| tenths * 10u128.pow(29)));
     assert_eq!(
         part.moved(-4, 0).unwrap_err().kind(),
         ErrorKind::OutsideGrid

@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::bounds::bounds;
-use super::nodes::{self, EMPTY, LEAF_LEVEL, LEAF_SIDE, Leaf, NodeId, Nodes, Quarters, Square};
+use super::nodes::{
+    self, EMPTY, LEAF_LEVEL, LEAF_SIDE, Leaf, NodeId, Nodes, Quarters, Square, leaf_population,
+};
 use super::spans::for_each_span;
 use crate::{Error, Rect, Result, SpanSink};
 
@@ -153,6 +155,22 @@ impl Quadtree {
         blocks * (64 * 64 / 8)
     }
 
+    /// Refuses cells that cannot fit in `max_memory` bytes outside a tree.
+    pub fn check_expansion(&self, max_memory: u64) -> Result<()> {
+        let needed = self.expanded_memory();
+        if needed > u128::from(max_memory) {
+            return Err(Error::memory(needed, max_memory)
+                .advise("only HashLife, in one process, holds a pattern as a tree"));
+        }
+        Ok(())
+    }
+
+    /// Gives all the live cells in no set order, or fails at once as [`Quadtree::check_expansion`] does.
+    pub fn expand(&self, max_memory: u64, sink: &mut SpanSink<'_>) -> Result<()> {
+        self.check_expansion(max_memory)?;
+        self.for_each_span_unsorted(self.bounds.unwrap_or_default(), sink)
+    }
+
     /// A value for the root, made from one for each leaf by joining those of each branch's quarters.
     /// `of_branch` gets the branch's level too. Each node is visited once.
     pub fn fold<T: Copy>(
@@ -192,11 +210,6 @@ impl Quadtree {
         }
         Ok(())
     }
-}
-
-fn leaf_population(leaf: &Leaf) -> u32 {
-    let words: [u64; 4] = bytemuck::cast(*leaf);
-    words.into_iter().map(u64::count_ones).sum()
 }
 
 impl Nodes for Quadtree {

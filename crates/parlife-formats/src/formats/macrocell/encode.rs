@@ -1,0 +1,147 @@
+//! Writing a tree, in a form that depends on its cells alone.
+
+use parlife_model::quadtree::{EMPTY, LEAF_LEVEL, Leaf, Point, SpanCollector};
+use parlife_model::{Error, Quadtree, Result, Span, machine};
+use rustc_hash::FxHashMap;
+
+use crate::encode::encoder::Encoder;
+use crate::metadata::description::Description;
+use crate::stream::output::Output;
+use crate::syntax::rule::format_rule;
+
+/// What remembering a block's number takes, in a map that has just doubled.
+const BYTES_PER_BLOCK: u64 = 40;
+
+/// Writes a whole file, in at most `max_memory` bytes beside the tree's own.
+///
+/// The root is the smallest around Golly's centre. The blocks come first and then the branches,
+/// level by level, each in the order that [`Quadtree`] keeps.
+pub(crate) fn write(
+    tree: &Quadtree,
+    description: &Description,
+    max_memory: u64,
+    output: &mut Output<'_>,
+) -> Result<()> {
+    let Description {
+        grid,
+        rule,
+        generation,
+        ..
+    } = *description;
+    let tree = tree.centred_on(Point::centre_of(grid), max_memory)?;
+    let (blocks, leaves) = cut_into_blocks(&tree, max_memory)?;
+
+    output.put(format!("[M2] (parlife)\n#R {}\n", format_rule(rule, grid)))?;
+    if generation > 0 {
+        output.put(format!("#G {generation}\n"))?;
+    }
+    for &block in &blocks {
+        write_block(block, output)?;
+    }
+    // The file numbers the nodes of all levels together, from 1.
+    let mut before_level_below = 0;
+    let mut written = blocks.len();
+    for level in LEAF_LEVEL..=tree.root().level {
+        let branches = match level {
+            LEAF_LEVEL => &leaves[..],
+            _ => &tree.branches(level)[1..],
+        };
+        for quarters in branches {
+            let numbers = quarters.map(|node| match node {
+                EMPTY => 0,
+                _ => before_level_below + node as usize,
+            });
+            write_branch(level, numbers, output)?;
+        }
+        before_level_below = written;
+        written += branches.len();
+    }
+    Ok(())
+}
+
+/// The different blocks that have live cells, and the four of each such leaf, counted from 1.
+fn cut_into_blocks(tree: &Quadtree, max_memory: u64) -> Result<(Vec<u64>, Vec<[u32; 4]>)> {
+    let most_blocks = (max_memory / BYTES_PER_BLOCK).min(u32::MAX.into()) as usize;
+    let mut blocks = Vec::new();
+    let mut numbers = FxHashMap::from_iter([(0, EMPTY)]);
+    let mut leaves = Vec::with_capacity(tree.leaves().len());
+    for leaf in &tree.leaves()[1..] {
+        if blocks.len() + 4 > most_blocks {
+            return Err(Error::past_limit(max_memory));
+        }
+        leaves.push(blocks_of(leaf).map(|block| {
+            *numbers.entry(block).or_insert_with(|| {
+                blocks.push(block);
+                blocks.len() as u32
+            })
+        }));
+    }
+    Ok((blocks, leaves))
+}
+
+/// A leaf's quarters, each with a byte a row.
+fn blocks_of(leaf: &Leaf) -> [u64; 4] {
+    [(0, 0), (8, 0), (0, 8), (8, 8)].map(|(left, top)| {
+        u64::from_le_bytes(std::array::from_fn(|y| (leaf[top + y] >> left) as u8))
+    })
+}
+
+/// Writes a line such as `.*$..*$***$`, which leaves out the dead cells and rows at the ends.
+fn write_block(mut block: u64, output: &mut Output<'_>) -> Result<()> {
+    let mut line = [0; 8 * 9 + 1];
+    let mut length = 0;
+    while block != 0 {
+        let row = block as u8;
+        let symbols: [u8; 8] = std::array::from_fn(|x| b".*"[usize::from(row >> x & 1)]);
+        line[length..][..8].copy_from_slice(&symbols);
+        length += 8 - row.leading_zeros() as usize;
+        line[length] = b'$';
+        length += 1;
+        block >>= 8;
+    }
+    line[length] = b'\n';
+    output.put_start(line, length + 1)
+}
+
+/// Writes a line such as `4 0 0 0 1`.
+fn write_branch(level: u32, numbers: [usize; 4], output: &mut Output<'_>) -> Result<()> {
+    let mut digits = itoa::Buffer::new();
+    output.put(digits.format(level))?;
+    for number in numbers {
+        output.put(b" ")?;
+        output.put(digits.format(number))?;
+    }
+    output.put(b"\n")
+}
+
+/// Writes nothing yet: no line is known before the last cell is.
+pub(crate) fn begin(description: &Description) -> TreeEncoder {
+    let max_memory = machine::available_memory();
+    let centre = Point::centre_of(description.grid);
+    TreeEncoder {
+        description: *description,
+        collector: Some(SpanCollector::new(centre, max_memory)),
+        max_memory,
+    }
+}
+
+/// For cells that come as spans.
+pub(crate) struct TreeEncoder {
+    description: Description,
+    /// `None` once the file is written.
+    collector: Option<SpanCollector>,
+    max_memory: u64,
+}
+
+impl Encoder for TreeEncoder {
+    fn put(&mut self, span: Span<'_>, _: &mut Output<'_>) -> Result<()> {
+        let collector = self.collector.as_mut().expect("it is not finished");
+        collector.add(span)
+    }
+
+    fn finish(&mut self, output: &mut Output<'_>) -> Result<()> {
+        let collector = self.collector.take().expect("it is finished once");
+        let tree = collector.finish()?;
+        write(&tree, &self.description, self.max_memory, output)
+    }
+}
