@@ -22,7 +22,7 @@ struct Session {
     terminal: OwnedFd,
     output: Receiver<Vec<u8>>,
     display: vt100::Parser,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl Session {
@@ -66,7 +66,7 @@ impl Session {
             terminal: pty.slave,
             output,
             display,
-            _folder: folder,
+            folder,
         }
     }
 
@@ -119,6 +119,26 @@ fn the_viewer_steps_runs_and_quits() {
     session.expect("f", "at 18, 6  scale 1");
     session.keyboard.write_all(b"q").unwrap();
     assert!(session.end().success());
+}
+
+#[test]
+fn the_viewer_follows_saves_and_restarts() {
+    let mut session = Session::start("watch gun.rle --paused -g 3000");
+    session.expect("F", "following");
+    session.expect("}}]", "speed 2^15");
+    session.expect(" ", "generation 3,000  population 536  paused");
+    session.wait_until(|screen| screen.contents().contains("scale 1/"));
+
+    session.folder.write("generation-3000.rle", "older");
+    session.expect("s", "saved generation-3000-2.rle");
+    assert_eq!(session.folder.read("generation-3000.rle"), "older");
+    assert_eq!(
+        session.folder.read("generation-3000-2.rle"),
+        session.folder.text("run gun.rle -g 3000")
+    );
+
+    session.expect("r", "generation 0  population 36  paused");
+    session.expect("", "at 18, 4  scale 1");
 }
 
 #[test]

@@ -13,6 +13,7 @@ const FURTHEST: i32 = 60;
 const PANS_PER_SCREEN: i32 = 8;
 
 /// A centre and a magnification, which map the screen's pixels to cells.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Camera {
     grid: Grid,
     /// The screen's width and height in pixels.
@@ -23,6 +24,8 @@ pub(super) struct Camera {
     y: u64,
     /// A pixel is 2^level cells long.
     level: i32,
+    /// Whether it keeps the live cells on the screen, until it is moved by hand.
+    pub(super) is_following: bool,
 }
 
 impl Camera {
@@ -34,6 +37,7 @@ impl Camera {
             x: grid.x.origin(),
             y: grid.y.origin(),
             level: 0,
+            is_following: false,
         }
     }
 
@@ -50,14 +54,39 @@ impl Camera {
         }
     }
 
+    /// Fits the cells in `bounds`, if it is following and they have left the screen or shrunk to
+    /// a small part of it. Between such moves it holds still, so that their own motion shows.
+    pub(super) fn follow(&mut self, bounds: Option<Rect>) {
+        let Some(live) = bounds.filter(|_| self.is_following) else {
+            return;
+        };
+        let mut fitted = *self;
+        fitted.fit(bounds);
+        if !self.shows(live) || fitted.level < self.level - 1 {
+            *self = fitted;
+        }
+    }
+
+    /// Takes the place that a copy of it has followed the cells to.
+    pub(super) fn catch_up_with(&mut self, copy: Self) {
+        if self.is_following && copy.is_following {
+            self.x = copy.x;
+            self.y = copy.y;
+            self.level = copy.level;
+        }
+    }
+
+    fn shows(&self, area: Rect) -> bool {
+        self.view().and_then(|view| view.area.intersection(area)) == Some(area)
+    }
+
     /// Centres on `area`, at the closest of `levels` that shows all of it, or else at the last.
     fn try_to_show(&mut self, area: Rect, levels: RangeInclusive<i32>) -> bool {
         self.x = area.x + area.width / 2;
         self.y = area.y + area.height / 2;
         for level in levels {
             self.level = level;
-            let shown = self.view().and_then(|view| view.area.intersection(area));
-            if shown == Some(area) {
+            if self.shows(area) {
                 return true;
             }
         }
@@ -66,6 +95,7 @@ impl Camera {
 
     /// Moves right and down by some steps, and stops at the ends of the grid.
     pub(super) fn pan(&mut self, right: i32, down: i32) {
+        self.is_following = false;
         let whole = self.grid.area();
         self.x = self.panned(self.x, right, self.width, whole.width);
         self.y = self.panned(self.y, down, self.height, whole.height);
@@ -79,10 +109,12 @@ impl Camera {
     }
 
     pub(super) fn zoom_in(&mut self) {
+        self.is_following = false;
         self.level = CLOSEST.max(self.level - 1);
     }
 
     pub(super) fn zoom_out(&mut self) {
+        self.is_following = false;
         self.level = FURTHEST.min(self.level + 1);
     }
 
@@ -176,6 +208,31 @@ mod tests {
             );
             assert_eq!(camera.view().unwrap().area, grid.area());
         }
+    }
+
+    #[test]
+    fn following_moves_only_when_the_cells_leave_or_shrink() {
+        let square = |offset: u64, side| Rect {
+            x: Grid::PLANE.x.origin() + offset,
+            y: Grid::PLANE.y.origin(),
+            width: side,
+            height: side,
+        };
+        let mut camera = camera(Grid::PLANE);
+        camera.is_following = true;
+        for (live, place) in [
+            (square(30, 4), "at 0, 0  scale 1"),
+            (square(38, 4), "at 40, 2  scale 1"),
+            (square(0, 1000), "at 500, 500  scale 1/32"),
+            (square(0, 500), "at 500, 500  scale 1/32"),
+            (square(0, 100), "at 50, 50  scale 1/4"),
+        ] {
+            camera.follow(Some(live));
+            assert_eq!(camera.describe(), place);
+        }
+        camera.zoom_in();
+        camera.follow(Some(square(0, 1000)));
+        assert_eq!(camera.describe(), "at 50, 50  scale 1/2");
     }
 
     #[test]

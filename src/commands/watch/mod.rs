@@ -3,6 +3,7 @@
 //! Keys, signals and the simulation each have a thread that sends messages to the one that draws.
 
 mod camera;
+mod keeping;
 mod pace;
 mod runner;
 mod terminal;
@@ -61,16 +62,16 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
         screen,
         controls,
     };
-    watch.send_speed();
-    watch.send_view();
+    watch.send_camera();
 
-    let runner = Runner::new(simulation, !flags.paused, stop);
+    let is_running = !flags.paused;
     // Never joined: quitting does not wait for a slow generation.
     thread::spawn(move || {
         // A message is lost only when the viewer has quit.
         let send = |message| {
             let _ = outbox.send(message);
         };
+        let runner = Runner::new(simulation, settings, is_running, stop);
         if let Err(error) = runner.serve(&inbox, |snapshot| send(Message::Snapshot(snapshot))) {
             send(Message::Failure(error.into()));
         }
@@ -90,15 +91,11 @@ impl Watch {
     fn run(&mut self, messages: &Receiver<Message>) -> Result<()> {
         loop {
             self.screen.draw(|frame| self.viewer.draw(frame))?;
-            let view = self.viewer.camera.view();
             let first = messages.recv()?;
             for message in iter::once(first).chain(messages.try_iter()) {
                 if self.handle(message)?.is_break() {
                     return Ok(());
                 }
-            }
-            if self.viewer.camera.view() != view {
-                self.send_view();
             }
         }
     }
@@ -107,12 +104,13 @@ impl Watch {
         match message {
             Message::Terminal(Event::Key(key)) if !key.is_release() => return self.press(key),
             Message::Terminal(Event::Resize(width, height)) => {
-                self.viewer.resize(Size { width, height })
+                self.viewer.resize(Size { width, height });
+                self.send_camera();
             }
             Message::Terminal(_) => {}
             #[cfg(unix)]
             Message::Signal(signal) => self.screen.yield_to(signal)?,
-            Message::Snapshot(snapshot) => self.viewer.snapshot = snapshot,
+            Message::Snapshot(snapshot) => self.viewer.show(snapshot),
             Message::Failure(error) => return Err(error),
         }
         Ok(ControlFlow::Continue(()))
@@ -130,19 +128,18 @@ impl Watch {
             }
             return Ok(ControlFlow::Continue(()));
         }
+        let camera_before = self.viewer.camera;
         let camera = &mut self.viewer.camera;
         match key.code {
             Char('q' | 'Q') | Esc => return Ok(ControlFlow::Break(())),
             Char(' ' | 'p') => self.send(Control::RunOrPause),
             Char('.' | 'n') => self.send(Control::Step),
-            Char('[') => {
-                self.viewer.slow_down();
-                self.send_speed();
-            }
-            Char(']') => {
-                self.viewer.speed_up();
-                self.send_speed();
-            }
+            Char('[') => self.double_speed(-1),
+            Char(']') => self.double_speed(1),
+            Char('{') => self.double_speed(-5),
+            Char('}') => self.double_speed(5),
+            Char('r') => self.send(Control::Restart),
+            Char('s') => self.send(Control::Save),
             Left | Char('h') => camera.pan(-1, 0),
             Down | Char('j') => camera.pan(0, 1),
             Up | Char('k') => camera.pan(0, -1),
@@ -150,17 +147,22 @@ impl Watch {
             Char('+' | '=') => camera.zoom_in(),
             Char('-' | '_') => camera.zoom_out(),
             Char('f') => camera.fit(self.viewer.snapshot.bounds),
+            Char('F') => camera.is_following = !camera.is_following,
             _ => {}
+        }
+        if self.viewer.camera != camera_before {
+            self.send_camera();
         }
         Ok(ControlFlow::Continue(()))
     }
 
-    fn send_speed(&self) {
-        self.send(Control::Speed(self.viewer.speed()));
+    fn double_speed(&mut self, times: i8) {
+        self.viewer.speed = self.viewer.speed.doubled(times);
+        self.send(Control::Speed(self.viewer.speed));
     }
 
-    fn send_view(&self) {
-        self.send(Control::Show(self.viewer.camera.view()));
+    fn send_camera(&self) {
+        self.send(Control::Show(self.viewer.camera));
     }
 
     fn send(&self, control: Control) {

@@ -4,21 +4,31 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use parlife_core::picture::{Raster, View};
-use parlife_core::{MAX_GENERATIONS, Rect, Result, Simulation};
+use parlife_core::{
+    Error, ErrorKind, Grid, MAX_GENERATIONS, Rect, Result, Rule, Settings, Simulation,
+};
 
-use super::pace::Pace;
+use super::camera::Camera;
+use super::keeping::{self, Start};
+use super::pace::{Pace, Speed};
 
 /// The time from one snapshot of a running simulation to the next.
-const FRAME: Duration = Duration::from_millis(33);
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 32);
+
+/// A step that has taken so many times as long as it should is cut short.
+const PATIENCE: u32 = 4;
 
 /// What the viewer asks of the runner.
 pub(super) enum Control {
     RunOrPause,
     /// Pause, and advance one generation.
     Step,
-    /// The most generations a second, which may be infinite.
-    Speed(f64),
-    Show(Option<View>),
+    Speed(Speed),
+    Show(Camera),
+    /// Go back to the first generation.
+    Restart,
+    /// Write the present generation to a file.
+    Save,
 }
 
 /// The state of the run at one moment.
@@ -30,6 +40,10 @@ pub(super) struct Snapshot {
     pub(super) is_running: bool,
     /// In generations a second, once it has been measured.
     pub(super) rate: Option<f64>,
+    /// What came of the last restart or save, until the next key.
+    pub(super) message: Option<String>,
+    /// The one that it was taken with, which may have followed the cells.
+    pub(super) camera: Option<Camera>,
     view: Option<View>,
     /// One for each dot of the view.
     shades: Vec<u8>,
@@ -48,22 +62,34 @@ impl Snapshot {
 /// The thread that simulates.
 pub(super) struct Runner {
     simulation: Simulation,
-    /// The generation to pause at.
-    stop: u64,
-    speed: f64,
-    view: Option<View>,
+    settings: Settings,
+    /// If it could not be kept, that matters only once it is asked for.
+    start: Result<Start>,
+    /// The generation to pause at, on the way from the start.
+    stop: Option<u64>,
+    speed: Speed,
+    camera: Camera,
+    message: Option<String>,
     /// `None` while paused.
     pace: Option<Pace>,
 }
 
 impl Runner {
-    pub(super) fn new(simulation: Simulation, is_running: bool, stop: Option<u64>) -> Self {
+    pub(super) fn new(
+        simulation: Simulation,
+        settings: Settings,
+        is_running: bool,
+        stop: Option<u64>,
+    ) -> Self {
         Self {
+            start: Start::keep(&simulation),
+            camera: Camera::new(simulation.grid()),
             simulation,
-            stop: stop.unwrap_or(MAX_GENERATIONS),
-            speed: 0.0,
-            view: None,
-            pace: is_running.then(Pace::new),
+            settings,
+            stop,
+            speed: Speed::FIRST,
+            message: None,
+            pace: (is_running && stop != Some(0)).then(Pace::new),
         }
     }
 
@@ -104,15 +130,38 @@ impl Runner {
     }
 
     fn apply(&mut self, control: Control) -> Result<()> {
+        self.message = None;
         match control {
             Control::RunOrPause if self.pace.is_some() => self.pace = None,
             Control::RunOrPause => self.pace = Some(Pace::new()),
             Control::Step => {
                 self.pace = None;
-                self.advance_towards_stop(1)?;
+                self.advance_towards_stop(1, Duration::MAX)?;
             }
             Control::Speed(speed) => self.speed = speed,
-            Control::Show(view) => self.view = view,
+            Control::Show(camera) => self.camera = camera,
+            Control::Restart => self.restart()?,
+            Control::Save => {
+                self.message = Some(match keeping::save(&self.simulation) {
+                    Ok(name) => format!("saved {name}"),
+                    Err(error) => format!("not saved: {error}"),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        match &mut self.start {
+            Ok(start) => {
+                // The present cells go first, to make room.
+                self.simulation = Simulation::new(Grid::PLANE, Rule::LIFE, &Settings::default())?;
+                self.simulation = start.load(&self.settings)?;
+                if self.pace.is_some() {
+                    self.pace = Some(Pace::new());
+                }
+            }
+            Err(error) => self.message = Some(format!("the start was not kept: {error}")),
         }
         Ok(())
     }
@@ -124,8 +173,8 @@ impl Runner {
             return Ok(false);
         };
         let stride = self.simulation.stride();
-        let generations = pace.take_due(self.speed, stride);
-        self.advance_towards_stop(generations)?;
+        let step = pace.take_due(self.speed, stride);
+        let generations = self.advance_towards_stop(step, PATIENCE * budget)?;
         let Some(pace) = &mut self.pace else {
             // It has paused at its stop.
             return Ok(true);
@@ -134,30 +183,54 @@ impl Runner {
         Ok(generations > 0)
     }
 
-    /// Pauses if the run reaches its stop, after which it may go on.
-    fn advance_towards_stop(&mut self, generations: u64) -> Result<()> {
-        let left = self.stop - self.simulation.generation();
-        self.simulation.advance(generations.min(left))?;
-        if self.simulation.generation() == self.stop {
-            self.stop = MAX_GENERATIONS;
+    /// Gives the generations that were done, which are fewer if they took longer than `time`, or if
+    /// the run has reached its stop. It then pauses, and may go on.
+    fn advance_towards_stop(&mut self, generations: u64, time: Duration) -> Result<u64> {
+        let first = self.simulation.generation();
+        let last = MAX_GENERATIONS - self.simulation.first_generation();
+        let stop = self
+            .stop
+            .filter(|&stop| stop > first)
+            .unwrap_or(last)
+            .min(last);
+        let began = Instant::now();
+        let keep_time = |_: &Simulation, _: &[_]| {
+            if began.elapsed() > time {
+                return Err(Error::stopped());
+            }
+            Ok(())
+        };
+        match self
+            .simulation
+            .advance_observed(generations.min(stop - first), keep_time)
+        {
+            Err(error) if error.kind() == ErrorKind::Stopped => {}
+            outcome => outcome?,
+        }
+        if self.simulation.generation() == stop {
             self.pace = None;
         }
-        Ok(())
+        Ok(self.simulation.generation() - first)
     }
 
-    fn snapshot(&self) -> Result<Snapshot> {
+    fn snapshot(&mut self) -> Result<Snapshot> {
         let simulation = &self.simulation;
-        let shades = match self.view {
+        let bounds = simulation.bounds();
+        self.camera.follow(bounds);
+        let view = self.camera.view();
+        let shades = match view {
             Some(view) => Raster::of(simulation, view)?.shades(),
             None => Vec::new(),
         };
         Ok(Snapshot {
             generation: simulation.generation(),
             population: simulation.population(),
-            bounds: simulation.bounds(),
+            bounds,
             is_running: self.pace.is_some(),
             rate: self.pace.as_ref().and_then(Pace::rate),
-            view: self.view,
+            message: self.message.clone(),
+            camera: Some(self.camera),
+            view,
             shades,
         })
     }
@@ -167,8 +240,6 @@ impl Runner {
 mod tests {
     use std::sync::mpsc;
 
-    use parlife_core::{Grid, Rule, Settings};
-
     use super::*;
 
     #[test]
@@ -176,7 +247,7 @@ mod tests {
         let simulation = Simulation::new(Grid::PLANE, Rule::LIFE, &Settings::default()).unwrap();
         let (controls, inbox) = mpsc::channel();
         let (outbox, snapshots) = mpsc::channel();
-        let runner = Runner::new(simulation, true, Some(50));
+        let runner = Runner::new(simulation, Settings::default(), true, Some(50));
         std::thread::spawn(move || runner.serve(&inbox, |snapshot| outbox.send(snapshot).unwrap()));
         let next_pause = || {
             snapshots
@@ -186,9 +257,15 @@ mod tests {
                 .generation
         };
 
-        controls.send(Control::Speed(f64::INFINITY)).unwrap();
+        controls
+            .send(Control::Speed(Speed::FIRST.doubled(100)))
+            .unwrap();
         assert_eq!(next_pause(), 50);
         controls.send(Control::Step).unwrap();
         assert_eq!(next_pause(), 51);
+        controls.send(Control::Restart).unwrap();
+        assert_eq!(next_pause(), 0);
+        controls.send(Control::RunOrPause).unwrap();
+        assert_eq!(next_pause(), 50);
     }
 }

@@ -7,29 +7,15 @@ use ratatui::buffer::Buffer;
 use ratatui::crossterm::style::Colored;
 use ratatui::layout::{Constraint, Layout, Rect, Size};
 use ratatui::style::{Color, Stylize};
-use ratatui::text::Line;
+use ratatui::text::{Line, Text};
 
 use super::camera::Camera;
+use super::pace::Speed;
 use super::runner::Snapshot;
 use crate::progress;
 
-/// In generations a second.
-const SPEEDS: [f64; 13] = [
-    1.0,
-    2.0,
-    5.0,
-    10.0,
-    20.0,
-    30.0,
-    60.0,
-    120.0,
-    300.0,
-    1e3,
-    1e4,
-    1e5,
-    f64::INFINITY,
-];
-const FIRST_SPEED: usize = 4;
+/// A screen that is narrower than this has two lines of keys.
+const KEYS_WIDTH: u16 = 112;
 
 /// The pictures' colours, as near as a terminal with 256 has them.
 const INDEXED_RAMP: [u8; 12] = [233, 17, 18, 25, 25, 31, 38, 44, 80, 122, 158, 230];
@@ -39,8 +25,7 @@ const OFF_GRID: Color = Color::Indexed(236);
 pub(super) struct Viewer {
     pub(super) camera: Camera,
     pub(super) snapshot: Snapshot,
-    /// An index into [`SPEEDS`].
-    speed: usize,
+    pub(super) speed: Speed,
     grid: Grid,
     title: String,
     /// The colour of each shade.
@@ -55,7 +40,7 @@ impl Viewer {
         let mut viewer = Self {
             camera: Camera::new(grid),
             snapshot: Snapshot::default(),
-            speed: FIRST_SPEED,
+            speed: Speed::FIRST,
             grid,
             title: format!("{} on {grid}", simulation.rule()),
             colours: palette(),
@@ -71,16 +56,11 @@ impl Viewer {
         self.camera.resize(cells.width, cells.height);
     }
 
-    pub(super) fn speed(&self) -> f64 {
-        SPEEDS[self.speed]
-    }
-
-    pub(super) fn speed_up(&mut self) {
-        self.speed = (self.speed + 1).min(SPEEDS.len() - 1);
-    }
-
-    pub(super) fn slow_down(&mut self) {
-        self.speed = self.speed.saturating_sub(1);
+    pub(super) fn show(&mut self, snapshot: Snapshot) {
+        if let Some(camera) = snapshot.camera {
+            self.camera.catch_up_with(camera);
+        }
+        self.snapshot = snapshot;
     }
 
     pub(super) fn draw(&self, frame: &mut Frame<'_>) {
@@ -88,20 +68,20 @@ impl Viewer {
         frame.render_widget(self.heading(), title);
         self.draw_cells(cells, frame.buffer_mut());
         frame.render_widget(self.status(), status);
-        frame.render_widget(self.keys(), keys);
+        frame.render_widget(self.keys(keys.height), keys);
     }
 
     fn heading(&self) -> Line<'_> {
         let place = format!("  {}", self.camera.describe());
-        Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()])
+        let mut line = Line::from_iter([" ".into(), self.title.as_str().bold(), place.dim()]);
+        if self.camera.is_following {
+            line.push_span("  following".green());
+        }
+        line
     }
 
-    fn keys(&self) -> Line<'static> {
-        let speed = if self.speed().is_finite() {
-            format!("speed {}", self.speed())
-        } else {
-            "speed max".into()
-        };
+    fn keys(&self, lines: u16) -> Text<'static> {
+        let speed = format!("speed {}", self.speed);
         let run_or_pause = if self.snapshot.is_running {
             "pause"
         } else {
@@ -110,18 +90,28 @@ impl Viewer {
         let keys = [
             ("space", run_or_pause),
             (".", "step"),
+            ("r", "restart"),
+            ("s", "save"),
+            ("q", "quit"),
+            ("[ ] { }", &speed),
             ("←↓↑→", "pan"),
             ("+ -", "zoom"),
             ("f", "fit"),
-            ("q", "quit"),
-            ("[ ]", &speed),
+            ("F", "follow"),
         ];
-        keys.iter()
-            .flat_map(|(key, action)| [format!(" {key} ").cyan(), format!("{action} ").dim()])
+        // Those for the run, and then those for the camera.
+        let per_line = if lines > 1 { 6 } else { keys.len() };
+        let describe =
+            |(key, action): &(&str, &str)| [format!(" {key} ").cyan(), format!("{action} ").dim()];
+        keys.chunks(per_line)
+            .map(|keys| Line::from_iter(keys.iter().flat_map(describe)))
             .collect()
     }
 
-    fn status(&self) -> Line<'static> {
+    fn status(&self) -> Line<'_> {
+        if let Some(message) = &self.snapshot.message {
+            return Line::from(format!(" {message}").yellow());
+        }
         let Snapshot {
             generation,
             population,
@@ -136,9 +126,9 @@ impl Viewer {
         };
         Line::from_iter([
             " generation ".dim(),
-            with_separators(generation.into()).bold(),
+            readable(generation.into()).bold(),
             "  population ".dim(),
-            format!("{}  ", with_separators(population)).bold(),
+            format!("{}  ", readable(population)).bold(),
             pace,
         ])
     }
@@ -205,16 +195,18 @@ fn palette() -> Vec<Color> {
     (0..=BRIGHTEST).map(colour).collect()
 }
 
-/// A number with a comma before each group of three digits.
-fn with_separators(number: u128) -> String {
+/// A number with a comma before each group of three digits, or its first digits if it is very long.
+fn readable(number: u128) -> String {
     match number {
         ..1000 => number.to_string(),
-        _ => format!("{},{:03}", with_separators(number / 1000), number % 1000),
+        1000..1_000_000_000_000_000 => format!("{},{:03}", readable(number / 1000), number % 1000),
+        _ => format!("{:.4e}", number as f64),
     }
 }
 
 /// The title, the cells, the status and the keys.
 fn areas(screen: Rect) -> [Rect; 4] {
     let line = Constraint::Length(1);
-    Layout::vertical([line, Constraint::Fill(1), line, line]).areas(screen)
+    let keys = Constraint::Length(if screen.width < KEYS_WIDTH { 2 } else { 1 });
+    Layout::vertical([line, Constraint::Fill(1), line, keys]).areas(screen)
 }

@@ -195,11 +195,11 @@ impl<S: Reshape> Recursion for S {}
 
 /// The steps of [`Reshape`]'s operations, which make each different node once.
 trait Recursion: Reshape {
-    /// The node on `level` that starts at `offset`, less whole sides, in a block of four such nodes.
+    /// The node on `level` that starts at `offset`, less whole sides, in a group of four such nodes.
     fn window(
         &mut self,
         level: u32,
-        mut block: Quarters,
+        mut group: Quarters,
         offset: Point,
         memo: &mut Memo<Quarters>,
     ) -> Result<NodeId> {
@@ -207,31 +207,31 @@ trait Recursion: Reshape {
         let (x, y) = (offset.x & (side - 1), offset.y & (side - 1));
         // Nodes that the window does not reach would only make equal windows look different.
         if x == 0 {
-            block = [block[0], EMPTY, block[2], EMPTY];
+            group = [group[0], EMPTY, group[2], EMPTY];
         }
         if y == 0 {
-            block = [block[0], block[1], EMPTY, EMPTY];
+            group = [group[0], group[1], EMPTY, EMPTY];
         }
-        if block == [EMPTY; 4] || (x, y) == (0, 0) {
-            return Ok(block[0]);
+        if group == [EMPTY; 4] || (x, y) == (0, 0) {
+            return Ok(group[0]);
         }
         if level == LEAF_LEVEL {
-            let leaves = block.map(|node| self.leaf(node));
+            let leaves = group.map(|node| self.leaf(node));
             return self.add_leaf(leaf_window(leaves, x as usize, y as usize));
         }
-        self.remember(memo, (level, block), |builder, memo| {
-            let parts = block.map(|node| builder.quarters(level, node));
+        self.remember(memo, (level, group), |builder, memo| {
+            let parts = group.map(|node| builder.quarters(level, node));
             let part = |x: usize, y: usize| parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
             let (left, top) = (usize::from(x >= side / 2), usize::from(y >= side / 2));
             builder.add_branch_of(level, |builder, index| {
                 let (x, y) = (left + index % 2, top + index / 2);
-                let block = [
+                let group = [
                     part(x, y),
                     part(x + 1, y),
                     part(x, y + 1),
                     part(x + 1, y + 1),
                 ];
-                builder.window(level - 1, block, offset, memo)
+                builder.window(level - 1, group, offset, memo)
             })
         })
     }
@@ -337,9 +337,9 @@ trait Recursion: Reshape {
     }
 }
 
-/// The leaf that starts at `(x, y)` in a block of four.
-fn leaf_window(block: [Leaf; 4], x: usize, y: usize) -> Leaf {
-    let [north_west, north_east, south_west, south_east] = block;
+/// The leaf that starts at `(x, y)` in a group of four.
+fn leaf_window(group: [Leaf; 4], x: usize, y: usize) -> Leaf {
+    let [north_west, north_east, south_west, south_east] = group;
     let (west, east) = ([north_west, south_west], [north_east, south_east]);
     let (west, east) = (&west.as_flattened()[y..], &east.as_flattened()[y..]);
     std::array::from_fn(|row| {

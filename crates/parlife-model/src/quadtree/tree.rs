@@ -144,15 +144,15 @@ impl Quadtree {
     /// The fewest bytes that the cells take outside a tree: a bit for each cell of every 64 × 64
     /// square that has a live one.
     pub fn expanded_memory(&self) -> u128 {
-        const BLOCK_LEVEL: u32 = 6;
-        let blocks = self.fold(
+        const WORD_LEVEL: u32 = 6;
+        let squares = self.fold(
             |leaf| u128::from(*leaf != [0; LEAF_SIDE]),
             |level, quarters| match quarters.into_iter().sum() {
-                blocks if level > BLOCK_LEVEL => blocks,
-                blocks => u128::min(blocks, 1),
+                squares if level > WORD_LEVEL => squares,
+                squares => u128::min(squares, 1),
             },
         );
-        blocks * (64 * 64 / 8)
+        squares * (64 * 64 / 8)
     }
 
     /// Refuses cells that cannot fit in `max_memory` bytes outside a tree.

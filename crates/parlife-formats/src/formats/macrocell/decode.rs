@@ -18,7 +18,7 @@ use crate::syntax::fields::{directive, fields, is_blank, strip_key, uncut};
 use crate::syntax::numbers::{generations, side};
 use crate::syntax::rule::{RuleLines, states_rule};
 
-const BLOCK_LEVEL: u32 = 3;
+const BITMAP_LEVEL: u32 = 3;
 
 pub(crate) fn is_signature(line: &[u8]) -> bool {
     strip_key(line.trim_ascii_start(), "[M2]").is_some()
@@ -40,7 +40,7 @@ pub(crate) fn open(
     let mut rule_lines = RuleLines::default();
     while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
         match line {
-            [b'.' | b'*' | b'$', ..] => nodes.add(Node::Block(read_block(line)?))?,
+            [b'.' | b'*' | b'$', ..] => nodes.add(Node::Bitmap(read_bitmap(line)?))?,
             [b'0'..=b'9', ..] => nodes.add_branch(read_branch(line)?)?,
             _ if let Some(count) = directive(line, "#G") => {
                 let count = fields(count).next().unwrap_or_default();
@@ -62,7 +62,7 @@ pub(crate) fn open(
 }
 
 /// Reads a line such as `.*$..*$***$`, and gives a byte for each row.
-fn read_block(line: &[u8]) -> Result<u64> {
+fn read_bitmap(line: &[u8]) -> Result<u64> {
     let mut cells = 0u64;
     let (mut x, mut y) = (0, 0);
     for (index, &byte) in line.iter().enumerate() {
@@ -137,7 +137,7 @@ fn read_plain_branch(mut line: &[u8]) -> Option<[u64; 5]> {
 #[derive(Clone, Copy)]
 enum Node {
     /// Its cells, a byte a row.
-    Block(u64),
+    Bitmap(u64),
     /// Its level, and its number in the tree.
     Built(u32, NodeId),
 }
@@ -145,21 +145,21 @@ enum Node {
 impl Node {
     fn level(self) -> u32 {
         match self {
-            Self::Block(_) => BLOCK_LEVEL,
+            Self::Bitmap(_) => BITMAP_LEVEL,
             Self::Built(level, _) => level,
         }
     }
 
     fn cells(self) -> u64 {
         match self {
-            Self::Block(cells) => cells,
+            Self::Bitmap(cells) => cells,
             Self::Built(..) => 0,
         }
     }
 
     fn number(self) -> NodeId {
         match self {
-            Self::Block(_) => EMPTY,
+            Self::Bitmap(_) => EMPTY,
             Self::Built(_, number) => number,
         }
     }
@@ -190,7 +190,7 @@ impl FileNodes {
     #[inline]
     fn add_branch(&mut self, [level, numbers @ ..]: [u64; 5]) -> Result<()> {
         let level = match u32::try_from(level) {
-            Ok(..=BLOCK_LEVEL) => refuse!(
+            Ok(..=BITMAP_LEVEL) => refuse!(
                 UnsupportedRule,
                 "a node below level 4 belongs to a rule with more than two states"
             ),
@@ -238,7 +238,7 @@ impl FileNodes {
         let centre = Point::centre_of(Grid::PLANE);
         let root = match root {
             Node::Built(level @ LEAF_LEVEL.., number) => Square::around(centre, level, number),
-            // A lone block, or no node at all.
+            // A lone bitmap, or no node at all.
             _ => Square {
                 level: LEAF_LEVEL,
                 node: self.builder.add_leaf(join([root.cells(), 0, 0, 0]))?,
@@ -249,10 +249,10 @@ impl FileNodes {
     }
 }
 
-/// The leaf that four blocks make.
+/// The leaf that four bitmaps make.
 #[inline]
-fn join(blocks: [u64; 4]) -> Leaf {
-    let rows = blocks.map(u64::to_le_bytes);
+fn join(bitmaps: [u64; 4]) -> Leaf {
+    let rows = bitmaps.map(u64::to_le_bytes);
     std::array::from_fn(|y| {
         let (west, east) = (rows[y / 8 * 2], rows[y / 8 * 2 + 1]);
         u16::from_le_bytes([west[y % 8], east[y % 8]])

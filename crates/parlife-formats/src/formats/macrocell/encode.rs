@@ -9,12 +9,12 @@ use crate::metadata::description::Description;
 use crate::stream::output::Output;
 use crate::syntax::rule::format_rule;
 
-/// What remembering a block's number takes, in a map that has just doubled.
-const BYTES_PER_BLOCK: u64 = 40;
+/// What remembering a bitmap's number takes, in a map that has just doubled.
+const BYTES_PER_BITMAP: u64 = 40;
 
 /// Writes a whole file, in at most `max_memory` bytes beside the tree's own.
 ///
-/// The root is the smallest around Golly's centre. The blocks come first and then the branches,
+/// The root is the smallest around Golly's centre. The bitmaps come first and then the branches,
 /// level by level, each in the order that [`Quadtree`] keeps.
 pub(crate) fn write(
     tree: &Quadtree,
@@ -29,18 +29,18 @@ pub(crate) fn write(
         ..
     } = *description;
     let tree = tree.centred_on(Point::centre_of(grid), max_memory)?;
-    let (blocks, leaves) = cut_into_blocks(&tree, max_memory)?;
+    let (bitmaps, leaves) = cut_into_bitmaps(&tree, max_memory)?;
 
     output.put(format!("[M2] (parlife)\n#R {}\n", format_rule(rule, grid)))?;
     if generation > 0 {
         output.put(format!("#G {generation}\n"))?;
     }
-    for &block in &blocks {
-        write_block(block, output)?;
+    for &bitmap in &bitmaps {
+        write_bitmap(bitmap, output)?;
     }
     // The file numbers the nodes of all levels together, from 1.
     let mut before_level_below = 0;
-    let mut written = blocks.len();
+    let mut written = bitmaps.len();
     for level in LEAF_LEVEL..=tree.root().level {
         let branches = match level {
             LEAF_LEVEL => &leaves[..],
@@ -59,45 +59,45 @@ pub(crate) fn write(
     Ok(())
 }
 
-/// The different blocks that have live cells, and the four of each such leaf, counted from 1.
-fn cut_into_blocks(tree: &Quadtree, max_memory: u64) -> Result<(Vec<u64>, Vec<[u32; 4]>)> {
-    let most_blocks = (max_memory / BYTES_PER_BLOCK).min(u32::MAX.into()) as usize;
-    let mut blocks = Vec::new();
+/// The different bitmaps that have live cells, and the four of each such leaf, counted from 1.
+fn cut_into_bitmaps(tree: &Quadtree, max_memory: u64) -> Result<(Vec<u64>, Vec<[u32; 4]>)> {
+    let most_bitmaps = (max_memory / BYTES_PER_BITMAP).min(u32::MAX.into()) as usize;
+    let mut bitmaps = Vec::new();
     let mut numbers = FxHashMap::from_iter([(0, EMPTY)]);
     let mut leaves = Vec::with_capacity(tree.leaves().len());
     for leaf in &tree.leaves()[1..] {
-        if blocks.len() + 4 > most_blocks {
+        if bitmaps.len() + 4 > most_bitmaps {
             return Err(Error::past_limit(max_memory));
         }
-        leaves.push(blocks_of(leaf).map(|block| {
-            *numbers.entry(block).or_insert_with(|| {
-                blocks.push(block);
-                blocks.len() as u32
+        leaves.push(bitmaps_of(leaf).map(|bitmap| {
+            *numbers.entry(bitmap).or_insert_with(|| {
+                bitmaps.push(bitmap);
+                bitmaps.len() as u32
             })
         }));
     }
-    Ok((blocks, leaves))
+    Ok((bitmaps, leaves))
 }
 
 /// A leaf's quarters, each with a byte a row.
-fn blocks_of(leaf: &Leaf) -> [u64; 4] {
+fn bitmaps_of(leaf: &Leaf) -> [u64; 4] {
     [(0, 0), (8, 0), (0, 8), (8, 8)].map(|(left, top)| {
         u64::from_le_bytes(std::array::from_fn(|y| (leaf[top + y] >> left) as u8))
     })
 }
 
 /// Writes a line such as `.*$..*$***$`, which leaves out the dead cells and rows at the ends.
-fn write_block(mut block: u64, output: &mut Output<'_>) -> Result<()> {
+fn write_bitmap(mut bitmap: u64, output: &mut Output<'_>) -> Result<()> {
     let mut line = [0; 8 * 9 + 1];
     let mut length = 0;
-    while block != 0 {
-        let row = block as u8;
+    while bitmap != 0 {
+        let row = bitmap as u8;
         let symbols: [u8; 8] = std::array::from_fn(|x| b".*"[usize::from(row >> x & 1)]);
         line[length..][..8].copy_from_slice(&symbols);
         length += 8 - row.leading_zeros() as usize;
         line[length] = b'$';
         length += 1;
-        block >>= 8;
+        bitmap >>= 8;
     }
     line[length] = b'\n';
     output.put_start(line, length + 1)

@@ -8,7 +8,7 @@
 //! 4 0 0 0 1
 //! ```
 //!
-//! The smallest nodes are *blocks* of 8 × 8 cells, on level 3. Four make a leaf of parlife's trees.
+//! The smallest nodes are *bitmaps* of 8 × 8 cells, on level 3. Four make a leaf of parlife's trees.
 
 mod decode;
 mod encode;
