@@ -1,7 +1,8 @@
 //! Random soups and rules against `bgolly`, an independent simulator.
 //!
 //! parlife writes the start as RLE, and reads `bgolly`'s result as macrocell, which keeps the
-//! position. So the two must also agree on where a file puts its cells.
+//! position. So the two must also agree on where a file puts its cells. Golly's own HashLife
+//! patterns go both ways as macrocell.
 
 use std::fs;
 use std::path::Path;
@@ -196,5 +197,28 @@ fn random_rules_in_every_notation() {
         ] {
             compare_soup(&spelling, suffix, seed, (90, 70), 30);
         }
+    }
+}
+
+/// Golly advances each pattern as parlife wrote it, and parlife as Golly ships it.
+#[test]
+#[ignore = "needs bgolly and its patterns"]
+fn hashlife_patterns() {
+    let folder = tempfile::tempdir().unwrap();
+    let parlife = |arguments: &str| output(env!("CARGO_BIN_EXE_parlife"), arguments, folder.path());
+    for (name, power) in [
+        ("metacatacryst.mc", 22),
+        ("metapixel-galaxy.mc.gz", 12),
+        ("ruler.mc", 20),
+        ("wedge-grow.mc", 24),
+        ("triple-Snark-wick-extruder.rle.gz", 10),
+    ] {
+        let original = format!("/usr/share/golly/Patterns/HashLife/{name}");
+        parlife(&format!("convert {original} -o start.mc"));
+        let generations = 1u64 << power;
+        let golly = format!("-h -q -q -i {generations} -m {generations} -o end.mc start.mc");
+        output("bgolly", &golly, folder.path());
+        let ours = parlife(&format!("run {original} -g {generations} --to mc"));
+        assert!(ours == parlife("convert end.mc --to mc"), "{name}");
     }
 }

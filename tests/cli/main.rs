@@ -22,3 +22,4 @@ mod running;
 mod stopped_ensembles;
 #[cfg(unix)]
 mod terminal;
+mod trees;

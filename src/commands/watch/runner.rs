@@ -157,6 +157,9 @@ impl Runner {
                 // The present cells go first, to make room.
                 self.simulation = Simulation::new(Grid::PLANE, Rule::LIFE, &Settings::default())?;
                 self.simulation = start.load(&self.settings)?;
+                if self.camera.is_following {
+                    self.camera.fit(self.simulation.bounds());
+                }
                 if self.pace.is_some() {
                     self.pace = Some(Pace::new());
                 }

@@ -7,7 +7,6 @@ use parlife_model::engine::{Engine, Request, Tally};
 use parlife_model::quadtree::Point;
 use parlife_model::{Error, Grid, Quadtree, Result, Rule, Settings, Span, SpanSink, refuse};
 
-use super::cell_set::CellSet;
 use super::overlap::Overlap;
 use super::snapshot::{Content, Draft, Snapshot, SnapshotAccount, matches_packed};
 use crate::engine::{Holder, policy};
@@ -144,7 +143,12 @@ impl Cells {
         {
             refuse!(OutsideGrid, "the tree has cells outside {grid}");
         }
-        self.edit(|engine| engine.load_tree(tree))
+        self.edit(|engine| engine.load_tree(tree))?;
+        if self.holder.holds_tree() {
+            return Ok(());
+        }
+        // Only HashLife notices when a cell comes to the end of an unbounded axis.
+        self.at_risk(|_| check_bounds_admitted(grid, tree))
     }
 
     /// The cells as a tree. On a cluster, the ranks other than 0 get an empty one.
@@ -349,42 +353,6 @@ impl Cells {
         Ok(!self.cluster.any(!own_match))
     }
 
-    /// The present cells, in the form in which to save them.
-    pub(super) fn to_save(&self) -> Result<CellSet<'_>> {
-        Ok(match self.held_tree()? {
-            Some(tree) => self.tree_to_save(tree),
-            None => CellSet::Spans(Box::new(|sink| {
-                self.holder.for_each_span(self.grid.area(), sink)
-            })),
-        })
-    }
-
-    /// The same for those of a snapshot.
-    pub(super) fn snapshot_to_save<'a>(&'a self, snapshot: &'a Snapshot) -> CellSet<'a> {
-        let own_spans = |sink: &mut SpanSink<'_>| snapshot.for_each_span(sink);
-        match (&snapshot.content, &snapshot.partition) {
-            (Content::Tree(tree), _) => self.tree_to_save(tree.clone()),
-            (_, Some(partition)) => CellSet::Spans(Box::new(move |sink| {
-                self.cluster.merge(partition, own_spans, sink)
-            })),
-            (_, None) => CellSet::Spans(Box::new(own_spans)),
-        }
-    }
-
-    /// A tree is saved as one only where that gains much. So small patterns and soups are saved in
-    /// the same bytes by every engine.
-    fn tree_to_save(&self, tree: Quadtree) -> CellSet<'static> {
-        const MOST_CELLS_AS_SPANS: u128 = 1 << 20;
-        let is_compact = || 2 * u128::from(tree.memory()) < tree.expanded_memory();
-        if tree.population() > MOST_CELLS_AS_SPANS && is_compact() {
-            // Any alignment can be read back, so a lack of memory need not stop the save.
-            let centred = tree.centred_on(Point::centre_of(self.grid), self.room_for_trees());
-            return CellSet::Tree(centred.unwrap_or(tree));
-        }
-        let area = self.grid.area();
-        CellSet::Spans(Box::new(move |sink| tree.for_each_span(area, sink)))
-    }
-
     /// Replaces the cells with those of the snapshot.
     pub(super) fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let Content::Tree(tree) = &snapshot.content else {
@@ -440,6 +408,15 @@ fn check_inside(grid: Grid, span: Span<'_>) -> Result<()> {
         check_admitted(grid, columns.end - 1, span.y)?;
     }
     Ok(())
+}
+
+/// Fails unless cells may be put wherever the tree has them.
+pub(super) fn check_bounds_admitted(grid: Grid, tree: &Quadtree) -> Result<()> {
+    let Some(bounds) = tree.bounds() else {
+        return Ok(());
+    };
+    check_admitted(grid, bounds.x, bounds.y)?;
+    check_admitted(grid, bounds.right() - 1, bounds.bottom() - 1)
 }
 
 /// Fails unless a cell may be put at this place.

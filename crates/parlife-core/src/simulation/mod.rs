@@ -2,7 +2,8 @@
 //!
 //! | Module, from the lowest up | Job |
 //! |---|---|
-//! | `cell_set`, `snapshot`, `overlap`, `cells` | The engine, with copies of its cells, within the memory limit |
+//! | `snapshot`, `overlap`, `cells` | The engine, with copies of its cells, within the memory limit |
+//! | `cell_set` | The cells as spans or as a tree, to save or to load |
 //! | `ledger`, `state` | The cells with their generation and totals |
 //! | `repeats` | Noticing that a state has come again, and proving it |
 //! | `series`, `pace` | Which generations get a row, and how far to go at a time |

@@ -14,12 +14,12 @@ const JOB: Job = Job {
     settling: Settling::Sought,
 };
 
-fn save(life: &Simulation) -> Result<Vec<u8>> {
+pub(super) fn save(life: &Simulation) -> Result<Vec<u8>> {
     let mut file = Vec::new();
     life.save(JOB, &mut file).map(|()| file)
 }
 
-fn resume(cluster: &Cluster, file: &[u8]) -> Result<Simulation> {
+pub(super) fn resume(cluster: &Cluster, file: &[u8]) -> Result<Simulation> {
     let reader = match checkpoint::open(file, None, None)? {
         Opened::Checkpoint(reader) => reader,
         Opened::Pattern(_) => {

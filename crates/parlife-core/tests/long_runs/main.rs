@@ -5,6 +5,7 @@ mod jumping_engine;
 mod out_of_memory;
 mod series;
 mod settling;
+mod trees;
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;

@@ -38,6 +38,15 @@ fn what_cannot_fit_is_refused() {
     let filling = simulation(small, torus(1 << 60, 1 << 60), Rule::from_masks(1, 0));
     assert!(matches!(filling, Err(error) if error.kind() == ErrorKind::DeviceMemory));
 
+    let mut plane = simulation(small, Grid::PLANE, Rule::LIFE).unwrap();
+    plane.set_centred([(0, 0)]).unwrap();
+    let near = plane.tree().unwrap().moved(100, 100).unwrap();
+    plane.load_tree(&near).unwrap();
+    assert_eq!(plane.centred_cells().unwrap(), [(0, 0), (100, 100)]);
+    let far = near.moved(1 << 20, 1 << 20).unwrap();
+    let refusal = plane.load_tree(&far).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::DeviceMemory);
+
     let mut explosion = simulation(small, Grid::PLANE, Rule::from_masks(1 << 1, 0x1FF)).unwrap();
     explosion.set_cells([(1 << 61, 1 << 61)]).unwrap();
     assert!(matches!(
