@@ -181,7 +181,7 @@ pub(crate) struct CheckFlags {
     pub(crate) generations: Option<u64>,
     /// The format that OUTPUT must have, which is otherwise told from its content
     #[arg(long = "as", value_name = "FORMAT", ignore_case = true)]
-    #[arg(value_parser = format(|format| format.is_readable() || format.shows_births()))]
+    #[arg(value_parser = format(|format| format.shows_births() || format.is_readable() && format != Format::Apgcode))]
     pub(crate) format: Option<Format>,
     #[command(flatten)]
     pub(crate) input: InputFlags,

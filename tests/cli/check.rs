@@ -95,7 +95,7 @@ fn order_and_spelling_are_free() {
 
 #[test]
 fn every_fault_of_a_listing_is_named() {
-    let listing = "3, 2\n9, 9\n3, 2\n-1, 4\n3.0, 4\n\
+    let listing = "3, 2\n9, 9\n3, 2\n-1, 4\n3.5, 4\n\
         Simulated 100 cycles on a 16 x 12 grid\n3 cells alive at end\nTotal cell deaths: 93\n";
     assert_eq!(
         Folder::new().verdict("coords.txt", listing, 1),
@@ -103,7 +103,7 @@ fn every_fault_of_a_listing_is_named() {
 Wrong: standard input is not the listing after 100 generations on a 16 x 12 grid that wraps around.
 
 Lines at fault:
-  line 5: the coordinate '3.0' is not an integer
+  line 5: the coordinate '3.5' is not an integer
   line 4: cell -1, 4 is outside a 16 x 12 grid, whose cells run from 0, 0 to 15, 11
   line 3: cell 3, 2 is listed already
 

@@ -5,6 +5,8 @@
 //! it is given up. Work is reckoned from counts of cells and never from the clock, so that a verdict
 //! is the same on every machine.
 
+use std::num::NonZeroUsize;
+
 use parlife_core::job::Observer;
 use parlife_core::{
     Axis, Edges, EngineChoice, ErrorKind, Grid, Result, Rule, Settings, Simulation,
@@ -38,6 +40,10 @@ const SHORT_RUN: u64 = 1 << 15;
 const STEPWISE_RUN: u64 = 10_000;
 /// A grid of up to this many cells may well settle, however many generations the job has.
 const SMALL_GRID: u128 = 1 << 20;
+
+/// A grid of up to this many cells gains little from threads, and if it is well filled, goes a
+/// generation at a time fastest in one piece.
+const ONE_THREAD_GRID: u128 = 1 << 22;
 
 /// A way to do the job wrongly.
 #[derive(Clone, PartialEq)]
@@ -98,6 +104,8 @@ impl Solution {
 /// Makes mistakes, and remembers how each ended.
 pub(crate) struct Solver {
     settings: Settings,
+    /// For the runs that go a generation at a time.
+    stepwise_settings: Settings,
     /// The work of one of the job's generations, with room for its population to vary.
     generation_work: u128,
     /// `None` for a run that does not apply to the job, or was given up.
@@ -117,13 +125,26 @@ impl Solver {
             problem.start.population().into(),
             right.counts.population.unsigned_abs(),
         );
+        // Most mistaken runs are short, and some have grids that a device does not take.
+        let mut settings = Settings {
+            engine: EngineChoice::Auto,
+            device: None,
+            ..settings.clone()
+        };
+        let mut stepwise_engine = EngineChoice::Tiles;
+        let cells = problem.grid.area().cells();
+        if cells <= ONE_THREAD_GRID {
+            settings.threads = NonZeroUsize::MIN;
+            if population >= cells / 1000 {
+                stepwise_engine = EngineChoice::OnePiece;
+            }
+        }
         Self {
-            // Most mistaken runs are small, and some have grids that only these engines take.
-            settings: Settings {
-                engine: EngineChoice::Auto,
-                device: None,
+            stepwise_settings: Settings {
+                engine: stepwise_engine,
                 ..settings.clone()
             },
+            settings,
             generation_work: generation_work(problem.grid, population.saturating_mul(4)),
             outcomes: Vec::new(),
             births: Lazy::Untried,
@@ -140,7 +161,15 @@ impl Solver {
         if let Some((_, outcome)) = self.outcomes.iter().find(|(known, _)| *known == trial) {
             return Ok(*outcome);
         }
-        let mut runner = self.runner(problem, observer);
+        let settings = match trial {
+            Trial::WithoutCorners(..) => &self.stepwise_settings,
+            _ => &self.settings,
+        };
+        let mut runner = Runner {
+            problem,
+            settings,
+            observer,
+        };
         let outcome = unless_failed(self.run(&mut runner, &trial))?.flatten();
         drop(runner);
         self.outcomes.push((trial, outcome));
@@ -155,21 +184,17 @@ impl Solver {
         observer: &mut dyn Observer,
     ) -> Result<Option<i128>> {
         if matches!(self.births, Lazy::Untried) && self.can_go_stepwise(problem) {
-            let births = Births::count(&mut self.runner(problem, observer));
+            let births = Births::count(&mut Runner {
+                problem,
+                settings: &self.stepwise_settings,
+                observer,
+            });
             self.births = unless_failed(births)?.map_or(Lazy::GivenUp, Lazy::Done);
         }
         Ok(match &self.births {
             Lazy::Done(births) => Some(births.within(block)),
             Lazy::Untried | Lazy::GivenUp => None,
         })
-    }
-
-    fn runner<'a>(&'a self, problem: &'a Problem, observer: &'a mut dyn Observer) -> Runner<'a> {
-        Runner {
-            problem,
-            settings: &self.settings,
-            observer,
-        }
     }
 
     fn run(&self, runner: &mut Runner<'_>, trial: &Trial) -> Result<Option<Outcome>> {

@@ -3,7 +3,7 @@
 use parlife_check::{Blocks, Mistake, Terms};
 use parlife_core::{Edges, Format, Input, Rule};
 
-use crate::student::{Bug, Job, run};
+use crate::student::{Bug, Job, run, run_sparse};
 use crate::{assign, assign_with, jobs, judge};
 
 /// A bug, the ranks across and down that it is run on, and what it should be called.
@@ -83,10 +83,13 @@ fn the_test_set_exposes_every_bug_under_its_own_name() {
         let wraps = format == Format::Coords;
         let mut unexposed = faulty_programs(wraps, 47);
         for listed in jobs::jobs(format).unwrap() {
-            assert!(!listed.aim.is_empty());
             let mut assignment = assign(&listed.text(format));
             let (width, height) = listed.size;
             if listed.name == "vast-and-sparse" {
+                let output = |ranks| run_sparse(width, listed.generations, &listed.cells, ranks);
+                assert!(judge(&mut assignment, output(1)).is_right());
+                let halves = Mistake::NoHaloExchange(Blocks { across: 1, down: 2 });
+                assert_eq!(judge(&mut assignment, output(2)).mistakes(), [halves]);
                 continue;
             }
             let mut job = Job {
@@ -98,7 +101,7 @@ fn the_test_set_exposes_every_bug_under_its_own_name() {
                 job.cells[y as usize][x as usize] = true;
             }
             let right = judge(&mut assignment, run(&job, Bug::None, (2, 4)).output());
-            assert!(right.is_right(), "{}", right.describe(listed.name));
+            assert!(right.is_right(), "{}", right.describe(listed.aim));
             unexposed.retain(|&(bug, ranks, mistake)| {
                 let verdict = judge(&mut assignment, run(&job, bug, ranks).output());
                 verdict.mistakes() != [mistake]

@@ -81,6 +81,7 @@ fn cells_in_words_are_told_from_statistics_and_echoes() {
         "Cell at 9, 9 is alive\n3, 100\n4, 100\n5, 100\n",
         "Alive: 1,200\nAlive: 1,100\n3, 100\n4, 100\n5, 100\n",
         "3\n3, 100\n4, 100\n5, 100\n",
+        "```\n3.0 1.0e+02\n4.0 100.0\n5, 100\n```\n",
     ] {
         let verdict = judge(&mut assignment, format!("{cells}{SUMMARY}"));
         assert!(verdict.is_right(), "{}", verdict.describe(cells));

@@ -1,5 +1,6 @@
 //! A student's program, with its ranks run one after another, and the bugs that can be put into it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -294,4 +295,36 @@ impl Finished {
         let rows = self.cells[rank.rows.clone()].iter();
         rows.map(|row| row[rank.columns.clone()].to_vec()).collect()
     }
+}
+
+/// A program for vast tori, which stores only the live cells. Its ranks have strips of rows, and
+/// exchange nothing: it is right on one.
+pub(crate) fn run_sparse(side: u64, generations: u64, cells: &[(u64, u64)], ranks: u64) -> String {
+    let mut alive: BTreeSet<_> = cells.iter().copied().collect();
+    let (mut births, mut deaths) = (0, 0);
+    let owner = |y: u64| y / (side / ranks);
+    for _ in 0..generations {
+        let mut counts = BTreeMap::new();
+        for &(x, y) in &alive {
+            for index in (0..9).filter(|&index| index != 4) {
+                let neighbour = (
+                    (x + side + index % 3 - 1) % side,
+                    (y + side + index / 3 - 1) % side,
+                );
+                if owner(neighbour.1) == owner(y) {
+                    *counts.entry(neighbour).or_insert(0) += 1;
+                }
+            }
+        }
+        counts.retain(|cell, count| *count == 3 || *count == 2 && alive.contains(cell));
+        let next: BTreeSet<_> = counts.into_keys().collect();
+        births += next.difference(&alive).count();
+        deaths += alive.difference(&next).count();
+        alive = next;
+    }
+    let pairs: String = alive.iter().map(|(x, y)| format!("{x}, {y}\n")).collect();
+    format!(
+        "{pairs}{generations} cycles on a {side} x {side} grid\nAlive: {}\nDeaths: {deaths}\nBirths: {births}\n",
+        alive.len()
+    )
 }

@@ -6,7 +6,7 @@ use parlife_model::{Grid, Result};
 
 use super::drawing::{Drawing, first_lines};
 use super::statistics;
-use super::words::{cell_in_words, is_fraction};
+use super::words::{cell_in_words, is_fraction, pair};
 use crate::decode::row_reader::count_cells;
 use crate::detect;
 use crate::metadata::format::Format;
@@ -15,7 +15,7 @@ use crate::stream::input::{Input, is_complaint};
 use crate::stream::preview::Preview;
 use crate::syntax::comments::is_bang_comment;
 use crate::syntax::fields::{directive, fields};
-use crate::syntax::numbers::{is_numeric, point, side};
+use crate::syntax::numbers::{is_numeric, side};
 use crate::syntax::symbols::is_drawn;
 
 pub(super) fn format_of(input: &mut Input<'_>, grid: Grid) -> Result<Option<Format>> {
@@ -75,7 +75,7 @@ impl Votes {
                 Some(drawing) => drawing.row_length(line).is_some(),
                 None => width.is_some() && count_cells(line).is_some() && !is_fraction(line),
             };
-            let is_pair = point(line).is_ok();
+            let is_pair = pair(line).is_ok();
             if is_row && (!is_pair || width == Some(2)) {
                 votes.rows += 1;
             }

@@ -4,11 +4,11 @@ use parlife_model::{Grid, Result, quote};
 
 use super::entry::{Entry, EntrySink, Fault};
 use super::statistics;
-use super::words::{cell_in_words, is_fraction, is_lone_number, is_prose, wording};
+use super::words::{cell_in_words, is_fraction, is_lone_number, is_prose, pair, wording};
 use crate::metadata::origin::Origin;
 use crate::stream::input::Input;
 use crate::syntax::fields::{is_blank, names_columns};
-use crate::syntax::numbers::point;
+
 use crate::syntax::plain_pair::plain_pair;
 
 /// More than a line that names a cell in words has.
@@ -69,7 +69,7 @@ impl Listing<'_, '_> {
         if is_blank(line) || names_columns(line) {
             return Ok(());
         }
-        let error = match point(line) {
+        let error = match pair(line) {
             Ok((x, y)) => return self.give_pair(x, y),
             Err(error) => error,
         };

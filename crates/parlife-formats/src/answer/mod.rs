@@ -85,6 +85,10 @@ impl<'a> Answer<'a> {
                 listing::read(self.input, self.grid, sink)
             }
             (Format::Rows, Some(size)) => rows::read(self.input, size, sink),
+            (Format::Apgcode, _) => refuse!(
+                UnfitFormat,
+                "an apgcode cannot be checked, as it keeps neither a pattern's place nor its phase"
+            ),
             _ if format != Format::Rows && format.is_readable() => {
                 pattern::read(self.input, format, self.grid, sink)
             }

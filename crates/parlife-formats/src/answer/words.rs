@@ -1,7 +1,9 @@
-//! Lines that are neither plain cells nor statistics: cells in words, timings and prose.
+//! What a line is, if it is no statistic: a cell in numbers or in words, a timing, or prose.
 
-use crate::syntax::fields::{fields, without_comment};
-use crate::syntax::numbers::number;
+use parlife_model::Result;
+
+use crate::syntax::fields::{fields, two_fields, without_comment};
+use crate::syntax::numbers::{number, point, whole_number};
 
 /// The words that show a line to be about a live cell.
 const TELLING: [&str; 10] = [
@@ -31,6 +33,16 @@ const FILLERS: [&str; 16] = [
 
 /// The words before the number of the rank that prints a line.
 const RANKS: [&str; 5] = ["rank", "process", "proc", "node", "task"];
+
+/// The cell on a line of two integers, or of two whole floats as `numpy.savetxt` writes them.
+pub(super) fn pair(line: &[u8]) -> Result<(i64, i64)> {
+    point(line).or_else(
+        |error| match two_fields(line).map(|pair| pair.map(whole_number)) {
+            Some([Some(x), Some(y)]) => Ok((x, y)),
+            _ => Err(error),
+        },
+    )
+}
 
 /// The cell that a line such as `Alive: 4, 0` or `Rank 1: cell at row 0, column 4` names.
 pub(super) fn cell_in_words(line: &[u8]) -> Option<(i64, i64)> {
@@ -103,7 +115,7 @@ pub(super) fn is_prose(line: &[u8]) -> bool {
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
     text.windows(2)
         .any(|pair| pair.iter().all(is_letter) && pair[0] != pair[1])
-        || fields(text).flatten().all(|byte| b"-=_~*".contains(byte))
+        || fields(text).flatten().all(|byte| b"-=_~*`".contains(byte))
 }
 
 #[cfg(test)]

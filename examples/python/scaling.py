@@ -92,9 +92,7 @@ def mentions(options: argparse.Namespace, name: str) -> bool:
 
 
 def setups(options: argparse.Namespace) -> Iterator[Setup]:
-    for study, threads, ranks in itertools.product(
-        STUDIES, options.threads, options.ranks
-    ):
+    for study, threads, ranks in itertools.product(STUDIES, options.threads, options.ranks):
         growth = math.sqrt(ranks * threads) if study == "weak" else 1
         yield Setup(study, ranks, threads, round(options.side * growth))
 
