@@ -107,3 +107,11 @@ fn only_a_coords_job_asks_for_statistics() {
         assert_eq!(verdict.are_statistics_right(), is_right);
     }
 }
+
+#[test]
+fn rules_between_the_lines_are_no_drawing() {
+    let listing = format!("{}3, 100\n4, 100\n5, 100\n{SUMMARY}", "------\n".repeat(20));
+    assert!(judge(&mut assign(BLINKER), listing).is_right());
+    let rows = "---\n010\n---\n010\n---\n010\n---\n";
+    assert!(judge(&mut assign("3 1\n000\n111\n000\n"), rows).is_right());
+}

@@ -72,7 +72,7 @@ impl Votes {
             .filter(|line| !is_bang_comment(line))
         {
             let is_row = match drawing {
-                Some(drawing) => drawing.row_length(line).is_some(),
+                Some(drawing) => drawing.is_shown_by(line),
                 None => width.is_some() && count_cells(line).is_some() && !is_fraction(line),
             };
             let is_pair = pair(line).is_ok();

@@ -23,16 +23,29 @@ impl Drawing {
             return None;
         }
         let rows_of = |drawing: Self| {
-            let rows = lines.clone().filter_map(|line| drawing.row_length(line));
-            rows.count()
+            lines
+                .clone()
+                .filter(|line| drawing.is_shown_by(line))
+                .count()
         };
         let drawings = DEAD.into_iter().chain(['0']);
         let drawings = drawings.map(|dead| Self { dead, width });
         let (rows, drawing) = drawings
             .map(|drawing| (rows_of(drawing), drawing))
             .max_by_key(|&(rows, _)| rows)?;
-        let rows_of_digits = lines.filter_map(count_cells).count();
-        (rows > rows_of_digits).then_some(drawing)
+        let rows_of_digits = lines.clone().filter_map(count_cells).count();
+        // Rules such as `-----` may lie between rows of digits, and be as long.
+        let has_live_cells = lines
+            .clone()
+            .any(|line| drawing.is_shown_by(line) && drawing.cells(line).any(|cell| cell));
+        (rows > rows_of_digits && (has_live_cells || rows_of_digits == 0)).then_some(drawing)
+    }
+
+    /// Whether a line is a row, and unlike decoration: it has the grid's width, or a usual live symbol.
+    pub(super) fn is_shown_by(self, line: &[u8]) -> bool {
+        let has_live_symbol = || String::from_utf8_lossy(line).contains(is_surely_live);
+        self.row_length(line)
+            .is_some_and(|length| length == self.width || has_live_symbol())
     }
 
     /// The number of cells on a line, if it is a row.
