@@ -17,9 +17,8 @@ use super::form::{Form, Kind};
 
 /// The part of the time so far that trials may take.
 const SHARE_OF_THE_PAST: f64 = 0.01;
-/// The part of what tiles would need for the rest of the run that trials of HashLife may take.
-const SHARE_OF_THE_FUTURE: f64 = 0.015;
-/// That rest may never come. So those trials take at most so many times the time so far.
+/// HashLife also gets a part of the time that is still to come. But a run may settle and end early,
+/// so that is at most so many times the time so far.
 const MOST_TIMES_THE_PAST: f64 = 5.0;
 /// A trial has no time for anything in fewer seconds.
 const SHORTEST_TRIAL: f64 = 300e-6;
@@ -34,8 +33,6 @@ const COPYING_A_BYTE: f64 = 4e-9;
 const TRIAL_BYTES_PER_BYTE: u64 = 8;
 /// The bytes that it may have, however few the tiles take.
 const LEAST_TRIAL_MEMORY: u64 = 32 << 20;
-/// A bounded grid is crowded if it has no more cells than this for each byte of tiles.
-const CROWDED_CELLS_PER_BYTE: u128 = 64;
 
 /// The seconds on HashLife before the first trial of tiles.
 const FIRST_TRIAL_OF_TILES: f64 = 0.01;
@@ -49,7 +46,7 @@ const QUICKEST_ON_TILES: f64 = 20e-9;
 /// How many times as fast HashLife must be. It tends to get faster still.
 const LEAD_OF_HASHLIFE: f64 = 1.25;
 /// The same for tiles.
-const LEAD_OF_TILES: f64 = 2.0;
+const LEAD_OF_TILES: f64 = 3.0;
 
 /// The run that the race is about.
 #[derive(Clone, Copy)]
@@ -91,6 +88,31 @@ impl Lap {
     }
 }
 
+/// What the cells look like, which tells how likely HashLife is to win.
+#[derive(Clone, Copy, PartialEq)]
+enum Prospect {
+    /// They cover a bounded grid. They will settle, and the rest of the run will be skipped.
+    BoundedSoup,
+    /// They began crowded, with room to spread. HashLife wins only long after they have settled.
+    OpenSoup,
+    Pattern,
+}
+
+impl Prospect {
+    /// The seconds that HashLife may have, if tiles would take `future` seconds for the rest of the run.
+    fn allowance(self, future: f64) -> f64 {
+        /// Most patterns show their order in so many seconds, which nobody notices.
+        const MOMENT: f64 = 0.01;
+
+        match self {
+            Self::BoundedSoup => 0.0,
+            Self::OpenSoup => 0.01 * future,
+            Self::Pattern if future < MOMENT => 0.0,
+            Self::Pattern => MOMENT.min(future / 4.0) + 0.08 * future,
+        }
+    }
+}
+
 /// Decides when cells move to HashLife and back.
 #[derive(Default)]
 pub(super) struct Race {
@@ -103,6 +125,8 @@ pub(super) struct Race {
     recent: Lap,
     /// What `spent` was when the cells were last copied or looked at.
     last_look: f64,
+    /// Whether the cells looked like a soup when they were first asked about.
+    began_as_soup: Option<bool>,
     challenger: Option<Challenger>,
 }
 
@@ -167,15 +191,15 @@ impl Race {
             return None;
         }
 
-        // A crowd on a bounded grid is a soup, which settles long before a long run ends.
         let bytes = tiles.usage().memory;
-        let is_crowded = course.grid.area().cells() <= CROWDED_CELLS_PER_BYTE * u128::from(bytes);
         let future = self.recent.pace() * course.remaining as f64;
-        let mut allowance = SHARE_OF_THE_PAST * self.spent;
+        let prospect = self.prospect(tiles, course.grid);
+        let for_the_future = prospect
+            .allowance(future)
+            .min(MOST_TIMES_THE_PAST * self.spent);
+        let allowance = for_the_future.max(SHARE_OF_THE_PAST * self.spent);
         let mut room = LEAST_TRIAL_MEMORY;
-        if !is_crowded {
-            allowance =
-                allowance.max((SHARE_OF_THE_FUTURE * future).min(MOST_TIMES_THE_PAST * self.spent));
+        if prospect != Prospect::BoundedSoup {
             room += 4 * TRIAL_BYTES_PER_BYTE * bytes;
         }
         let room = room.min(course.spare / 2);
@@ -209,6 +233,25 @@ impl Race {
             }
         }
         None
+    }
+
+    fn prospect(&mut self, tiles: &dyn Engine, grid: Grid) -> Prospect {
+        /// A grid with no more cells than this for each byte of tiles is mostly covered by them.
+        const CELLS_PER_BYTE: u128 = 64;
+        /// A young soup has a live cell for every so many bytes. A machine has a tenth as many.
+        const BYTES_PER_LIVE_CELL: u128 = 5;
+        const SMALLEST_SOUP: u128 = 1 << 14;
+
+        let bytes = u128::from(tiles.usage().memory);
+        if grid.area().cells() <= CELLS_PER_BYTE * bytes {
+            return Prospect::BoundedSoup;
+        }
+        let is_soup = || tiles.population() > SMALLEST_SOUP.max(bytes / BYTES_PER_LIVE_CELL);
+        if *self.began_as_soup.get_or_insert_with(is_soup) {
+            Prospect::OpenSoup
+        } else {
+            Prospect::Pattern
+        }
     }
 
     /// Gives an engine once a forced run has got well clear of the dead border.
@@ -297,7 +340,7 @@ impl Race {
         let Some(Ok(pace)) = pace else { return false };
         // HashLife would be given this much time anyway, if the cells were on tiles.
         let is_still_learning = course.longest_jump >= SHORTEST_JUMP
-            && self.spent < SHARE_OF_THE_FUTURE * pace * course.remaining as f64;
+            && self.spent < Prospect::Pattern.allowance(pace * course.remaining as f64);
         pace < pace_to_beat && !is_still_learning
     }
 }
