@@ -43,8 +43,8 @@ const TRIAL_GENERATIONS: u64 = 48;
 /// No generation on tiles takes fewer seconds.
 const QUICKEST_ON_TILES: f64 = 20e-9;
 
-/// How many times as fast HashLife must be. It tends to get faster still.
-const LEAD_OF_HASHLIFE: f64 = 1.25;
+/// How many times as fast HashLife must be.
+const LEAD_OF_HASHLIFE: f64 = 1.1;
 /// The same for tiles.
 const LEAD_OF_TILES: f64 = 3.0;
 
@@ -99,16 +99,16 @@ enum Prospect {
 }
 
 impl Prospect {
-    /// The seconds that HashLife may have, if tiles would take `future` seconds for the rest of the run.
-    fn allowance(self, future: f64) -> f64 {
+    /// The seconds that HashLife may have, if tiles would take `total` seconds for the run.
+    fn allowance(self, total: f64) -> f64 {
         /// Most patterns show their order in so many seconds, which nobody notices.
         const MOMENT: f64 = 0.01;
 
         match self {
             Self::BoundedSoup => 0.0,
-            Self::OpenSoup => 0.01 * future,
-            Self::Pattern if future < MOMENT => 0.0,
-            Self::Pattern => MOMENT.min(future / 4.0) + 0.08 * future,
+            Self::OpenSoup => 0.01 * total,
+            Self::Pattern if total < MOMENT => 0.0,
+            Self::Pattern => MOMENT.min(total / 4.0) + 0.08 * total,
         }
     }
 }
@@ -137,6 +137,8 @@ struct Challenger {
     jump: u64,
     /// What it has done of those.
     lap: Lap,
+    /// Its pace in the jump before.
+    last_pace: Option<f64>,
     /// How far it is behind the tiles.
     lag: f64,
 }
@@ -195,7 +197,7 @@ impl Race {
         let future = self.recent.pace() * course.remaining as f64;
         let prospect = self.prospect(tiles, course.grid);
         let for_the_future = prospect
-            .allowance(future)
+            .allowance(self.spent + future)
             .min(MOST_TIMES_THE_PAST * self.spent);
         let allowance = for_the_future.max(SHARE_OF_THE_PAST * self.spent);
         let mut room = LEAST_TRIAL_MEMORY;
@@ -357,7 +359,10 @@ impl Challenger {
     fn new(course: Course<'_>) -> Result<Self> {
         Ok(Self {
             engine: HashLifeEngine::new(course.grid, course.rule, course.settings)?.into(),
-            jump: SHORTEST_JUMP,
+            jump: (course.longest_jump / 32)
+                .next_power_of_two()
+                .clamp(SHORTEST_JUMP, 4 * SHORTEST_JUMP),
+            last_pace: None,
             lap: Lap::default(),
             lag: 0.0,
         })
@@ -377,11 +382,15 @@ impl Challenger {
                 return Ok(Verdict::Stuck);
             }
             if tally.generations == generations {
-                if std::mem::take(&mut self.lap).pace() < pace_to_beat {
-                    return Ok(Verdict::Ahead);
-                }
+                let mut pace = std::mem::take(&mut self.lap).pace();
+                let last_pace = self.last_pace.replace(pace).unwrap_or(pace);
                 if self.jump <= longest_jump / 2 {
                     self.jump *= 2;
+                    // It is likely to gain as much by this doubling as by the last.
+                    pace *= (pace / last_pace).clamp(0.5, 1.0);
+                }
+                if pace < pace_to_beat {
+                    return Ok(Verdict::Ahead);
                 }
             }
             if Instant::now() >= deadline {

@@ -1,7 +1,7 @@
 //! The births that go with each result.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
@@ -21,7 +21,7 @@ pub(super) struct Births {
     width: usize,
 }
 
-struct Word(AtomicU64);
+struct Word(AtomicU32);
 
 // SAFETY: it is an integer.
 unsafe impl Zeroable for Word {}
@@ -29,7 +29,7 @@ unsafe impl Zeroable for Word {}
 impl Births {
     /// The words in a count on `level`, whose prism has 2^(3 × level - 4) cells.
     pub(super) fn width(level: u32) -> usize {
-        (3 * level as usize - 3).div_ceil(64).min(4)
+        (3 * level as usize - 3).div_ceil(32).min(8)
     }
 
     pub(super) fn new(width: usize, capacity: usize) -> Result<Self> {
@@ -45,8 +45,8 @@ impl Births {
         self.words.shrink(self.width * capacity);
     }
 
-    pub(super) fn words_per_count(&self) -> usize {
-        self.width
+    pub(super) fn bytes_per_count(&self) -> usize {
+        self.width * size_of::<Word>()
     }
 
     #[inline(always)]
@@ -56,20 +56,20 @@ impl Births {
 
     #[inline(always)]
     pub(super) fn get(&self, node: NodeId) -> U256 {
-        if self.width == 1 {
-            return self.words[node as usize].0.load(Relaxed).into();
+        let load = |word: &Word| u64::from(word.0.load(Relaxed));
+        match &self.words[self.place(node)] {
+            [only] => load(only).into(),
+            [low, high] => (load(high) << 32 | load(low)).into(),
+            words => (words.iter().rev())
+                .fold(U256::ZERO, |high, word| high << 32 | U256::from(load(word))),
         }
-        let from_the_highest = self.words[self.place(node)].iter().rev();
-        from_the_highest.fold(U256::ZERO, |high, word| {
-            high << 64 | U256::from(word.0.load(Relaxed))
-        })
     }
 
     #[inline(always)]
     pub(super) fn set(&self, node: NodeId, mut count: U256) {
         for word in &self.words[self.place(node)] {
-            word.0.store(count.as_u64(), Relaxed);
-            count >>= 64;
+            word.0.store(count.as_u32(), Relaxed);
+            count >>= 32;
         }
     }
 }

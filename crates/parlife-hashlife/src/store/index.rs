@@ -12,7 +12,7 @@ use super::buffer::Buffer;
 
 const SLOTS: usize = 6;
 /// The nodes in the average bucket of a full index. Few buckets then overflow into the next.
-const FULL_LOAD: usize = 3;
+const FULL_LOAD: usize = 4;
 
 /// The lowest bit of each tag.
 const TAGS: u64 = 0x0101_0101_0101;

@@ -93,7 +93,7 @@ impl<K: Key> Table<K> {
 
     /// The bytes that it would take with room for `capacity` nodes.
     pub(super) fn bytes_for(&self, capacity: usize) -> u64 {
-        let node = size_of::<Entry<K>>() + self.births.words_per_count() * size_of::<u64>();
+        let node = size_of::<Entry<K>>() + self.births.bytes_per_count();
         (capacity * node + Index::bytes(capacity)) as u64
     }
 
