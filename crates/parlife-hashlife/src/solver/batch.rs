@@ -187,6 +187,9 @@ impl Worker<'_> {
             self.intern(frame.table_of_four, &frame.keys, &mut frame.four)?;
             self.results(frame.table_of_four, &frame.four, &mut frame.found, below)?;
             let level_below = TableId::full(id.level - 1);
+            if self.task.counts_births {
+                self.prefetch_births(level_below, frame);
+            }
             self.intern(level_below, frame.found.as_chunks().0, &mut frame.results)?;
         }
 
@@ -198,6 +201,20 @@ impl Worker<'_> {
             table.set_result(node, result);
         }
         Ok(())
+    }
+
+    /// Asks for what [`Worker::record_births`] will read.
+    fn prefetch_births(&self, level_below: TableId, frame: &Frame) {
+        let first = self.store().table(level_below);
+        for nine in frame.nine.as_chunks::<9>().0 {
+            for place in BLOCKS {
+                first.prefetch_births(nine[place]);
+            }
+        }
+        let second = self.store().table(frame.table_of_four);
+        for &node in &frame.four {
+            second.prefetch_births(node);
+        }
     }
 
     fn record_births(&self, id: TableId, frame: &Frame) {

@@ -55,6 +55,11 @@ impl Births {
     }
 
     #[inline(always)]
+    pub(super) fn prefetch(&self, node: NodeId) {
+        parlife_simd::prefetch(self.words.as_ptr().wrapping_add(self.place(node).start));
+    }
+
+    #[inline(always)]
     pub(super) fn get(&self, node: NodeId) -> U256 {
         let load = |word: &Word| u64::from(word.0.load(Relaxed));
         match &self.words[self.place(node)] {

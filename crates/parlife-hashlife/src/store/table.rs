@@ -295,6 +295,11 @@ impl Table<Quarters> {
         unsafe { &*self.entries[node as usize].result.get() }.store(result, Release);
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch_births(&self, node: NodeId) {
+        self.births.prefetch(node);
+    }
+
     /// The births of a node whose result is known.
     #[inline(always)]
     pub(crate) fn births(&self, node: NodeId) -> U256 {
