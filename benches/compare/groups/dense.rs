@@ -23,7 +23,6 @@ fn rows() -> Vec<Row> {
             .against("lifealg `avx23`, two threads", avx23(16384, 16384, 120, 2)),
         square.two_ranks(),
         square.counting_births(),
-        square.other_rule(),
         odd.one_thread(120),
         odd.two_threads(),
         odd.counting_births(),
@@ -78,11 +77,5 @@ impl Work {
     fn counting_births(&self) -> Row {
         self.row("counting births", self.rate("-t 1 --to summary"))
             .relative_to("not counting", self.rate(ONE_THREAD))
-    }
-
-    fn other_rule(&self) -> Row {
-        let ours = self.rate("-t 1 --to none --rule B3568/S12467");
-        self.row("B3568/S12467", ours)
-            .relative_to("Life", self.rate(ONE_THREAD).unchecked())
     }
 }

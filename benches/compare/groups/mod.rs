@@ -10,12 +10,14 @@ mod long;
 mod marking;
 mod memory;
 mod patterns;
+mod rules;
 
 use crate::row::Group;
 
 /// In the order of the table.
 pub(crate) const ALL: &[Group] = &[
     dense::GROUP,
+    rules::GROUP,
     cores::GROUP,
     gpu::GROUP,
     jobs::GROUP,

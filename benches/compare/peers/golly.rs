@@ -3,7 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use crate::probe::{Probe, wall_time_and, word_after};
+use crate::probe::{Probe, wall_time, wall_time_and, word_after};
 
 /// Where the collection has a pattern, if it is installed.
 pub(crate) fn pattern(path: &str) -> Option<PathBuf> {
@@ -15,6 +15,17 @@ pub(crate) fn pattern(path: &str) -> Option<PathBuf> {
 pub(crate) fn advance(algorithm: &str, file: &str, generations: u64) -> Probe {
     let line = format!("bgolly -a {algorithm} -m {generations} -i {generations} {file}");
     wall_time_and(last_population, line)
+}
+
+/// The same, less the seconds that it takes only to read the pattern.
+pub(crate) fn advance_after_reading(algorithm: &str, file: &str, generations: u64) -> Probe {
+    let reading = wall_time(format!("bgolly -a {algorithm} -m 0 {file}"));
+    let whole = advance(algorithm, file, generations);
+    Probe::new(move |runner| {
+        let mut measurement = whole.measure(runner)?;
+        measurement.figure -= reading.measure(runner)?.figure;
+        Ok(measurement)
+    })
 }
 
 fn last_population(output: &str) -> Option<String> {

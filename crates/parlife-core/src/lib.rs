@@ -102,8 +102,8 @@ mod simulation;
 pub use parlife_formats::Format;
 pub use parlife_model::{
     Axis, CellHash, CellSource, Cycle, Edges, EngineChoice, Error, ErrorKind, Grid,
-    MAX_GENERATIONS, Quadtree, Rect, Result, Rule, Settings, Shortfall, Soup, Span, SpanSink,
-    SpanSource, Totals, U256, quadtree, reference,
+    MAX_GENERATIONS, Neighbourhood, Quadtree, Rect, Result, Rule, Settings, Shortfall, Soup, Span,
+    SpanSink, SpanSource, Totals, U256, quadtree, reference,
 };
 pub use parlife_simd::Isa;
 

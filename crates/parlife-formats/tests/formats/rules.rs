@@ -41,6 +41,19 @@ fn odd_states_are_alive_under_history_and_super_rules() -> Result<()> {
 }
 
 #[test]
+fn a_macrocell_file_with_marks_has_branches_down_to_its_cells() -> Result<()> {
+    let marked = "[M2]\n#R LifeSuper\n1 1 2 0 25\n1 0 3 4 0\n2 1 0 0 2\n";
+    let cells = [(-2, -1), (-1, 0), (1, 1)];
+    assert_eq!(read(marked)?, Pattern::new(Grid::PLANE, cells));
+    let plain = "[M2]\n$$$$....*$.....*$.......*$\n4 0 1 0 0\n";
+    assert_eq!(
+        read(&format!("{marked}3 0 0 0 3\n4 0 4 0 0\n"))?,
+        read(plain)?
+    );
+    Ok(())
+}
+
+#[test]
 fn states_that_are_more_than_marks_are_refused() {
     for (text, cause) in [
         (
@@ -55,6 +68,10 @@ fn states_that_are_more_than_marks_are_refused() {
         (
             "x = 2, y = 1, rule = LifeSuper\nApB!",
             "'pB' means state 26",
+        ),
+        (
+            "[M2]\n#R LifeHistory\n1 0 6 0 0\n",
+            "line 3: '6' means state 6",
         ),
         ("#MCell 4.20\n#GOLLY LifeHistory\n#L AF\n", "boundary"),
     ] {

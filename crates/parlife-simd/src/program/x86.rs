@@ -164,7 +164,7 @@ macro_rules! call {
             $(out($scratch) _,)*
             $($kept)*,
             out("rax") _,
-            options(pure, nomem),
+            options(pure, readonly),
         );
         [first, second]
     }};
@@ -181,7 +181,8 @@ macro_rules! caller {
         #[inline]
         pub(crate) unsafe fn $name<const N: usize>(code: *const u8, inputs: [$word; N]) -> [$word; 2] {
             let inputs = &inputs[..];
-            // SAFETY: the operands say all that the convention lets such code read and change.
+            // SAFETY: the operands say all that the convention lets such code change. It counts as
+            // reading memory, so the call cannot be put off until the code has been freed.
             unsafe {
                 if N == 10 {
                     call!(code, inputs, $first_six, $scratch,

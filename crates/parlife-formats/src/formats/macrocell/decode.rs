@@ -17,6 +17,7 @@ use crate::syntax::comments::skip_to_signature;
 use crate::syntax::fields::{directive, fields, is_blank, strip_key, uncut};
 use crate::syntax::numbers::{generations, side};
 use crate::syntax::rule::{RuleLines, states_rule};
+use crate::syntax::states::is_alive;
 
 const BITMAP_LEVEL: u32 = 3;
 
@@ -40,8 +41,10 @@ pub(crate) fn open(
     let mut rule_lines = RuleLines::default();
     while let Some(line) = input.line()?.map(<[u8]>::trim_ascii) {
         match line {
-            [b'.' | b'*' | b'$', ..] => nodes.add(Node::Bitmap(read_bitmap(line)?))?,
-            [b'0'..=b'9', ..] => nodes.add_branch(read_branch(line)?)?,
+            [b'.' | b'*' | b'$', ..] => {
+                nodes.add(Node::Bitmap(BITMAP_LEVEL, read_bitmap(line)?))?
+            }
+            [b'0'..=b'9', ..] => nodes.add_branch(read_branch(line)?, &header)?,
             _ if let Some(count) = directive(line, "#G") => {
                 let count = fields(count).next().unwrap_or_default();
                 header.generation = generations(count, "generation")?;
@@ -53,7 +56,7 @@ pub(crate) fn open(
             _ if is_blank(line) || states_rule(line) => {
                 rule_lines.read(input, &mut header)?;
             }
-            _ => nodes.add_branch(read_branch(line)?)?,
+            _ => nodes.add_branch(read_branch(line)?, &header)?,
         }
         input.skip_line()?;
     }
@@ -136,8 +139,8 @@ fn read_plain_branch(mut line: &[u8]) -> Option<[u64; 5]> {
 /// A line of the file.
 #[derive(Clone, Copy)]
 enum Node {
-    /// Its cells, a byte a row.
-    Bitmap(u64),
+    /// Its level, which is at most 3, and its cells, a byte a row.
+    Bitmap(u32, u64),
     /// Its level, and its number in the tree.
     Built(u32, NodeId),
 }
@@ -145,21 +148,20 @@ enum Node {
 impl Node {
     fn level(self) -> u32 {
         match self {
-            Self::Bitmap(_) => BITMAP_LEVEL,
-            Self::Built(level, _) => level,
+            Self::Bitmap(level, _) | Self::Built(level, _) => level,
         }
     }
 
     fn cells(self) -> u64 {
         match self {
-            Self::Bitmap(cells) => cells,
+            Self::Bitmap(_, cells) => cells,
             Self::Built(..) => 0,
         }
     }
 
     fn number(self) -> NodeId {
         match self {
-            Self::Bitmap(_) => EMPTY,
+            Self::Bitmap(..) => EMPTY,
             Self::Built(_, number) => number,
         }
     }
@@ -188,8 +190,11 @@ impl FileNodes {
     }
 
     #[inline]
-    fn add_branch(&mut self, [level, numbers @ ..]: [u64; 5]) -> Result<()> {
+    fn add_branch(&mut self, [level, numbers @ ..]: [u64; 5], header: &Header) -> Result<()> {
         let level = match u32::try_from(level) {
+            Ok(level @ 1..=BITMAP_LEVEL) if header.states > 2 => {
+                return self.add_small_branch(level, numbers, header);
+            }
             Ok(..=BITMAP_LEVEL) => refuse!(
                 UnsupportedRule,
                 "a node below level 4 belongs to a rule with more than two states"
@@ -206,6 +211,27 @@ impl FileNodes {
             _ => self.builder.add_branch(level, quarters.map(Node::number))?,
         };
         self.add(Node::Built(level, number))
+    }
+
+    /// Under a History or Super rule, a file has branches in place of bitmaps. Those on level 1 give
+    /// the states of four cells.
+    fn add_small_branch(&mut self, level: u32, numbers: [u64; 4], header: &Header) -> Result<()> {
+        let half = 1 << (level - 1);
+        let mut cells = 0;
+        for (number, offset) in numbers.into_iter().zip([0, half, 8 * half, 9 * half]) {
+            let quarter = if level == 1 {
+                is_alive(
+                    number,
+                    itoa::Buffer::new().format(number).as_bytes(),
+                    header,
+                )?
+                .into()
+            } else {
+                self.quarter(number, level)?.cells()
+            };
+            cells |= quarter << offset;
+        }
+        self.add(Node::Bitmap(level, cells))
     }
 
     /// The node that a branch on `level` names.
@@ -239,11 +265,14 @@ impl FileNodes {
         let root = match root {
             Node::Built(level @ LEAF_LEVEL.., number) => Square::around(centre, level, number),
             // A lone bitmap, or no node at all.
-            _ => Square {
-                level: LEAF_LEVEL,
-                node: self.builder.add_leaf(join([root.cells(), 0, 0, 0]))?,
-                corner: centre.moved(-4, -4),
-            },
+            _ => {
+                let half = (1 << root.level()) / 2;
+                Square {
+                    level: LEAF_LEVEL,
+                    node: self.builder.add_leaf(join([root.cells(), 0, 0, 0]))?,
+                    corner: centre.moved(-half, -half),
+                }
+            }
         };
         self.builder.finish(root)
     }

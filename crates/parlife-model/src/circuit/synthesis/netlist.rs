@@ -145,7 +145,7 @@ impl Netlist {
 
     /// The value of each node, given those of the inputs.
     pub(super) fn evaluate<G: Gates>(&self, inputs: &[G]) -> Vec<G> {
-        let mut values = vec![inputs[0] ^ inputs[0]];
+        let mut values = vec![inputs[0].and_not(inputs[0])];
         values.extend_from_slice(inputs);
         for gate in &self.gates {
             let [a, b, c] = gate.inputs.map(|node| values[node]);

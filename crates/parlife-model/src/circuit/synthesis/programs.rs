@@ -86,6 +86,7 @@ fn feature_sets(
     rule: Rule,
 ) -> Vec<Vec<Signal>> {
     let matters = |index: usize| rule.table != rule.table.after(|all| all ^ (0o400 >> index));
+    // Cells that the rule ignores count as dead, and so take no gates.
     let cells: Cells = std::array::from_fn(|index| {
         if matters(index) {
             cells[index]
@@ -93,12 +94,10 @@ fn feature_sets(
             Signal::FALSE
         }
     });
-    let is_isotropic = rule.is_isotropic();
-    let mut sets = features::totals(netlist, cells);
-    // These have far more points than a birth/survival rule, so there is time for only one form.
-    sets.drain(..sets.len() - 1);
+    // There are more points than in a birth/survival rule, and so time for only one form of the total.
+    let mut sets = Vec::from_iter(features::totals(netlist, cells).pop());
     let mut candidates = Vec::new();
-    if is_isotropic {
+    if rule.is_isotropic() {
         sets.push(features::shapes(netlist, cells));
         candidates = features::invariants(netlist, cells);
     }
