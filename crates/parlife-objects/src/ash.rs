@@ -4,6 +4,7 @@ use parlife_model::{Edges, Error, Grid, Result, Span, low_bits};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::Cell;
+use crate::patch::Patch;
 
 /// Two cells that are further apart than this have no neighbour in common.
 pub(crate) const REACH: i64 = 2;
@@ -13,8 +14,15 @@ const SIDE: i64 = 64;
 /// Bit `x` of word `y` is a cell.
 type Square = [u64; SIDE as usize];
 
-/// The live cells of one generation, and their *envelope*: every cell that is alive at some time
-/// during the generations that follow.
+/// The two sets of cells in [`Ash`].
+#[derive(Clone, Copy)]
+pub(crate) enum Layer {
+    Live,
+    Envelope,
+}
+
+/// The live cells of one generation, and their *envelope*: every cell that is alive then, or at some
+/// time during the generations that follow.
 ///
 /// A *cluster* is a part of the envelope that is more than two cells from all the rest. No cell
 /// sees two clusters, so during those generations each evolves just as it would alone. The envelope
@@ -56,8 +64,11 @@ impl Ash {
     /// Adds cells of the first generation, or else of a later one.
     pub fn add_span(&mut self, span: Span<'_>, is_first_generation: bool) -> Result<()> {
         for (&bits, x) in span.bits.iter().zip((span.x as i64..).step_by(64)) {
-            let live = if is_first_generation { bits } else { 0 };
-            self.add_row(Cell::new(x, span.y as i64), live, bits)?;
+            let start = Cell::new(x, span.y as i64);
+            if is_first_generation {
+                self.add_rows(Layer::Live, start, &[bits])?;
+            }
+            self.add_rows(Layer::Envelope, start, &[bits])?;
         }
         Ok(())
     }
@@ -70,19 +81,38 @@ impl Ash {
         self.latest = None;
     }
 
-    /// Adds up to 64 cells from `start` on. The envelope must include those that are alive.
-    #[inline]
-    pub(crate) fn add_row(&mut self, start: Cell, live: u64, envelope: u64) -> Result<()> {
-        let corner = corner_of(start);
-        let place = start - corner;
-        let spread = |bits: u64| u128::from(bits) << place.x;
-        for half in 0..2 {
-            let part = |bits: u64| (spread(bits) >> (SIDE * half)) as u64;
-            if part(envelope) != 0 {
-                let square = self.find_or_add(corner + Cell::new(SIDE * half, 0))?;
-                self.live[square][place.y as usize] |= part(live);
-                self.envelope[square][place.y as usize] |= part(envelope);
-            }
+    /// Adds rows of 64 cells, of which the first begins at `start`.
+    #[inline(always)]
+    pub(crate) fn add_rows(&mut self, layer: Layer, mut start: Cell, mut rows: &[u64]) -> Result<()> {
+        while !rows.is_empty() {
+            let corner = corner_of(start);
+            let Cell { x, y } = start - corner;
+            let (here, below) = rows.split_at(rows.len().min((SIDE - y) as usize));
+            self.add_to_square(layer, corner, y, here, |row| row << x)?;
+            let next_corner = corner + Cell::new(SIDE, 0);
+            self.add_to_square(layer, next_corner, y, here, |row| row >> 1 >> (63 - x))?;
+            start.y += here.len() as i64;
+            rows = below;
+        }
+        Ok(())
+    }
+
+    /// Adds a `part` of each row to one square, from its row `y` down.
+    #[inline(always)]
+    fn add_to_square(&mut self, layer: Layer, corner: Cell, y: i64, rows: &[u64], part: impl Fn(u64) -> u64) -> Result<()> {
+        if part(rows.iter().fold(0, |any, row| any | row)) == 0 {
+            return Ok(());
+        }
+        let number = match self.find(corner) {
+            Some(number) => number,
+            None => self.add_square(corner)?,
+        };
+        let square = match layer {
+            Layer::Live => &mut self.live[number],
+            Layer::Envelope => &mut self.envelope[number],
+        };
+        for (target, &row) in square[y as usize..].iter_mut().zip(rows) {
+            *target |= part(row);
         }
         Ok(())
     }
@@ -96,14 +126,6 @@ impl Ash {
                 self.latest = Some((corner, number));
                 number
             }
-        }
-    }
-
-    #[inline]
-    fn find_or_add(&mut self, corner: Cell) -> Result<usize> {
-        match self.find(corner) {
-            Some(number) => Ok(number),
-            None => self.add_square(corner),
         }
     }
 
@@ -145,6 +167,24 @@ fn wrapped(position: i64, length: Option<i64>) -> i64 {
     }
 }
 
+/// The live cells of a cluster.
+pub(crate) enum Cluster<'a> {
+    /// Those of a patch whose first cell is at `corner`.
+    Small { corner: Cell, patch: Patch },
+    /// In any order.
+    Large(&'a mut [Cell]),
+}
+
+impl Cluster<'_> {
+    #[inline]
+    pub(crate) fn population(&self) -> u64 {
+        match self {
+            Self::Small { patch, .. } => patch.population(),
+            Self::Large(cells) => cells.len() as u64,
+        }
+    }
+}
+
 /// A flood fill of the envelope. Its coordinates run on across a seam, so a cluster comes out whole.
 pub(crate) struct Clusters<'a> {
     ash: &'a mut Ash,
@@ -157,23 +197,52 @@ pub(crate) struct Clusters<'a> {
 }
 
 impl Clusters<'_> {
-    /// The live cells of another cluster, in any order.
-    pub(crate) fn next(&mut self) -> Option<&mut [Cell]> {
+    #[inline]
+    pub(crate) fn next(&mut self) -> Option<Cluster<'_>> {
         let rows = &self.ash.unclaimed.as_flattened()[self.next_row..];
         let skipped = rows.iter().position(|&row| row != 0)?;
         let column = rows[skipped].trailing_zeros();
         self.next_row += skipped;
-        let corner = self.ash.corners[self.next_row / SIDE as usize];
+        let square = self.next_row / SIDE as usize;
+        let first = Cell::new(column.into(), self.next_row as i64 % SIDE);
+        if let Some((corner, patch)) = self.claim_patch(square, first) {
+            return Some(Cluster::Small { corner, patch });
+        }
+        Some(Cluster::Large(self.claim_any(self.ash.corners[square] + first)))
+    }
 
+    /// Claims the cluster of a square's first unclaimed cell at one go, if it fits in a patch and
+    /// has nothing to do with other squares. Most do.
+    #[inline]
+    fn claim_patch(&mut self, square: usize, first: Cell) -> Option<(Cell, Patch)> {
+        let place = Cell::new(
+            (first.x - Patch::WIDTH / 2).clamp(0, SIDE - Patch::WIDTH),
+            first.y.min(SIDE - Patch::HEIGHT),
+        );
+        let corner = self.ash.corners[square] + place;
+        let (width, height) = self.ash.wrap;
+        let crosses_seam = width.is_some_and(|width| corner.x + Patch::WIDTH > width)
+            || height.is_some_and(|height| corner.y + Patch::HEIGHT > height);
+        if first.y < REACH || crosses_seam {
+            return None;
+        }
+        let unclaimed = &mut self.ash.unclaimed[square];
+        let cluster = Patch::cut(unclaimed, place).cluster_at(first - place)?;
+        cluster.erase(unclaimed, place);
+        Some((corner, Patch::cut(&self.ash.live[square], place).within(cluster)))
+    }
+
+    /// Claims the cluster of an unclaimed cell, one cell after another.
+    #[inline(never)]
+    fn claim_any(&mut self, first: Cell) -> &mut [Cell] {
         self.cells.clear();
-        let first = corner + Cell::new(column.into(), self.next_row as i64 % SIDE);
         self.claim(first, 1);
         while let Some(cell) = self.pending.pop() {
             for dy in -REACH..=REACH {
                 self.claim(cell + Cell::new(-REACH, dy), 2 * REACH + 1);
             }
         }
-        Some(&mut self.cells)
+        &mut self.cells
     }
 
     /// Adds to the cluster what is unclaimed among `length` cells of a row.
@@ -189,16 +258,12 @@ impl Clusters<'_> {
 
             if let Some(square) = self.ash.find(corner) {
                 let unclaimed = &mut self.ash.unclaimed[square][place.y as usize];
-                let mut found = (*unclaimed >> place.x) & low_bits(piece as u64);
-                *unclaimed ^= found << place.x;
-                while found != 0 {
-                    let offset = i64::from(found.trailing_zeros());
-                    found &= found - 1;
-                    let cell = start + Cell::new(offset, 0);
-                    self.pending.push(cell);
-                    if self.ash.live[square][place.y as usize] >> (place.x + offset) & 1 == 1 {
-                        self.cells.push(cell);
-                    }
+                let found = (*unclaimed >> place.x) & low_bits(piece as u64);
+                if found != 0 {
+                    *unclaimed ^= found << place.x;
+                    let live = self.ash.live[square][place.y as usize] >> place.x;
+                    self.pending.extend(start.cells_in_row(found));
+                    self.cells.extend(start.cells_in_row(found & live));
                 }
             }
             start.x += piece;

@@ -6,8 +6,10 @@ use parlife_model::{Result, Rule};
 use rustc_hash::FxHashMap;
 
 use crate::apgcode::apgcode;
+use crate::ash::Cluster;
 use crate::geometry::{Bounds, Cell, make_shape};
 use crate::orbit::{find_motion, for_each_phase};
+use crate::patch::Patch;
 use crate::plane::Plane;
 use crate::progress::Progress;
 use crate::split::split;
@@ -42,6 +44,8 @@ pub(crate) struct Catalogue {
     plane: Plane,
     entries: Vec<Entry>,
     entry_of_shape: FxHashMap<Rc<[Cell]>, usize>,
+    /// A shortcut for small clusters, whose places count from the corner of the patch.
+    sighting_in_patch: FxHashMap<Patch, Sighting>,
     apgcodes: Vec<String>,
     species_of_apgcode: FxHashMap<String, usize>,
 }
@@ -53,13 +57,32 @@ impl Catalogue {
             plane,
             entries: Vec::new(),
             entry_of_shape: FxHashMap::default(),
+            sighting_in_patch: FxHashMap::default(),
             apgcodes: Vec::new(),
             species_of_apgcode: FxHashMap::default(),
         }
     }
 
     /// Looks a cluster up, and gives `None` unless it repeats within `longest_period` generations.
-    /// The cells are left as their shape.
+    #[inline]
+    pub(crate) fn look_up_cluster(&mut self, cluster: Cluster<'_>, longest_period: u64, progress: &mut Progress<'_, '_>) -> Result<Option<Sighting>> {
+        progress.add_work(1)?;
+        let (corner, patch) = match cluster {
+            Cluster::Small { corner, patch } => (corner, patch),
+            Cluster::Large(cells) => return self.look_up(cells, longest_period, progress),
+        };
+        let in_patch = match self.sighting_in_patch.get(&patch) {
+            Some(&known) if self.motion(known.entry).period <= longest_period => Some(known),
+            _ => {
+                let found = self.look_up(&mut patch.cells(), longest_period, progress)?;
+                self.sighting_in_patch.extend(found.map(|found| (patch, found)));
+                found
+            }
+        };
+        Ok(in_patch.map(|Sighting { entry, origin }| Sighting { entry, origin: origin + corner }))
+    }
+
+    /// The same for any cells, which are left as their shape.
     pub(crate) fn look_up(
         &mut self,
         cells: &mut [Cell],
@@ -195,6 +218,7 @@ impl Catalogue {
         if self.entries.len() > MOST_ENTRIES {
             self.entries.clear();
             self.entry_of_shape.clear();
+            self.sighting_in_patch.clear();
             self.apgcodes.clear();
             self.species_of_apgcode.clear();
         }

@@ -240,17 +240,13 @@ impl Classifier {
         let mut restless_clusters = 0;
         let mut restless_cells = 0;
         let mut clusters = ash.clusters();
-        while let Some(cells) = clusters.next() {
-            progress.add_work(cells.len())?;
-            match self
-                .surveyor
-                .catalogue
-                .look_up(cells, generations, progress)?
-            {
+        while let Some(cluster) = clusters.next() {
+            let population = cluster.population();
+            match self.surveyor.catalogue.look_up_cluster(cluster, generations, progress)? {
                 Some(sighting) => self.count(&[sighting], None, progress)?,
                 None => {
                     restless_clusters += 1;
-                    restless_cells += cells.len() as u64;
+                    restless_cells += population;
                 }
             }
         }

@@ -18,6 +18,16 @@ impl Cell {
         Self { y, x }
     }
 
+    /// The cells from this one rightwards that are set in `bits`.
+    #[inline]
+    pub(crate) fn cells_in_row(self, mut bits: u64) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let offset = std::num::NonZeroU64::new(bits)?.trailing_zeros();
+            bits &= bits - 1;
+            Some(self + Self::new(offset.into(), 0))
+        })
+    }
+
     /// The square of nine around it, in the order of reading.
     pub(crate) fn neighbourhood(self) -> [Self; 9] {
         std::array::from_fn(|index| self + Self::new(index as i64 % 3 - 1, index as i64 / 3 - 1))

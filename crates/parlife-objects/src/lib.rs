@@ -18,7 +18,7 @@
 //! |---|---|
 //! | `geometry`, `track` | Cells and boxes, and whether two moving boxes will ever meet |
 //! | `progress` | Calling the caller back |
-//! | `ash` | Grouping cells into clusters that do not touch |
+//! | `patch`, `ash` | Grouping cells into clusters that do not touch |
 //! | `plane` | A stepper for small patterns, which sets escaping ships aside |
 //! | `orbit` | The period and the phases of one cluster |
 //! | `apgcode`, `names` | What an object is called |
@@ -38,6 +38,7 @@ mod identity;
 mod lifespan;
 mod names;
 mod orbit;
+mod patch;
 mod plane;
 mod progress;
 mod soup;

@@ -8,7 +8,7 @@ use parlife_model::Result;
 use rustc_hash::FxHashMap;
 
 use crate::geometry::Cell;
-use crate::plane::PASS;
+use crate::plane::{PASS, Stride};
 use crate::progress::Progress;
 use crate::stabilise::{Survey, Surveyor};
 use crate::track::Motion;
@@ -81,7 +81,7 @@ impl Surveyor {
         let mut last_mismatch = 0;
         plane.load(cells)?;
         while plane.generation() + PASS <= survey.generation {
-            plane.step(PASS, progress)?;
+            plane.step(Stride::Full, progress)?;
             if plane.population() != ending.population_at(plane.generation()) {
                 last_mismatch = plane.generation();
             }
@@ -95,7 +95,7 @@ impl Surveyor {
             if plane.cells() != ending.cells_at(plane.generation()) {
                 generation = plane.generation() + 1;
             }
-            plane.step(1, progress)?;
+            plane.step(Stride::Single, progress)?;
         }
         let periods = ending.clusters.iter().map(|copies| copies.motion.period);
         Ok(Lifespan {

@@ -3,7 +3,7 @@
 use parlife_model::Result;
 
 use crate::geometry::Cell;
-use crate::plane::{PASS, Plane};
+use crate::plane::{Plane, Stride};
 use crate::progress::Progress;
 use crate::track::Motion;
 
@@ -37,11 +37,11 @@ fn first_recurrence(
     plane.load(cells)?;
     while plane.generation() < limit && plane.activity() > 0 {
         let stride = if plane.generation() < closely_watched {
-            1
+            Stride::Single
         } else {
-            PASS
+            Stride::within(limit - plane.generation())
         };
-        plane.step(stride.min(limit - plane.generation()), progress)?;
+        plane.step(stride, progress)?;
         if plane.population() != cells.len() as u64 {
             continue;
         }
@@ -70,7 +70,7 @@ pub(crate) fn for_each_phase(
     for _ in 0..count {
         visit(&plane.cells());
         progress.add_work(plane.population() as usize)?;
-        plane.step(1, progress)?;
+        plane.step(Stride::Single, progress)?;
     }
     Ok(())
 }

@@ -84,6 +84,7 @@ impl<'a> Islands<'a> {
     fn follow(&mut self, phase: &[Cell]) {
         let ancestors = mem::take(&mut self.ancestors);
         let mut surroundings: FxHashMap<Cell, Constraint> = FxHashMap::default();
+        surroundings.reserve(6 * phase.len());
         for cell in phase {
             for (direction, neighbour) in cell.neighbourhood().into_iter().enumerate() {
                 surroundings.entry(neighbour).or_default()[8 - direction] = Some(ancestors[cell]);
@@ -119,17 +120,20 @@ fn lives_with(rule: &Rule, around: &Constraint, present: impl Fn(usize) -> bool)
 
 /// Whether any choice of the islands would cause a birth.
 fn can_be_broken(rule: &Rule, constraint: &Constraint) -> bool {
-    let mut islands: Vec<usize> = constraint.iter().flatten().copied().collect();
-    islands.sort_unstable();
-    islands.dedup();
-    (1..1u32 << islands.len()).any(|choice| {
-        let is_chosen = |island| {
-            islands
-                .binary_search(&island)
-                .is_ok_and(|at| choice >> at & 1 == 1)
-        };
-        lives_with(rule, constraint, is_chosen)
-    })
+    // The cells of each island, in the place of the first of them.
+    let mut cells_of = [0u16; 9];
+    for (index, island) in constraint.iter().enumerate().filter(|(_, island)| island.is_some()) {
+        let first = constraint.iter().position(|other| other == island).unwrap_or(index);
+        cells_of[first] |= 0o400 >> index;
+    }
+    fn any_birth(rule: &Rule, chosen: u16, others: &[u16]) -> bool {
+        match others {
+            [] => rule.next_state(chosen),
+            [0, rest @ ..] => any_birth(rule, chosen, rest),
+            [cells, rest @ ..] => any_birth(rule, chosen, rest) || any_birth(rule, chosen | cells, rest),
+        }
+    }
+    any_birth(rule, 0, &cells_of)
 }
 
 /// Whether no part alone causes a birth.

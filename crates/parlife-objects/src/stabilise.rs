@@ -11,7 +11,7 @@ use crate::ash::{Ash, REACH};
 use crate::catalogue::{Catalogue, Sighting};
 use crate::geometry::{Bounds, Cell};
 use crate::orbit::CLOSELY_WATCHED;
-use crate::plane::{PASS, Plane};
+use crate::plane::{PASS, Plane, Stride};
 use crate::progress::Progress;
 use crate::track::Track;
 
@@ -79,7 +79,7 @@ impl Surveyor {
             }
             let Some(length) = schedule.survey_due(&self.plane, limits) else {
                 self.plane
-                    .step(PASS.min(limits.cap - generation), progress)?;
+                    .step(Stride::within(limits.cap - generation), progress)?;
                 continue;
             };
             let survey = self.survey(length, false, progress)?;
@@ -155,13 +155,12 @@ impl Surveyor {
                 .extend(self.catalogue.look_up(&mut ship.clone(), PASS, progress)?);
         }
         let mut clusters = self.ash.clusters();
-        while let Some(cells) = clusters.next() {
-            progress.add_work(cells.len())?;
+        while let Some(cluster) = clusters.next() {
             // The trail of a ship that has landed meanwhile has no cells of that generation.
-            if cells.is_empty() {
+            if cluster.population() == 0 {
                 continue;
             }
-            match self.catalogue.look_up(cells, length, progress)? {
+            match self.catalogue.look_up_cluster(cluster, length, progress)? {
                 Some(sighting) => survey.sightings.push(sighting),
                 None => survey.restless += 1,
             }

@@ -1,13 +1,16 @@
 //! Advancing one tile in vector registers.
 
+use std::ops::Range;
+
 use parlife_model::circuit::{Circuit, Row, Window};
+use parlife_model::low_bits;
 use parlife_simd::{Gates, Line, Word};
 
 /// The most generations in one visit to a tile, which is also the depth of its halo.
 pub(crate) const PASS: u64 = 8;
 
 /// A tile with its halo is this many cells wide and high.
-const ROWS: usize = 64;
+pub(super) const ROWS: usize = 64;
 
 /// Rows are summed up in bands as high as the halo.
 pub(super) const BAND: usize = PASS as usize;
@@ -15,11 +18,28 @@ pub(super) const BAND: usize = PASS as usize;
 /// The side of a tile without its halo.
 pub(super) const SIDE: i64 = (ROWS - 2 * BAND) as i64;
 
-/// The columns that are not halo.
-pub(super) const INTERIOR: u64 = ((1 << SIDE) - 1) << BAND;
+/// The rows, and the columns, that are not halo.
+pub(super) const INTERIOR: Range<usize> = BAND..ROWS - BAND;
+
+/// The interior, and the part of the halo that is still right in the last generation but one.
+const ENVELOPE: Range<usize> = INTERIOR.start - 1..INTERIOR.end + 1;
+
+/// Along either axis, where a change concerns the tile before, this one and the one after: within
+/// two cells of it, and where the halo is still right after six generations.
+const CONCERNS: [Range<usize>; 3] = [
+    INTERIOR.start - 2..INTERIOR.start + 2,
+    INTERIOR.start - 2..INTERIOR.end + 2,
+    INTERIOR.end - 2..INTERIOR.end + 2,
+];
 
 /// For each band, the columns in which any of its rows has a bit. The first and the last are halo.
 pub(super) type Bands = [u64; ROWS / BAND];
+
+/// The bits of some columns.
+#[inline(always)]
+pub(super) fn columns(range: Range<usize>) -> u64 {
+    low_bits(range.end as u64) & !low_bits(range.start as u64)
+}
 
 /// A square of 64 × 64 cells, each row of which is a lane of a vector word.
 ///
@@ -28,7 +48,7 @@ pub(super) type Bands = [u64; ROWS / BAND];
 /// So only the first and the last word of a generation need their lanes moved, and with AVX-512 the
 /// whole square stays in eight registers.
 ///
-/// The outer eight rows and columns are the halo, which is clear while the square is stored.
+/// The outer eight rows and columns are the halo, which is clear in a tile's own cells.
 #[derive(Clone, Copy)]
 pub(super) struct Square([Line; ROWS / 8]);
 
@@ -39,6 +59,15 @@ impl Square {
     #[inline]
     pub(super) fn row(&self, y: usize, lanes: usize) -> u64 {
         bytemuck::cast_ref::<_, [u64; ROWS]>(&self.0)[place_of_row(y, lanes)]
+    }
+
+    /// All rows, in order.
+    pub(super) fn rows(&self, lanes: usize) -> [u64; ROWS] {
+        std::array::from_fn(|y| self.row(y, lanes))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.iter().all(Line::is_clear)
     }
 
     #[inline]
@@ -65,32 +94,38 @@ fn place_of_row(y: usize, lanes: usize) -> usize {
 }
 
 /// A [`Square`] that is being advanced. Narrow words need the whole array, and wide ones its start.
+#[derive(Clone, Copy)]
 pub(super) struct Registers<W>([W; ROWS / 2]);
-
-/// What a visit has left in a tile.
-pub(super) struct Summary {
-    pub(super) live: Bands,
-    pub(super) changed: Bands,
-    pub(super) population: u32,
-}
 
 impl<W: Word> Registers<W> {
     const WORDS: usize = ROWS / W::LANES;
 
+    #[inline(always)]
+    pub(super) fn empty() -> Self {
+        Self([W::zero(); ROWS / 2])
+    }
+
+    #[inline(always)]
+    pub(super) fn load(square: &Square) -> Self {
+        let mut registers = Self::empty();
+        registers.0[..Self::WORDS].copy_from_slice(square.words());
+        registers
+    }
+
     /// The middle one of nine squares, which are in the order of reading, with its halo filled in.
     #[inline(always)]
     pub(super) fn gather(squares: &[&Square; 9]) -> Self {
-        let mut words = [W::zero(); ROWS / 2];
+        let Self(mut words) = Self::empty();
         for (index, word) in words[..Self::WORDS].iter_mut().enumerate() {
             *word = Self::across(&squares[3..6], index);
         }
         for y in 0..BAND {
             let above = Self::row_across(&squares[0..3], SIDE as usize + y);
-            words[y] = Gates::select(Self::lane(0), above, words[y]);
+            words[y] = Gates::select(Self::in_rows(y, 0..BAND), above, words[y]);
 
             let below = Self::row_across(&squares[6..9], BAND + y);
-            let last = Self::WORDS - BAND + y;
-            words[last] = Gates::select(Self::lane(W::LANES - 1), below, words[last]);
+            let index = Self::WORDS - BAND + y;
+            words[index] = Gates::select(Self::in_rows(index, INTERIOR.end..ROWS), below, words[index]);
         }
         Self(words)
     }
@@ -110,33 +145,26 @@ impl<W: Word> Registers<W> {
         Self::across(squares, y % Self::WORDS).pick_lanes(lane)
     }
 
-    /// All bits of one lane.
+    /// The bits of a word that lie in some rows.
     #[inline(always)]
-    fn lane(lane: usize) -> W {
+    fn in_rows(index: usize, rows: Range<usize>) -> W {
         let mut lanes = [0; 8];
-        lanes[lane] = u64::MAX;
+        for (lane, bits) in lanes[..W::LANES].iter_mut().enumerate() {
+            *bits = u64::from(rows.contains(&(lane * Self::WORDS + index))).wrapping_neg();
+        }
         W::from_lanes(lanes)
+    }
+
+    /// The part of a word that lies in a square with these rows and columns.
+    #[inline(always)]
+    fn part(&self, index: usize, range: Range<usize>) -> W {
+        self.0[index] & (Self::in_rows(index, range.clone()) & W::splat(columns(range)))
     }
 
     /// What [`Word::pick_lanes`] needs to give each lane the one that is `step` further round.
     #[inline(always)]
     fn rotation(step: usize) -> W {
-        W::from_lanes(std::array::from_fn(|lane| {
-            ((lane + step) % W::LANES) as u64
-        }))
-    }
-
-    /// The bits of a word that are not halo.
-    #[inline(always)]
-    fn interior(index: usize) -> W {
-        let mut lanes = [INTERIOR; 8];
-        if index < BAND {
-            lanes[0] = 0;
-        }
-        if index >= Self::WORDS - BAND {
-            lanes[W::LANES - 1] = 0;
-        }
-        W::from_lanes(lanes)
+        W::from_lanes(std::array::from_fn(|lane| ((lane + step) % W::LANES) as u64))
     }
 
     /// Advances by a generation, which spoils one more ring of the halo.
@@ -152,10 +180,7 @@ impl<W: Word> Registers<W> {
         for pair in 0..Self::WORDS / 2 {
             let index = 2 * pair;
             let (lower, below) = if index + 2 < Self::WORDS {
-                (
-                    reduce(circuit, words[index + 1]),
-                    reduce(circuit, words[index + 2]),
-                )
+                (reduce(circuit, words[index + 1]), reduce(circuit, words[index + 2]))
             } else {
                 (last, after_last)
             };
@@ -167,41 +192,75 @@ impl<W: Word> Registers<W> {
         }
     }
 
-    /// Adds the live cells to those of `square`.
+    /// Adds the cells that are alive in just one of two generations.
     #[inline(always)]
-    pub(super) fn add_to(&self, square: &mut Square) {
-        for (index, word) in square.words_mut::<W>().iter_mut().enumerate() {
-            *word = *word | (self.0[index] & Self::interior(index));
+    pub(super) fn add_difference(&mut self, first: &Self, second: &Self) {
+        for index in 0..Self::WORDS {
+            self.0[index] = self.0[index] | (first.0[index] ^ second.0[index]);
         }
     }
 
-    /// Stores the cells in `after`, and compares them with `before`.
+    /// Whether the interior has a bit.
     #[inline(always)]
-    pub(super) fn store(&self, before: &Square, after: &mut Square) -> Summary {
-        let mut live = Bands::default();
-        let mut changed = Bands::default();
+    pub(super) fn any(&self) -> bool {
+        let mut any = W::zero();
+        for index in 0..Self::WORDS {
+            any = any | self.part(index, INTERIOR);
+        }
+        any.any()
+    }
+
+    /// A bit for each of the nine tiles around, in the order of reading, that these changes concern.
+    #[inline(always)]
+    pub(super) fn tiles_concerned(&self) -> u16 {
+        let mut concerned = 0;
+        for (row, rows) in CONCERNS.iter().enumerate() {
+            let mut any = W::zero();
+            for index in 0..Self::WORDS {
+                any = any | (self.0[index] & Self::in_rows(index, rows.clone()));
+            }
+            for (column, range) in CONCERNS.iter().enumerate() {
+                let is_concerned = (any & W::splat(columns(range.clone()))).any();
+                concerned |= u16::from(is_concerned) << (3 * row + column);
+            }
+        }
+        concerned
+    }
+
+    /// Adds the live cells to an envelope.
+    #[inline(always)]
+    pub(super) fn add_to(&self, envelope: &mut Square) {
+        for (index, word) in envelope.words_mut::<W>().iter_mut().enumerate() {
+            *word = *word | self.part(index, ENVELOPE);
+        }
+    }
+
+    /// Stores the interior, and gives its population.
+    #[inline(always)]
+    pub(super) fn store(&self, square: &mut Square) -> u32 {
         let mut population = W::zero();
+        for (index, word) in square.words_mut::<W>().iter_mut().enumerate() {
+            *word = self.part(index, INTERIOR);
+            population = population.add(word.count_ones());
+        }
+        population.sum() as u32
+    }
+
+    /// The bands of the interior.
+    #[inline(always)]
+    pub(super) fn bands(&self) -> Bands {
+        let mut bands = Bands::default();
         let bands_in_lane = Self::WORDS / BAND;
         for band in 0..bands_in_lane {
-            let mut any_live = W::zero();
-            let mut any_changed = W::zero();
+            let mut any = W::zero();
             for index in band * BAND..(band + 1) * BAND {
-                let cells = self.0[index] & Self::interior(index);
-                after.words_mut::<W>()[index] = cells;
-                any_live = any_live | cells;
-                any_changed = any_changed | (cells ^ before.words::<W>()[index]);
-                population = population.add(cells.count_ones());
+                any = any | self.part(index, INTERIOR);
             }
-            for lane in 0..W::LANES {
-                live[lane * bands_in_lane + band] = any_live.to_lanes()[lane];
-                changed[lane * bands_in_lane + band] = any_changed.to_lanes()[lane];
+            for (lane, &columns) in any.to_lanes()[..W::LANES].iter().enumerate() {
+                bands[lane * bands_in_lane + band] = columns;
             }
         }
-        Summary {
-            live,
-            changed,
-            population: population.sum() as u32,
-        }
+        bands
     }
 }
 

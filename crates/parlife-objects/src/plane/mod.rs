@@ -6,14 +6,16 @@
 //! | Module | Job |
 //! |---|---|
 //! | `kernel` | Advancing one tile in vector registers |
-//! | `tiles` | All tiles, and which are awake |
+//! | `tile`, `tiles` | The tiles, and which are awake |
 //! | `ships` | The ships that have been set aside |
 //! | `stepper` | Tiles and ships as one pattern |
 
 mod kernel;
 mod ships;
 mod stepper;
+mod tile;
 mod tiles;
 
 pub(crate) use self::kernel::PASS;
 pub(crate) use self::stepper::Plane;
+pub(crate) use self::tiles::Stride;

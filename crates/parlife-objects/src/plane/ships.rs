@@ -1,7 +1,7 @@
 //! The ships that have been set aside.
 
 use super::kernel::PASS;
-use super::tiles::Tiles;
+use super::tiles::{Kernel, Stride, Tiles};
 use crate::geometry::{Bounds, Cell};
 use crate::track::{Motion, Track};
 
@@ -49,16 +49,18 @@ pub(super) struct Ships {
     pub(super) population: u64,
     /// For trying cells out alone.
     trial: Tiles,
+    kernel: Kernel,
 }
 
 impl Ships {
-    pub(super) fn new(trial: Tiles) -> Self {
+    pub(super) fn new(kernel: &Kernel) -> Self {
         Self {
             near: Vec::new(),
             far: Vec::new(),
             far_from: None,
             population: 0,
-            trial,
+            trial: Tiles::new(kernel),
+            kernel: kernel.clone(),
         }
     }
 
@@ -132,8 +134,8 @@ impl Ships {
         if !tiles.is_clear(area.grown(CLEARANCE), Some(area)) {
             return;
         }
-        let mut cells = Vec::new();
-        tiles.read(Some(area), &mut cells);
+        let mut cells = Vec::with_capacity(16);
+        tiles.read(area, &mut cells);
         let Some(displacement) = self.displacement_of(&cells) else {
             return;
         };
@@ -171,9 +173,9 @@ impl Ships {
         for &cell in cells {
             self.trial.flip(cell + way_in, 1);
         }
-        self.trial.pass(PASS);
+        self.kernel.pass(&mut self.trial, Stride::Full);
         let mut after = Vec::with_capacity(cells.len());
-        self.trial.read(None, &mut after);
+        self.trial.read_all(&mut after);
         after.sort_unstable();
 
         let way = *after.first()? - cells[0];

@@ -3,31 +3,32 @@
 use parlife_model::circuit::CompiledRule;
 use parlife_model::{Error, Result, Settings};
 
-use super::kernel::PASS;
 use super::ships::Ships;
-use super::tiles::Tiles;
+use super::tiles::{Kernel, Stride, Tiles};
 use crate::ash::Ash;
 use crate::geometry::Cell;
 use crate::progress::Progress;
 
 /// A pattern on the plane, under a rule that leaves empty space empty.
 pub(crate) struct Plane {
+    kernel: Kernel,
     tiles: Tiles,
     ships: Ships,
     generation: u64,
-    /// The generations of the last pass.
-    stride: u64,
+    /// That of the last pass.
+    stride: Stride,
     max_memory: u64,
 }
 
 impl Plane {
     pub(crate) fn new(rule: &CompiledRule, settings: &Settings) -> Self {
-        let tiles = || Tiles::new(rule.clone(), settings.isa);
+        let kernel = Kernel { rule: rule.clone(), isa: settings.isa };
         Self {
-            tiles: tiles(),
-            ships: Ships::new(tiles()),
+            tiles: Tiles::new(&kernel),
+            ships: Ships::new(&kernel),
+ kernel,
             generation: 0,
-            stride: PASS,
+            stride: Stride::Full,
             max_memory: settings.max_memory,
         }
     }
@@ -72,7 +73,7 @@ impl Plane {
     }
 
     /// The tiles and ships that the next pass has to look at. With none, each cell in the tiles
-    /// repeats with every pass, and all ships have escaped for good.
+    /// repeats after a generation or two, and all ships have escaped for good.
     pub(crate) fn activity(&self) -> usize {
         self.tiles.awake_count() + self.ships.near_count()
     }
@@ -80,36 +81,36 @@ impl Plane {
     /// The live cells, sorted.
     pub(crate) fn cells(&self) -> Vec<Cell> {
         let mut cells = Vec::with_capacity(self.population() as usize);
-        self.tiles.read(None, &mut cells);
+        self.tiles.read_all(&mut cells);
         cells.extend(self.ships.cells(self.generation).flatten());
         cells.sort_unstable();
         cells
     }
 
-    /// Advances by one pass, of up to [`PASS`] generations.
-    pub(crate) fn step(&mut self, generations: u64, progress: &mut Progress<'_, '_>) -> Result<()> {
+    /// Advances by one pass.
+    pub(crate) fn step(&mut self, stride: Stride, progress: &mut Progress<'_, '_>) -> Result<()> {
         let Self { tiles, ships, .. } = self;
-        if generations != self.stride {
-            self.stride = generations;
+        if stride != self.stride {
+            self.stride = stride;
             tiles.wake_all();
             ships.land_all(tiles, self.generation);
         }
         ships.land_if_close(tiles, self.generation);
-        if generations == PASS && !tiles.has_envelope() {
+        if stride == Stride::Full && !tiles.has_envelope() {
             while let Some(area) = tiles.possible_ships.pop() {
                 ships.try_launch(area, tiles, self.generation);
             }
         }
         progress.add_work(self.activity() + 1)?;
-        self.tiles.pass(generations);
-        self.generation += generations;
+        self.kernel.pass(&mut self.tiles, stride);
+        self.generation += stride.generations();
         self.check_memory()
     }
 
     /// Advances to a generation that is not behind it.
     pub(crate) fn advance_to(&mut self, end: u64, progress: &mut Progress<'_, '_>) -> Result<()> {
         while self.generation < end {
-            self.step(PASS.min(end - self.generation), progress)?;
+            self.step(Stride::within(end - self.generation), progress)?;
         }
         Ok(())
     }
