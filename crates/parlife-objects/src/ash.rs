@@ -83,7 +83,12 @@ impl Ash {
 
     /// Adds rows of 64 cells, of which the first begins at `start`.
     #[inline(always)]
-    pub(crate) fn add_rows(&mut self, layer: Layer, mut start: Cell, mut rows: &[u64]) -> Result<()> {
+    pub(crate) fn add_rows(
+        &mut self,
+        layer: Layer,
+        mut start: Cell,
+        mut rows: &[u64],
+    ) -> Result<()> {
         while !rows.is_empty() {
             let corner = corner_of(start);
             let Cell { x, y } = start - corner;
@@ -99,7 +104,14 @@ impl Ash {
 
     /// Adds a `part` of each row to one square, from its row `y` down.
     #[inline(always)]
-    fn add_to_square(&mut self, layer: Layer, corner: Cell, y: i64, rows: &[u64], part: impl Fn(u64) -> u64) -> Result<()> {
+    fn add_to_square(
+        &mut self,
+        layer: Layer,
+        corner: Cell,
+        y: i64,
+        rows: &[u64],
+        part: impl Fn(u64) -> u64,
+    ) -> Result<()> {
         if part(rows.iter().fold(0, |any, row| any | row)) == 0 {
             return Ok(());
         }
@@ -208,7 +220,9 @@ impl Clusters<'_> {
         if let Some((corner, patch)) = self.claim_patch(square, first) {
             return Some(Cluster::Small { corner, patch });
         }
-        Some(Cluster::Large(self.claim_any(self.ash.corners[square] + first)))
+        Some(Cluster::Large(
+            self.claim_any(self.ash.corners[square] + first),
+        ))
     }
 
     /// Claims the cluster of a square's first unclaimed cell at one go, if it fits in a patch and
@@ -229,7 +243,10 @@ impl Clusters<'_> {
         let unclaimed = &mut self.ash.unclaimed[square];
         let cluster = Patch::cut(unclaimed, place).cluster_at(first - place)?;
         cluster.erase(unclaimed, place);
-        Some((corner, Patch::cut(&self.ash.live[square], place).within(cluster)))
+        Some((
+            corner,
+            Patch::cut(&self.ash.live[square], place).within(cluster),
+        ))
     }
 
     /// Claims the cluster of an unclaimed cell, one cell after another.

@@ -65,7 +65,12 @@ impl Catalogue {
 
     /// Looks a cluster up, and gives `None` unless it repeats within `longest_period` generations.
     #[inline]
-    pub(crate) fn look_up_cluster(&mut self, cluster: Cluster<'_>, longest_period: u64, progress: &mut Progress<'_, '_>) -> Result<Option<Sighting>> {
+    pub(crate) fn look_up_cluster(
+        &mut self,
+        cluster: Cluster<'_>,
+        longest_period: u64,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<Option<Sighting>> {
         progress.add_work(1)?;
         let (corner, patch) = match cluster {
             Cluster::Small { corner, patch } => (corner, patch),
@@ -75,11 +80,15 @@ impl Catalogue {
             Some(&known) if self.motion(known.entry).period <= longest_period => Some(known),
             _ => {
                 let found = self.look_up(&mut patch.cells(), longest_period, progress)?;
-                self.sighting_in_patch.extend(found.map(|found| (patch, found)));
+                self.sighting_in_patch
+                    .extend(found.map(|found| (patch, found)));
                 found
             }
         };
-        Ok(in_patch.map(|Sighting { entry, origin }| Sighting { entry, origin: origin + corner }))
+        Ok(in_patch.map(|Sighting { entry, origin }| Sighting {
+            entry,
+            origin: origin + corner,
+        }))
     }
 
     /// The same for any cells, which are left as their shape.

@@ -242,7 +242,11 @@ impl Classifier {
         let mut clusters = ash.clusters();
         while let Some(cluster) = clusters.next() {
             let population = cluster.population();
-            match self.surveyor.catalogue.look_up_cluster(cluster, generations, progress)? {
+            match self
+                .surveyor
+                .catalogue
+                .look_up_cluster(cluster, generations, progress)?
+            {
                 Some(sighting) => self.count(&[sighting], None, progress)?,
                 None => {
                     restless_clusters += 1;

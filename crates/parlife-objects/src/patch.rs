@@ -17,7 +17,8 @@ impl Patch {
     #[inline]
     pub(crate) fn cut(rows: &[u64], place: Cell) -> Self {
         let rows = &rows[place.y as usize..][..Self::HEIGHT as usize];
-        let append = |bits: u128, row: &u64| bits << Self::WIDTH | u128::from((row >> place.x) as u16);
+        let append =
+            |bits: u128, row: &u64| bits << Self::WIDTH | u128::from((row >> place.x) as u16);
         Self(rows.iter().rev().fold(0, append))
     }
 

@@ -122,15 +122,24 @@ fn lives_with(rule: &Rule, around: &Constraint, present: impl Fn(usize) -> bool)
 fn can_be_broken(rule: &Rule, constraint: &Constraint) -> bool {
     // The cells of each island, in the place of the first of them.
     let mut cells_of = [0u16; 9];
-    for (index, island) in constraint.iter().enumerate().filter(|(_, island)| island.is_some()) {
-        let first = constraint.iter().position(|other| other == island).unwrap_or(index);
+    for (index, island) in constraint
+        .iter()
+        .enumerate()
+        .filter(|(_, island)| island.is_some())
+    {
+        let first = constraint
+            .iter()
+            .position(|other| other == island)
+            .unwrap_or(index);
         cells_of[first] |= 0o400 >> index;
     }
     fn any_birth(rule: &Rule, chosen: u16, others: &[u16]) -> bool {
         match others {
             [] => rule.next_state(chosen),
             [0, rest @ ..] => any_birth(rule, chosen, rest),
-            [cells, rest @ ..] => any_birth(rule, chosen, rest) || any_birth(rule, chosen | cells, rest),
+            [cells, rest @ ..] => {
+                any_birth(rule, chosen, rest) || any_birth(rule, chosen | cells, rest)
+            }
         }
     }
     any_birth(rule, 0, &cells_of)

@@ -37,7 +37,7 @@ pub(super) type Bands = [u64; ROWS / BAND];
 
 /// The bits of some columns.
 #[inline(always)]
-pub(super) fn columns(range: Range<usize>) -> u64 {
+fn columns(range: Range<usize>) -> u64 {
     low_bits(range.end as u64) & !low_bits(range.start as u64)
 }
 
@@ -125,7 +125,11 @@ impl<W: Word> Registers<W> {
 
             let below = Self::row_across(&squares[6..9], BAND + y);
             let index = Self::WORDS - BAND + y;
-            words[index] = Gates::select(Self::in_rows(index, INTERIOR.end..ROWS), below, words[index]);
+            words[index] = Gates::select(
+                Self::in_rows(index, INTERIOR.end..ROWS),
+                below,
+                words[index],
+            );
         }
         Self(words)
     }
@@ -164,7 +168,9 @@ impl<W: Word> Registers<W> {
     /// What [`Word::pick_lanes`] needs to give each lane the one that is `step` further round.
     #[inline(always)]
     fn rotation(step: usize) -> W {
-        W::from_lanes(std::array::from_fn(|lane| ((lane + step) % W::LANES) as u64))
+        W::from_lanes(std::array::from_fn(|lane| {
+            ((lane + step) % W::LANES) as u64
+        }))
     }
 
     /// Advances by a generation, which spoils one more ring of the halo.
@@ -180,7 +186,10 @@ impl<W: Word> Registers<W> {
         for pair in 0..Self::WORDS / 2 {
             let index = 2 * pair;
             let (lower, below) = if index + 2 < Self::WORDS {
-                (reduce(circuit, words[index + 1]), reduce(circuit, words[index + 2]))
+                (
+                    reduce(circuit, words[index + 1]),
+                    reduce(circuit, words[index + 2]),
+                )
             } else {
                 (last, after_last)
             };
@@ -192,11 +201,13 @@ impl<W: Word> Registers<W> {
         }
     }
 
-    /// Adds the cells that are alive in just one of two generations.
+    /// Adds the cells that are alive in just one of two generations. To spare registers, the rows of
+    /// a band that no question tells apart are merged: the first two, the middle four and the last two.
     #[inline(always)]
     pub(super) fn add_difference(&mut self, first: &Self, second: &Self) {
         for index in 0..Self::WORDS {
-            self.0[index] = self.0[index] | (first.0[index] ^ second.0[index]);
+            let merged = index / BAND * BAND + [0, 0, 2, 2, 2, 2, 6, 6][index % BAND];
+            self.0[merged] = self.0[merged] | (first.0[index] ^ second.0[index]);
         }
     }
 

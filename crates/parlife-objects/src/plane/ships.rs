@@ -102,7 +102,7 @@ impl Ships {
             let track = self.near[index].track_from(generation);
             if !track.meets(&all_tiles, CLEARANCE) {
                 self.far.push(self.near.swap_remove(index));
-            } else if !tiles.is_clear(track.bounds.grown(CLEARANCE), None) {
+            } else if !tiles.is_clear(track.bounds.grown(CLEARANCE)) {
                 let ship = self.near.swap_remove(index);
                 self.land(&ship, tiles, generation);
                 return true;
@@ -131,7 +131,7 @@ impl Ships {
 
     /// Launches the cells in `area`, if they are a ship that can fly. None that flies may be due to land.
     pub(super) fn try_launch(&mut self, area: Bounds, tiles: &mut Tiles, generation: u64) {
-        if !tiles.is_clear(area.grown(CLEARANCE), Some(area)) {
+        if !tiles.is_clear_around(area, CLEARANCE) {
             return;
         }
         let mut cells = Vec::with_capacity(16);

@@ -22,11 +22,14 @@ pub(crate) struct Plane {
 
 impl Plane {
     pub(crate) fn new(rule: &CompiledRule, settings: &Settings) -> Self {
-        let kernel = Kernel { rule: rule.clone(), isa: settings.isa };
+        let kernel = Kernel {
+            rule: rule.clone(),
+            isa: settings.isa,
+        };
         Self {
             tiles: Tiles::new(&kernel),
             ships: Ships::new(&kernel),
- kernel,
+            kernel,
             generation: 0,
             stride: Stride::Full,
             max_memory: settings.max_memory,

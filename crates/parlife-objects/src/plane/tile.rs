@@ -1,10 +1,31 @@
 //! One tile, and the ways to look at its cells.
 
-use super::kernel::{BAND, Bands, INTERIOR, ROWS, SIDE, Square, columns};
+use super::kernel::{BAND, Bands, INTERIOR, ROWS, SIDE, Square};
 use crate::geometry::{Bounds, Cell};
 
 /// The number of a tile that is always empty. It stands for every neighbour that is not stored.
 pub(super) const ABSENT: u32 = 0;
+
+/// Some columns of some bands of a tile, with a bit for each.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    bands: u64,
+    columns: u64,
+}
+
+impl Part {
+    pub(super) const WHOLE: Self = Self {
+        bands: u64::MAX,
+        columns: u64::MAX,
+    };
+
+    /// What is outside another part, as two that may overlap.
+    pub(super) fn without(self, other: Self) -> [Self; 2] {
+        let bands = self.bands & !other.bands;
+        let columns = self.columns & !other.columns;
+        [Self { bands, ..self }, Self { columns, ..self }]
+    }
+}
 
 /// 48 × 48 cells.
 pub(super) struct Tile {
@@ -79,12 +100,24 @@ impl Tile {
 
     /// The part of the tile that is in `area`, stretched to whole bands.
     #[inline]
-    pub(super) fn bands_in(&self, area: Bounds) -> Bands {
+    pub(super) fn part_in(&self, area: Bounds) -> Part {
         let Bounds { min, max } = area.moved(Cell::ZERO - self.origin);
         let inside = |position: i64| position.clamp(INTERIOR.start as i64, INTERIOR.end as i64) as usize;
-        let wanted = columns(inside(min.x)..inside(max.x + 1));
-        let bands = inside(min.y) / BAND..inside(max.y + 1).div_ceil(BAND);
-        std::array::from_fn(|band| wanted * u64::from(bands.contains(&band)))
+        let between = |start: usize, end: usize| (1 << end) - (1 << start);
+        Part {
+            bands: between(inside(min.y) / BAND, inside(max.y + 1).div_ceil(BAND)),
+            columns: between(inside(min.x), inside(max.x + 1)),
+        }
+    }
+
+    /// Whether a part has a live cell.
+    #[inline]
+    pub(super) fn has_cell_in(&self, part: Part) -> bool {
+        let mut columns = 0;
+        for band in INTERIOR.start / BAND..INTERIOR.end / BAND {
+            columns |= self.live[band] & (part.bands >> band & 1).wrapping_neg();
+        }
+        columns & part.columns != 0
     }
 
     /// The box around some bands, which must have a bit.
@@ -100,11 +133,12 @@ impl Tile {
         bounds.moved(self.origin)
     }
 
-    /// Adds the live cells in some bands to `cells`, in order.
-    pub(super) fn read(&self, wanted: &Bands, lanes: usize, cells: &mut Vec<Cell>) {
-        for band in (0..wanted.len()).filter(|&band| self.live[band] & wanted[band] != 0) {
+    /// Adds the live cells in a part to `cells`, in order.
+    pub(super) fn read(&self, part: Part, lanes: usize, cells: &mut Vec<Cell>) {
+        let has_cells = |&band: &usize| part.bands >> band & 1 == 1 && self.live[band] & part.columns != 0;
+        for band in (0..self.live.len()).filter(has_cells) {
             for y in band * BAND..(band + 1) * BAND {
-                let row = self.present().row(y, lanes) & wanted[band];
+                let row = self.present().row(y, lanes) & part.columns;
                 let start = self.origin + Cell::new(0, y as i64);
                 cells.extend(start.cells_in_row(row));
             }

@@ -6,7 +6,7 @@ use parlife_simd::{Isa, Word};
 use rustc_hash::FxHashMap;
 
 use super::kernel::{PASS, Registers, SIDE, Square};
-use super::tile::{ABSENT, Tile};
+use super::tile::{ABSENT, Part, Tile};
 use crate::ash::{Ash, Layer};
 use crate::geometry::{Bounds, Cell};
 
@@ -22,7 +22,11 @@ pub(crate) enum Stride {
 impl Stride {
     /// The longest that does not go further than so many generations.
     pub(crate) fn within(generations: u64) -> Self {
-        if generations >= PASS { Self::Full } else { Self::Single }
+        if generations >= PASS {
+            Self::Full
+        } else {
+            Self::Single
+        }
     }
 
     pub(super) fn generations(self) -> u64 {
@@ -112,7 +116,10 @@ impl Tiles {
     #[inline(never)]
     fn add_tile(&mut self, origin: Cell) -> u32 {
         let number = self.tiles.len() as u32;
-        self.tiles.push(Tile { origin, ..Tile::EMPTY });
+        self.tiles.push(Tile {
+            origin,
+            ..Tile::EMPTY
+        });
         self.numbers.insert(origin, number);
         for (direction, way) in Cell::ZERO.neighbourhood().into_iter().enumerate() {
             if let Some(&neighbour) = self.numbers.get(&(origin + way * SIDE)) {
@@ -189,7 +196,11 @@ impl Tiles {
         // The changes of all rounds but the last, whose halo is spoilt. A single generation is both.
         let mut changes = Registers::empty();
         let mut earlier = cells;
-        let (rounds, generations) = if stride == Stride::Full { (PASS / 2, 2) } else { (1, 1) };
+        let (rounds, generations) = if stride == Stride::Full {
+            (PASS / 2, 2)
+        } else {
+            (1, 1)
+        };
         let mut envelope = self.envelope.as_mut().map(|envelope| &mut envelope[number]);
         for _ in 0..rounds {
             changes.add_difference(&earlier, &cells);
@@ -259,30 +270,37 @@ impl Tiles {
         }
     }
 
-    /// Whether there is no live cell in `area` that is not in `except`. Both count as if they were
-    /// stretched to whole bands.
+    /// Whether there is no live cell in `area`, stretched to whole bands.
     #[inline]
-    pub(super) fn is_clear(&self, area: Bounds, except: Option<Bounds>) -> bool {
-        let mut found = 0;
-        self.for_each_tile_in(area, |tile| {
-            let inside = tile.bands_in(area);
-            let excepted = except.map_or([0; 8], |except| tile.bands_in(except));
-            for band in 0..inside.len() {
-                found |= tile.live[band] & inside[band] & !excepted[band];
+    pub(super) fn is_clear(&self, area: Bounds) -> bool {
+        let mut found = false;
+        self.for_each_tile_in(area, |tile| found |= tile.has_cell_in(tile.part_in(area)));
+        !found
+    }
+
+    /// The same for a margin around `area`.
+    pub(super) fn is_clear_around(&self, area: Bounds, margin: i64) -> bool {
+        let mut found = false;
+        let grown = area.grown(margin);
+        self.for_each_tile_in(grown, |tile| {
+            for part in tile.part_in(grown).without(tile.part_in(area)) {
+                found |= tile.has_cell_in(part);
             }
         });
-        found == 0
+        !found
     }
 
     /// Adds to `cells` those that are alive in `area`, stretched to whole bands.
     pub(super) fn read(&self, area: Bounds, cells: &mut Vec<Cell>) {
-        self.for_each_tile_in(area, |tile| tile.read(&tile.bands_in(area), self.lanes, cells));
+        self.for_each_tile_in(area, |tile| {
+            tile.read(tile.part_in(area), self.lanes, cells)
+        });
     }
 
     /// Adds all live cells to `cells`.
     pub(super) fn read_all(&self, cells: &mut Vec<Cell>) {
         for tile in &self.tiles {
-            tile.read(&tile.live, self.lanes, cells);
+            tile.read(Part::WHOLE, self.lanes, cells);
         }
     }
 
