@@ -13,6 +13,7 @@ mod formats;
 mod gpu_driver;
 mod jobs;
 mod long_runs;
+mod objects;
 mod pictures;
 #[cfg(unix)]
 mod requeued;

@@ -1,5 +1,6 @@
 //! The work that is timed. A new group is a file like `cores.rs`, and a line in each list here.
 
+mod census;
 mod cores;
 mod dense;
 mod files;
@@ -25,6 +26,7 @@ pub(crate) const ALL: &[Group] = &[
     patterns::GROUP,
     hashlife::GROUP,
     long::GROUP,
+    census::GROUP,
     files::GROUP,
     memory::GROUP,
 ];

@@ -1,7 +1,9 @@
 //! Results that were known before parlife: from the Life Lexicon, the OEIS, and arithmetic.
 
+use parlife_core::cluster::Cluster;
 use parlife_core::formats::Reader;
-use parlife_core::{Edges, Grid, Result, Rule, Settings, Simulation, Soup};
+use parlife_core::objects::{Haul, Kind};
+use parlife_core::{Edges, Grid, Input, Result, Rule, Settings, Simulation, Soup};
 
 fn load(rle: &str) -> Result<Simulation> {
     let reader = Reader::open(rle.as_bytes(), None)?;
@@ -76,5 +78,85 @@ fn soups_thin_out_as_expected() -> Result<()> {
             density(&soup)
         );
     }
+    Ok(())
+}
+
+#[test]
+fn lifespans_and_the_ash_of_the_r_pentomino() -> Result<()> {
+    for (rle, lifespan, population) in [
+        ("b2o$2o$bo!", 1103, 116),
+        ("bo$3bo$2o2b3o!", 5206, 633),
+        ("6bo$2o$bo3b3o!", 130, 0),
+    ] {
+        let identity = load(rle)?.identify(None)?;
+        assert_eq!(identity.kind, Kind::Evolving);
+        assert_eq!(identity.lifespan, Some(lifespan));
+        assert_eq!(identity.final_population, Some(population));
+    }
+    let census = load("b2o$2o$bo!")?.census(None)?;
+    let counts: Vec<_> = census
+        .rows()
+        .iter()
+        .map(|row| (row.name.unwrap(), row.count))
+        .collect();
+    let expected = [
+        ("block", 8),
+        ("glider", 6),
+        ("blinker", 4),
+        ("beehive", 4),
+        ("boat", 1),
+        ("ship", 1),
+        ("loaf", 1),
+    ];
+    assert_eq!(counts, expected);
+    Ok(())
+}
+
+/// Catagolue's figures. The tolerances are about three standard errors of so small a haul.
+#[test]
+fn a_haul_has_the_frequencies_of_catagolue() -> Result<()> {
+    let census =
+        Haul::new("parlife", 0..=19_999).run(&Cluster::solo(), &Settings::default(), |_| Ok(()))?;
+    let objects = census.objects() as f64;
+    assert!((objects / 20_000.0 - 21.85).abs() < 0.5, "{objects}");
+    let shares = [
+        ("xs4_33", 30.89),
+        ("xp2_7", 28.68),
+        ("xs6_696", 16.37),
+        ("xq4_153", 8.78),
+        ("xs7_2596", 4.83),
+        ("xs5_253", 4.47),
+        ("xs6_356", 3.08),
+    ];
+    for (row, (apgcode, share)) in census.rows().into_iter().zip(shares) {
+        assert_eq!(row.apgcode, apgcode);
+        assert!(
+            (100.0 * row.count as f64 / objects - share).abs() < 0.3,
+            "{row:?}"
+        );
+    }
+    Ok(())
+}
+
+/// From the tests of lifelib.
+#[test]
+fn a_soup_that_makes_a_rare_oscillator() -> Result<()> {
+    let (root, seed) = ("n_GcpqZ62YqD3", 310086454);
+    let mut soup = Input::haul_soup(root, seed).load(&Settings::default())?;
+    assert_eq!(soup.population(), 138);
+    soup.advance(1000)?;
+    let identity = soup.identify(None)?;
+    assert_eq!((identity.population, identity.kind), (57, Kind::Oscillator));
+    assert_eq!(identity.period, Some(46));
+
+    let census =
+        Haul::new(root, seed..=seed).run(&Cluster::solo(), &Settings::default(), |_| Ok(()))?;
+    assert!(
+        census
+            .rows()
+            .iter()
+            .any(|row| row.apgcode.starts_with("xp46_")),
+        "{census}"
+    );
     Ok(())
 }

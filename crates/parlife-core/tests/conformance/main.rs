@@ -7,6 +7,7 @@ mod editing;
 #[path = "../harness/mod.rs"]
 mod harness;
 mod hashlife;
+mod objects;
 mod one_piece;
 mod rules;
 mod ships;

@@ -1,5 +1,6 @@
 //! The file formats, through the public interface and without an engine.
 
+mod apgcodes;
 mod cases;
 mod handouts;
 mod mutation;

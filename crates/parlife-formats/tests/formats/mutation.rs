@@ -21,6 +21,7 @@ static ORIGINALS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         pattern.write(Format::Pairs).unwrap(),
         b"P2 3 1 7\n0 7 0".into(),
         b"2 3\n-X-\nXXX".into(),
+        b"xq7_3nw17862z6y0952/b3s23".into(),
         b"!\n.O\n2.O\n3O".into(),
         b"#MCell\n#BOARD 5x4\n#L .A$..A$3A".into(),
     ];

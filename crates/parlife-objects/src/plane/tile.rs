@@ -102,7 +102,8 @@ impl Tile {
     #[inline]
     pub(super) fn part_in(&self, area: Bounds) -> Part {
         let Bounds { min, max } = area.moved(Cell::ZERO - self.origin);
-        let inside = |position: i64| position.clamp(INTERIOR.start as i64, INTERIOR.end as i64) as usize;
+        let inside =
+            |position: i64| position.clamp(INTERIOR.start as i64, INTERIOR.end as i64) as usize;
         let between = |start: usize, end: usize| (1 << end) - (1 << start);
         Part {
             bands: between(inside(min.y) / BAND, inside(max.y + 1).div_ceil(BAND)),
@@ -135,7 +136,8 @@ impl Tile {
 
     /// Adds the live cells in a part to `cells`, in order.
     pub(super) fn read(&self, part: Part, lanes: usize, cells: &mut Vec<Cell>) {
-        let has_cells = |&band: &usize| part.bands >> band & 1 == 1 && self.live[band] & part.columns != 0;
+        let has_cells =
+            |&band: &usize| part.bands >> band & 1 == 1 && self.live[band] & part.columns != 0;
         for band in (0..self.live.len()).filter(has_cells) {
             for y in band * BAND..(band + 1) * BAND {
                 let row = self.present().row(y, lanes) & part.columns;
