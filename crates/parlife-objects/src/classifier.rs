@@ -94,9 +94,11 @@ impl Classifier {
             Outcome::Stable(lifespan) => Some((lifespan.generation, lifespan.population)),
             Outcome::Unstabilised { .. } => None,
         };
-        // A long period looks like either of these.
-        if cap > CLOSELY_WATCHED
-            && matches!(end, None | Some((0, _)))
+        let may_have_long_period = match end {
+            Some((lifespan, _)) => lifespan == 0,
+            None => self.surveyor.plane.last_return() > CLOSELY_WATCHED,
+        };
+        if may_have_long_period
             && let Some(identity) = self.identify_periodic(cells, cap, on_progress)?
         {
             return Ok(identity);

@@ -4,6 +4,8 @@
 //! its clusters. The pattern is *stable* if each repeats within those generations, and no ship will
 //! ever come near anything else. What is left to choose is only when a survey is worth its time.
 
+use std::mem;
+
 use num_integer::Integer;
 use parlife_model::Result;
 
@@ -222,6 +224,9 @@ struct Schedule {
     /// So many equal samples call for a survey. It doubles with each survey.
     patience: u64,
     next_long_survey: u64,
+    /// The largest sample so far, and as it was when the last long survey was due.
+    peak: u64,
+    earlier_peak: u64,
 }
 
 impl Schedule {
@@ -232,6 +237,8 @@ impl Schedule {
             equal_samples: 0,
             patience: 2,
             next_long_survey: FIRST_LONG_SURVEY,
+            peak: 0,
+            earlier_peak: u64::MAX,
         }
     }
 
@@ -249,9 +256,14 @@ impl Schedule {
             self.population = plane.population();
             self.equal_samples = 0;
         }
+        self.peak = self.peak.max(self.population);
 
         let length = if generation >= self.next_long_survey {
-            self.next_long_survey *= 2;
+            self.next_long_survey = self.next_long_survey.saturating_mul(2);
+            // What is still growing can wait, and its survey would be a costly one.
+            if self.population > mem::replace(&mut self.earlier_peak, self.peak) {
+                return None;
+            }
             (generation / 8)
                 .min(limits.longest_period)
                 .next_multiple_of(PASS)

@@ -287,9 +287,7 @@ fn what_does_not_stabilise_is_reported() -> Result<()> {
     let gun = on_plane([cells_of(GUN), moved(&cells_of("xs5_253"), -50, -50)].concat());
     assert_eq!(gun.identify(Some(3000))?.lifespan, None);
     let census = gun.census(Some(3000))?;
-    assert!(!census.is_stable());
-    assert_eq!(census.count("xs5_253"), 1);
-    assert!((90..=100).contains(&census.count("xq4_153")), "{census}");
+    assert_eq!(counts(&census), [("xs5_253", 1), (UNSTABILISED, 1)]);
     assert_eq!(
         apgcode_of(&load("b2o$2o$bo!")).unwrap_err().kind(),
         ErrorKind::UnfitFormat

@@ -17,6 +17,9 @@ pub(crate) struct Plane {
     generation: u64,
     /// That of the last pass.
     stride: Stride,
+    /// The population at generation 0, and the last generation at which a pass has ended with that.
+    first_population: u64,
+    last_return: u64,
     max_memory: u64,
 }
 
@@ -32,6 +35,8 @@ impl Plane {
             kernel,
             generation: 0,
             stride: Stride::Full,
+            first_population: 0,
+            last_return: 0,
             max_memory: settings.max_memory,
         }
     }
@@ -40,11 +45,13 @@ impl Plane {
         self.tiles.clear();
         self.ships.clear();
         self.generation = 0;
+        self.last_return = 0;
     }
 
     /// Starts afresh from some cells, each of which is given once.
     pub(crate) fn load(&mut self, cells: &[Cell]) -> Result<()> {
         self.clear();
+        self.first_population = cells.len() as u64;
         for &cell in cells {
             self.tiles.flip(cell, 1);
             self.check_memory()?;
@@ -73,6 +80,11 @@ impl Plane {
 
     pub(crate) fn population(&self) -> u64 {
         self.tiles.population + self.ships.population
+    }
+
+    /// The last generation at which as many cells were seen as [`Plane::load`] was given.
+    pub(crate) fn last_return(&self) -> u64 {
+        self.last_return
     }
 
     /// The tiles and ships that the next pass has to look at. With none, each cell in the tiles
@@ -107,6 +119,9 @@ impl Plane {
         progress.add_work(self.activity() + 1)?;
         self.kernel.pass(&mut self.tiles, stride);
         self.generation += stride.generations();
+        if self.population() == self.first_population {
+            self.last_return = self.generation;
+        }
         self.check_memory()
     }
 
