@@ -94,7 +94,6 @@ fn place_of_row(y: usize, lanes: usize) -> usize {
 }
 
 /// A [`Square`] that is being advanced. Narrow words need the whole array, and wide ones its start.
-#[derive(Clone, Copy)]
 pub(super) struct Registers<W>([W; ROWS / 2]);
 
 impl<W: Word> Registers<W> {
@@ -103,13 +102,6 @@ impl<W: Word> Registers<W> {
     #[inline(always)]
     pub(super) fn empty() -> Self {
         Self([W::zero(); ROWS / 2])
-    }
-
-    #[inline(always)]
-    pub(super) fn load(square: &Square) -> Self {
-        let mut registers = Self::empty();
-        registers.0[..Self::WORDS].copy_from_slice(square.words());
-        registers
     }
 
     /// The middle one of nine squares, which are in the order of reading, with its halo filled in.
@@ -201,41 +193,10 @@ impl<W: Word> Registers<W> {
         }
     }
 
-    /// Adds the cells that are alive in just one of two generations. To spare registers, the rows of
-    /// a band that no question tells apart are merged: the first two, the middle four and the last two.
+    /// Takes over the cells of another. An assignment would copy the whole array.
     #[inline(always)]
-    pub(super) fn add_difference(&mut self, first: &Self, second: &Self) {
-        for index in 0..Self::WORDS {
-            let merged = index / BAND * BAND + [0, 0, 2, 2, 2, 2, 6, 6][index % BAND];
-            self.0[merged] = self.0[merged] | (first.0[index] ^ second.0[index]);
-        }
-    }
-
-    /// Whether the interior has a bit.
-    #[inline(always)]
-    pub(super) fn any(&self) -> bool {
-        let mut any = W::zero();
-        for index in 0..Self::WORDS {
-            any = any | self.part(index, INTERIOR);
-        }
-        any.any()
-    }
-
-    /// A bit for each of the nine tiles around, in the order of reading, that these changes concern.
-    #[inline(always)]
-    pub(super) fn tiles_concerned(&self) -> u16 {
-        let mut concerned = 0;
-        for (row, rows) in CONCERNS.iter().enumerate() {
-            let mut any = W::zero();
-            for index in 0..Self::WORDS {
-                any = any | (self.0[index] & Self::in_rows(index, rows.clone()));
-            }
-            for (column, range) in CONCERNS.iter().enumerate() {
-                let is_concerned = (any & W::splat(columns(range.clone()))).any();
-                concerned |= u16::from(is_concerned) << (3 * row + column);
-            }
-        }
-        concerned
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.0[..Self::WORDS].copy_from_slice(&other.0[..Self::WORDS]);
     }
 
     /// Adds the live cells to an envelope.
@@ -257,6 +218,14 @@ impl<W: Word> Registers<W> {
         population.sum() as u32
     }
 
+    /// Keeps only the cells in which it differs from a square.
+    #[inline(always)]
+    pub(super) fn keep_difference(&mut self, square: &Square) {
+        for (word, &other) in self.0.iter_mut().zip(square.words::<W>()) {
+            *word = *word ^ other;
+        }
+    }
+
     /// The bands of the interior.
     #[inline(always)]
     pub(super) fn bands(&self) -> Bands {
@@ -272,6 +241,75 @@ impl<W: Word> Registers<W> {
             }
         }
         bands
+    }
+}
+
+/// The cells in which two generations differ, in just as much detail as a visit needs.
+///
+/// Each band of a lane has three words: for its first two rows, its middle four and its last two.
+pub(super) struct Changes<W>([[W; 3]; 4]);
+
+impl<W: Word> Changes<W> {
+    const BANDS_IN_LANE: usize = Registers::<W>::WORDS / BAND;
+
+    /// The first of the rows of a band that each word stands for.
+    const FIRST_ROWS: [usize; 3] = [0, 2, 6];
+
+    #[inline(always)]
+    pub(super) fn none() -> Self {
+        Self([[W::zero(); 3]; 4])
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, earlier: &Registers<W>, later: &Registers<W>) {
+        for band in 0..Self::BANDS_IN_LANE {
+            let mut rows = [W::zero(); BAND];
+            for (row, word) in rows.iter_mut().enumerate() {
+                *word = earlier.0[band * BAND + row] ^ later.0[band * BAND + row];
+            }
+            let [first, middle, last] = self.0[band];
+            self.0[band] = [
+                first | rows[0] | rows[1],
+                middle | rows[2] | rows[3] | rows[4] | rows[5],
+                last | rows[6] | rows[7],
+            ];
+        }
+    }
+
+    /// The columns that have changed in some rows, spread over the lanes.
+    #[inline(always)]
+    fn in_rows(&self, rows: Range<usize>) -> W {
+        let mut any = W::zero();
+        for band in 0..Self::BANDS_IN_LANE {
+            for (&word, row) in self.0[band].iter().zip(Self::FIRST_ROWS) {
+                any = any | (word & Registers::<W>::in_rows(band * BAND + row, rows.clone()));
+            }
+        }
+        any
+    }
+
+    /// Whether the interior has changed.
+    #[inline(always)]
+    pub(super) fn any(&self) -> bool {
+        (self.in_rows(INTERIOR) & W::splat(columns(INTERIOR))).any()
+    }
+
+    /// A bit for each of the nine tiles around, in the order of reading, that they concern.
+    #[inline(always)]
+    pub(super) fn tiles_concerned(&self) -> u16 {
+        let [above, beside, below] = CONCERNS;
+        Self::concerned_in_row(self.in_rows(above))
+            | Self::concerned_in_row(self.in_rows(beside)) << 3
+            | Self::concerned_in_row(self.in_rows(below)) << 6
+    }
+
+    #[inline(always)]
+    fn concerned_in_row(changed: W) -> u16 {
+        let mut concerned = 0;
+        for (column, range) in CONCERNS.into_iter().enumerate() {
+            concerned |= u16::from((changed & W::splat(columns(range))).any()) << column;
+        }
+        concerned
     }
 }
 

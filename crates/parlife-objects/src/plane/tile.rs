@@ -121,17 +121,17 @@ impl Tile {
         columns & part.columns != 0
     }
 
-    /// The box around some bands, which must have a bit.
+    /// The box around some bands, if they have a bit.
     #[inline(never)]
-    pub(super) fn box_of(&self, bands: &Bands) -> Bounds {
+    pub(super) fn box_of(&self, bands: &Bands) -> Option<Bounds> {
         let columns = bands.iter().fold(0, |any, band| any | band);
-        let top = bands.iter().position(|&band| band != 0).unwrap_or(0) * BAND;
-        let bottom = bands.iter().rposition(|&band| band != 0).unwrap_or(0) * BAND + BAND - 1;
+        let top = bands.iter().position(|&band| band != 0)? * BAND;
+        let bottom = bands.iter().rposition(|&band| band != 0)? * BAND + BAND - 1;
         let bounds = Bounds {
             min: Cell::new(columns.trailing_zeros().into(), top as i64),
             max: Cell::new(columns.ilog2().into(), bottom as i64),
         };
-        bounds.moved(self.origin)
+        Some(bounds.moved(self.origin))
     }
 
     /// Adds the live cells in a part to `cells`, in order.

@@ -5,7 +5,7 @@ use parlife_model::circuit::{Circuit, CompiledRule, StepTask};
 use parlife_simd::{Isa, Word};
 use rustc_hash::FxHashMap;
 
-use super::kernel::{PASS, Registers, SIDE, Square};
+use super::kernel::{Changes, PASS, Registers, SIDE, Square};
 use super::tile::{ABSENT, Part, Tile};
 use crate::ash::{Ash, Layer};
 use crate::geometry::{Bounds, Cell};
@@ -194,17 +194,19 @@ impl Tiles {
         let mut cells = Registers::<W>::gather(&squares);
 
         // The changes of all rounds but the last, whose halo is spoilt. A single generation is both.
-        let mut changes = Registers::empty();
-        let mut earlier = cells;
+        let mut changes = Changes::none();
+        let mut earlier = Registers::empty();
         let (rounds, generations) = if stride == Stride::Full {
             (PASS / 2, 2)
         } else {
             (1, 1)
         };
         let mut envelope = self.envelope.as_mut().map(|envelope| &mut envelope[number]);
-        for _ in 0..rounds {
-            changes.add_difference(&earlier, &cells);
-            earlier = cells;
+        for round in 0..rounds {
+            if round > 0 {
+                changes.add(&earlier, &cells);
+            }
+            earlier.copy_from(&cells);
             for _ in 0..generations {
                 if let Some(envelope) = &mut envelope {
                     cells.add_to(envelope);
@@ -212,10 +214,10 @@ impl Tiles {
                 cells.step(circuit);
             }
         }
-        let mut last_changes = Registers::empty();
-        last_changes.add_difference(&earlier, &cells);
+        let mut last_changes = Changes::none();
+        last_changes.add(&earlier, &cells);
         if stride == Stride::Single {
-            changes = last_changes;
+            changes.add(&earlier, &cells);
         }
         let to_wake = changes.tiles_concerned() & asleep;
 
@@ -231,8 +233,8 @@ impl Tiles {
 
         if tile.steady_visits == 2 {
             tile.steady_visits = 0;
-            last_changes.add_difference(&Registers::load(tile.present()), &cells);
-            self.possible_ships.push(tile.box_of(&last_changes.bands()));
+            cells.keep_difference(tile.present());
+            self.possible_ships.extend(tile.box_of(&cells.bands()));
         }
         if to_wake != 0 {
             self.wake_around(number, to_wake);
