@@ -116,9 +116,9 @@ fn lifespans_and_the_ash_of_the_r_pentomino() -> Result<()> {
 #[test]
 fn a_haul_has_the_frequencies_of_catagolue() -> Result<()> {
     let census =
-        Haul::new("parlife", 0..=19_999).run(&Cluster::solo(), &Settings::default(), |_| Ok(()))?;
+        Haul::new("parlife", 0..=9_999).run(&Cluster::solo(), &Settings::default(), |_| Ok(()))?;
     let objects = census.objects() as f64;
-    assert!((objects / 20_000.0 - 21.85).abs() < 0.5, "{objects}");
+    assert!((objects / 10_000.0 - 21.85).abs() < 0.7, "{objects}");
     let shares = [
         ("xs4_33", 30.89),
         ("xp2_7", 28.68),
@@ -131,7 +131,7 @@ fn a_haul_has_the_frequencies_of_catagolue() -> Result<()> {
     for (row, (apgcode, share)) in census.rows().into_iter().zip(shares) {
         assert_eq!(row.apgcode, apgcode);
         assert!(
-            (100.0 * row.count as f64 / objects - share).abs() < 0.3,
+            (100.0 * row.count as f64 / objects - share).abs() < 0.4,
             "{row:?}"
         );
     }

@@ -11,6 +11,9 @@ pub(crate) const REACH: i64 = 2;
 
 const SIDE: i64 = 64;
 
+/// Spans come row by row, so this many squares side by side are found without hashing.
+const GUESSES: usize = 1024;
+
 /// Bit `x` of word `y` is a cell.
 type Square = [u64; SIDE as usize];
 
@@ -40,8 +43,8 @@ pub struct Ash {
     envelope: Vec<Square>,
     /// The part of the envelope that is in no cluster yet.
     unclaimed: Vec<Square>,
-    /// The square that was last looked for, and its number.
-    latest: Option<(Cell, Option<usize>)>,
+    /// For each column of squares, modulo [`GUESSES`], the number of the one that was last found.
+    guesses: Vec<usize>,
 }
 
 impl Ash {
@@ -57,20 +60,29 @@ impl Ash {
             live: Vec::new(),
             envelope: Vec::new(),
             unclaimed: Vec::new(),
-            latest: None,
+            guesses: vec![0; GUESSES],
         }
     }
 
     /// Adds cells of the first generation, or else of a later one.
     pub fn add_span(&mut self, span: Span<'_>, is_first_generation: bool) -> Result<()> {
-        for (&bits, x) in span.bits.iter().zip((span.x as i64..).step_by(64)) {
-            let start = Cell::new(x, span.y as i64);
-            if is_first_generation {
-                self.add_rows(Layer::Live, start, &[bits])?;
-            }
-            self.add_rows(Layer::Envelope, start, &[bits])?;
+        if is_first_generation {
+            self.add_span_to(Layer::Live, span)?;
         }
-        Ok(())
+        self.add_span_to(Layer::Envelope, span)
+    }
+
+    fn add_span_to(&mut self, layer: Layer, span: Span<'_>) -> Result<()> {
+        let start = Cell::new(span.x as i64, span.y as i64);
+        let mut corner = corner_of(start);
+        let Cell { x, y } = start - corner;
+        let mut carried = 0;
+        for &bits in span.bits {
+            self.add_to_square(layer, corner, y, &[bits << x | carried], |row| row)?;
+            carried = bits >> 1 >> (63 - x);
+            corner.x += SIDE;
+        }
+        self.add_to_square(layer, corner, y, &[carried], |row| row)
     }
 
     pub(crate) fn clear(&mut self) {
@@ -78,7 +90,6 @@ impl Ash {
         self.corners.clear();
         self.live.clear();
         self.envelope.clear();
-        self.latest = None;
     }
 
     /// Adds rows of 64 cells, of which the first begins at `start`.
@@ -131,16 +142,14 @@ impl Ash {
 
     #[inline]
     fn find(&mut self, corner: Cell) -> Option<usize> {
-        match self.latest {
-            Some((latest, number)) if latest == corner => number,
-            _ => {
-                let number = self.numbers.get(&corner).copied();
-                self.latest = Some((corner, number));
-                number
-            }
+        let guess = &mut self.guesses[(corner.x / SIDE) as usize % GUESSES];
+        if self.corners.get(*guess) != Some(&corner) {
+            *guess = *self.numbers.get(&corner)?;
         }
+        Some(*guess)
     }
 
+    #[inline(never)]
     fn add_square(&mut self, corner: Cell) -> Result<usize> {
         let number = self.corners.len();
         if (3 * size_of::<Square>() * number) as u64 > self.max_memory {
@@ -150,7 +159,6 @@ impl Ash {
         self.corners.push(corner);
         self.live.push([0; SIDE as usize]);
         self.envelope.push([0; SIDE as usize]);
-        self.latest = None;
         Ok(number)
     }
 

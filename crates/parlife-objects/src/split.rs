@@ -133,16 +133,18 @@ fn can_be_broken(rule: &Rule, constraint: &Constraint) -> bool {
             .unwrap_or(index);
         cells_of[first] |= 0o400 >> index;
     }
-    fn any_birth(rule: &Rule, chosen: u16, others: &[u16]) -> bool {
-        match others {
-            [] => rule.next_state(chosen),
-            [0, rest @ ..] => any_birth(rule, chosen, rest),
-            [cells, rest @ ..] => {
-                any_birth(rule, chosen, rest) || any_birth(rule, chosen | cells, rest)
-            }
+    any_birth(rule, 0, &cells_of)
+}
+
+/// Whether the `chosen` cells cause a birth together with any choice of the `others`.
+fn any_birth(rule: &Rule, chosen: u16, others: &[u16]) -> bool {
+    match others {
+        [] => rule.next_state(chosen),
+        [0, rest @ ..] => any_birth(rule, chosen, rest),
+        [cells, rest @ ..] => {
+            any_birth(rule, chosen, rest) || any_birth(rule, chosen | cells, rest)
         }
     }
-    any_birth(rule, 0, &cells_of)
 }
 
 /// Whether no part alone causes a birth.

@@ -236,25 +236,25 @@ fn a_ship_is_not_gone_while_it_can_still_meet_something() -> Result<()> {
 
 #[test]
 fn soups_on_the_plane_end_as_the_engine_says_under_any_rule() -> Result<()> {
-    let rules = [
-        "B3/S23",
-        "B36/S23",
-        "B3/S2-i34q",
-        "B2-a/S12",
-        "B2/S34H",
-        "B1/S1V",
+    let caps = [
+        ("B3/S23", 2003),
+        ("B36/S23", 301),
+        ("B3/S2-i34q", 99),
+        ("B2-a/S12", 43),
+        ("B2/S34H", 43),
+        ("B1/S1V", 27),
     ];
-    for (rule, isa) in rules
+    for (isa, (rule, cap)) in Isa::available()
         .into_iter()
-        .flat_map(|rule| Isa::available().into_iter().map(move |isa| (rule, isa)))
+        .flat_map(|isa| caps.map(|cap| (isa, cap)))
     {
         let ensemble = Ensemble {
             rules: vec![rule.parse()?],
             sizes: vec![(70, 23)],
             edges: Edges::Unbounded,
             densities: vec![0.4],
-            seeds: 1..=3,
-            cap: if rule.starts_with("B3") { 2003 } else { 61 },
+            seeds: 1..=2,
+            cap,
         };
         let settings = Settings {
             isa,

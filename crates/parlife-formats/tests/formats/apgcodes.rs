@@ -34,7 +34,7 @@ fn gaps_and_strips() {
 
 #[test]
 fn a_code_above_other_cells_is_their_title() {
-    let read = Pattern::read("xs4_33\nx = 1, y = 1\no!".as_bytes()).unwrap();
+    let read = Pattern::read("xq7_3nw17862z6952\nx = 1, y = 1\no!".as_bytes()).unwrap();
     assert_eq!(read.cells.len(), 1);
 }
 

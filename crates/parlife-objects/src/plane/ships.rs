@@ -70,8 +70,13 @@ impl Ships {
         self.population = 0;
     }
 
-    pub(super) fn near_count(&self) -> usize {
-        self.near.len()
+    /// The ships that are not known to be far from these tiles.
+    pub(super) fn near_count(&self, tiles: &Tiles) -> usize {
+        if self.far_from == tiles.bounds {
+            self.near.len()
+        } else {
+            self.near.len() + self.far.len()
+        }
     }
 
     /// The cells of each ship.

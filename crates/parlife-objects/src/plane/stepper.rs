@@ -90,7 +90,7 @@ impl Plane {
     /// The tiles and ships that the next pass has to look at. With none, each cell in the tiles
     /// repeats after a generation or two, and all ships have escaped for good.
     pub(crate) fn activity(&self) -> usize {
-        self.tiles.awake_count() + self.ships.near_count()
+        self.tiles.awake_count() + self.ships.near_count(&self.tiles)
     }
 
     /// The live cells, sorted.
