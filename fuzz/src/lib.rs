@@ -1,11 +1,11 @@
 //! What the fuzz targets do with their bytes. Any input must give cells on the grid or a short,
 //! printable error.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use parlife_core::checkpoint::{self, Opened};
 use parlife_core::formats::answer::Answer;
-use parlife_core::formats::{Alive, Format, ReadOptions, Reader};
+use parlife_core::formats::{Alive, Description, Format, ReadOptions, Reader, write_macrocell};
 use parlife_core::{Edges, Error, Grid, Result, Rule, Span};
 
 /// The limit that readers are given, which is far below the fuzzer's own.
@@ -50,6 +50,14 @@ pub fn read_pattern(format: Option<Format>, bytes: &[u8]) {
 fn read_cells(source: impl Read, options: &ReadOptions, size: Option<(u64, u64)>) -> Result<()> {
     let reader = Reader::open_with(source, options)?;
     let grid = reader.header().resolve_grid(size, None)?;
+    if let Some(tree) = reader.tree(grid)? {
+        let bounds = tree.bounds();
+        assert_eq!(
+            bounds.and_then(|live| grid.area().intersection(live)),
+            bounds
+        );
+        write_macrocell(&tree, &Description::new(grid), MAX_MEMORY, io::sink())?;
+    }
     reader.read_cells(grid, &mut sink(grid))
 }
 

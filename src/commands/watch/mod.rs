@@ -33,7 +33,7 @@ enum Message {
     Terminal(Event),
     #[cfg(unix)]
     Signal(i32),
-    Snapshot(Snapshot),
+    Snapshot(Box<Snapshot>),
     Failure(anyhow::Error),
 }
 
@@ -72,7 +72,9 @@ pub(super) fn watch(flags: &WatchFlags, cluster: &Cluster) -> Result<()> {
             let _ = outbox.send(message);
         };
         let runner = Runner::new(simulation, settings, is_running, stop);
-        if let Err(error) = runner.serve(&inbox, |snapshot| send(Message::Snapshot(snapshot))) {
+        if let Err(error) =
+            runner.serve(&inbox, |snapshot| send(Message::Snapshot(snapshot.into())))
+        {
             send(Message::Failure(error.into()));
         }
     });
@@ -110,7 +112,7 @@ impl Watch {
             Message::Terminal(_) => {}
             #[cfg(unix)]
             Message::Signal(signal) => self.screen.yield_to(signal)?,
-            Message::Snapshot(snapshot) => self.viewer.show(snapshot),
+            Message::Snapshot(snapshot) => self.viewer.show(*snapshot),
             Message::Failure(error) => return Err(error),
         }
         Ok(ControlFlow::Continue(()))

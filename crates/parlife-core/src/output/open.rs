@@ -209,7 +209,8 @@ impl OpenOutput<'_> {
                 (None, Format::Apgcode) => writeln!(out, "{}", simulation.apgcode()?)?,
                 (None, Format::Macrocell) => {
                     let tree = simulation.tree()?;
-                    write_macrocell(&tree, &description, simulation.room_for_trees(), out)?;
+                    let room = simulation.room_for_trees().saturating_sub(tree.memory());
+                    write_macrocell(&tree, &description, room, out)?;
                 }
                 (None, _) if is_helping => give_cells(simulation, format, &mut |_| Ok(()))?,
                 (None, _) => write_cells(simulation, format, &description, out)?,

@@ -85,16 +85,13 @@ impl TiledEngine {
         )
     }
 
-    /// The hash of the spans that `inspect` shows, in the block's own coordinates.
-    fn hash_of(&self, inspect: impl FnOnce(&mut dyn FnMut(Span<'_>))) -> CellHash {
-        let mut hasher = CellHasher::new(self.grid);
-        inspect(&mut |local| hasher.add(self.map.tiling.span_to_grid(local)));
-        hasher.finish()
-    }
-
     fn tile_hash(&self, slot: Slot) -> CellHash {
-        let compute = || self.hash_of(|look| self.map.inspect_tile(slot, look));
-        self.map.hash(slot, compute)
+        self.map.hash(slot, || {
+            let mut hasher = CellHasher::new(self.grid);
+            let add = |span: Span<'_>| hasher.add(self.map.tiling.span_to_grid(span));
+            self.map.inspect_tile(slot, add);
+            hasher.finish()
+        })
     }
 }
 
@@ -193,7 +190,10 @@ impl Engine for TiledEngine {
 
     fn hash(&self) -> CellHash {
         let mut hash = self.map.sum(|slot| self.tile_hash(slot));
-        hash += self.hash_of(|look| self.ships.inspect(look));
+        let mut ships = CellHasher::new(self.grid);
+        self.ships
+            .inspect(|span| ships.add(self.map.tiling.span_to_grid(span)));
+        hash += ships.finish();
         hash
     }
 

@@ -116,7 +116,7 @@ impl CellHasher {
     }
 
     /// Adds a span's live cells.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, span: Span<'_>) {
         const AT_ONCE: usize = 8;
         const WORDS: [Weight; AT_ONCE + 1] = first_powers(WORD_RIGHT);
@@ -128,6 +128,10 @@ impl CellHasher {
         self.y = span.y;
 
         let mut weight = self.weight;
+        if let &[word] = span.bits {
+            self.sum += CellHash(weight.scale(word));
+            return;
+        }
         for (index, words) in span.bits.chunks(AT_ONCE).enumerate() {
             if index > 0 {
                 weight = weight.times(WORDS[AT_ONCE]);

@@ -1,16 +1,20 @@
 //! Writing a tree, in a form that depends on its cells alone.
 
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 use parlife_model::quadtree::{EMPTY, LEAF_LEVEL, Leaf, Point, SpanCollector};
-use parlife_model::{Error, Quadtree, Result, Span, machine};
-use rustc_hash::FxHashMap;
+use parlife_model::{Error, Quadtree, Result, Span, machine, refuse};
+use rustc_hash::FxBuildHasher;
 
 use crate::encode::encoder::Encoder;
 use crate::metadata::description::Description;
 use crate::stream::output::Output;
 use crate::syntax::rule::format_rule;
 
-/// What remembering a bitmap's number takes, in a map that has just doubled.
-const BYTES_PER_BITMAP: u64 = 40;
+/// What cutting a leaf into bitmaps takes at most: four of them, their numbers, and their places in
+/// an index that may be half empty.
+const BYTES_PER_LEAF: u64 = 4 * (8 + 4 + 12);
 
 /// Writes a whole file, in at most `max_memory` bytes beside the tree's own.
 ///
@@ -61,22 +65,38 @@ pub(crate) fn write(
 
 /// The different bitmaps that have live cells, and the four of each such leaf, counted from 1.
 fn cut_into_bitmaps(tree: &Quadtree, max_memory: u64) -> Result<(Vec<u64>, Vec<[u32; 4]>)> {
-    let most_bitmaps = (max_memory / BYTES_PER_BITMAP).min(u32::MAX.into()) as usize;
-    let mut bitmaps = Vec::new();
-    let mut numbers = FxHashMap::from_iter([(0, EMPTY)]);
-    let mut leaves = Vec::with_capacity(tree.leaves().len());
-    for leaf in &tree.leaves()[1..] {
-        if bitmaps.len() + 4 > most_bitmaps {
-            return Err(Error::past_limit(max_memory));
-        }
-        leaves.push(bitmaps_of(leaf).map(|bitmap| {
-            *numbers.entry(bitmap).or_insert_with(|| {
-                bitmaps.push(bitmap);
-                bitmaps.len() as u32
-            })
-        }));
+    let leaves = &tree.leaves()[1..];
+    let needed = BYTES_PER_LEAF * leaves.len() as u64;
+    if needed > max_memory {
+        return Err(Error::memory(needed.into(), max_memory));
     }
-    Ok((bitmaps, leaves))
+    if leaves.len() >= 1 << 30 {
+        refuse!(Limit, "the tree has too many nodes for a macrocell file");
+    }
+    let mut bitmaps = Vec::with_capacity(4 * leaves.len());
+    let mut index = HashTable::with_capacity(4 * leaves.len());
+    let mut number_of = |bitmap: u64| {
+        if bitmap == 0 {
+            return EMPTY;
+        }
+        let hash = |bitmap: u64| FxBuildHasher.hash_one(bitmap);
+        let stored = |number: &u32| bitmaps[*number as usize - 1];
+        let entry = index.entry(
+            hash(bitmap),
+            |number| stored(number) == bitmap,
+            |number| hash(stored(number)),
+        );
+        let add = || {
+            bitmaps.push(bitmap);
+            bitmaps.len() as u32
+        };
+        *entry.or_insert_with(add).get()
+    };
+    let quarters = leaves
+        .iter()
+        .map(|leaf| bitmaps_of(leaf).map(&mut number_of))
+        .collect();
+    Ok((bitmaps, quarters))
 }
 
 /// A leaf's quarters, each with a byte a row.
