@@ -1,6 +1,6 @@
 //! Python's values as the library's. Text goes through the same parsers as the command's options.
 
-use parlife_core::{Edges, Error, Region, Result, parse};
+use parlife_core::{Edges, Error, Region, Result, Rule, parse};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
@@ -58,6 +58,15 @@ pub(crate) fn every(value: &Bound<'_, PyAny>) -> PyResult<u64> {
 /// The argument `seed`.
 pub(crate) fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
     count("seed", value)
+}
+
+/// The argument `rule`.
+pub(crate) fn rule(text: &str) -> PyResult<Rule> {
+    match text {
+        // Reading the default would be a tenth of a small `step`.
+        "B3/S23" => Ok(Rule::LIFE),
+        _ => named("rule", text),
+    }
 }
 
 /// The argument `edges`.

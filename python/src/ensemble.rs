@@ -45,7 +45,7 @@ pub(crate) fn ensemble<'py>(
     let seeds = each(seeds, arguments::seed)?;
     let ensemble = Ensemble {
         rules: match rule {
-            Some(rules) => each(rules, |rule| arguments::named("rule", rule.extract()?))?,
+            Some(rules) => each(rules, |rule| arguments::rule(rule.extract()?))?,
             None => vec![Rule::LIFE],
         },
         sizes: sizes(shape)?,

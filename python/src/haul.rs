@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use parlife_core::Rule;
 use parlife_core::cluster::Cluster;
 use parlife_core::objects::Haul;
 use pyo3::exceptions::PyValueError;
@@ -34,7 +33,7 @@ pub(crate) fn haul<'py>(
     let py = seeds.py();
     let settings = keywords::settings(machine, false)?;
     let haul = Haul::new(root, seed_range(seeds)?)
-        .rule(arguments::named::<Rule>("rule", rule)?)
+        .rule(arguments::rule(rule)?)
         .cap(generations.map(arguments::generations).transpose()?);
     let soups = haul.soups().map_err(exception)?;
     let census = Progress::new(progress)?.run(py, (soups, "soups"), |watch| {

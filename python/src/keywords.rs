@@ -20,7 +20,7 @@ pub(crate) type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResult<Settings> {
     let mut options = MachineOptions::default();
     let mut engine = EngineChoice::Auto;
-    let mut device = None;
+    let mut wants_gpu = false;
     for (name, value) in keywords.into_iter().flatten() {
         let name: String = name.extract()?;
         match name.as_str() {
@@ -29,7 +29,7 @@ pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResu
             "max_memory" => options.max_memory = Some(spelt(&name, &value, parse::memory)?),
             "isa" => options.isa = Some(spelt(&name, &value, parse::isa)?),
             "engine" => engine = spelt(&name, &value, parse::engine)?,
-            "device" => device = open_device(value.extract()?)?,
+            "device" => wants_gpu = is_gpu(value.extract()?)?,
             _ => {
                 return Err(PyTypeError::new_err(format!(
                     "unexpected keyword argument '{name}'"
@@ -37,30 +37,38 @@ pub(crate) fn settings(keywords: Keywords<'_, '_>, count_births: bool) -> PyResu
             }
         }
     }
+    if wants_gpu && engine == EngineChoice::HashLife {
+        return Err(PyValueError::new_err(
+            "hashlife runs on the processor, and not on a GPU",
+        ));
+    }
     Ok(Settings {
         count_births,
         engine,
-        device,
+        device: wants_gpu.then(gpu).transpose()?,
         ..options.settings(&Cluster::solo()).map_err(exception)?
     })
 }
 
-fn open_device(name: &str) -> PyResult<Option<Arc<dyn Device>>> {
-    /// All simulations share one, because it compiles and tests its kernels when it first uses them.
-    static GPU: OnceLock<Arc<Gpu>> = OnceLock::new();
-
-    match name {
-        "cpu" => Ok(None),
-        "gpu" => {
-            if GPU.get().is_none() {
-                let _ = GPU.set(Gpu::open(0).map_err(exception)?.into());
-            }
-            Ok(GPU.get().map(|gpu| gpu.clone() as _))
-        }
+fn is_gpu(device: &str) -> PyResult<bool> {
+    match device {
+        "cpu" => Ok(false),
+        "gpu" => Ok(true),
         _ => Err(PyValueError::new_err(format!(
-            "device={name:?}: expected cpu or gpu"
+            "device={device:?}: expected cpu or gpu"
         ))),
     }
+}
+
+/// All simulations share one, because it compiles and tests its kernels when it first uses them.
+fn gpu() -> PyResult<Arc<dyn Device>> {
+    static GPU: OnceLock<Arc<Gpu>> = OnceLock::new();
+
+    if let Some(gpu) = GPU.get() {
+        return Ok(gpu.clone());
+    }
+    let opened = Gpu::open(0).map_err(exception)?;
+    Ok(GPU.get_or_init(|| opened.into()).clone())
 }
 
 /// Removes a keyword, and gives its value unless that is `None`.

@@ -78,7 +78,9 @@ fn read(
             .map(|value| value.extract::<bool>())
             .transpose()
     };
-    let rule = text("rule")?.map(|text| named("rule", &text)).transpose()?;
+    let rule = text("rule")?
+        .map(|text| arguments::rule(&text))
+        .transpose()?;
     let edges = text("edges")?
         .map(|text| arguments::edges(&text))
         .transpose()?;

@@ -34,7 +34,7 @@ pub(crate) fn step<'py>(
     machine: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = cells.py();
-    let rule = arguments::named("rule", rule)?;
+    let rule = arguments::rule(rule)?;
     let settings = keywords::settings(machine, false)?;
     let cells = Cells::new(cells)?;
     let shape = cells.shape();

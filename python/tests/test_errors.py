@@ -39,6 +39,7 @@ CASES = [
     (ValueError, "threads=0", lambda: life(threads=0)),
     (ValueError, "max_memory", lambda: life(max_memory="lots")),
     (ValueError, "hashlife", lambda: life(engine="quick")),
+    (ValueError, "not on a GPU", lambda: life(engine="hashlife", device="gpu")),
     (ValueError, "cpu or gpu", lambda: life(device="tpu")),
     (ValueError, "portable", lambda: life(isa="mmx")),
     (TypeError, "'thread'", lambda: life(thread=2)),

@@ -1,6 +1,6 @@
 //! The class, the ways to make one, and its attributes.
 
-use parlife_core::{Edges, Grid, Input, Rect, Rule, Simulation, Totals, U256, parse};
+use parlife_core::{Edges, Grid, Input, Rect, Simulation, Totals, U256, parse};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -68,7 +68,7 @@ impl PySimulation {
         machine: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
         let py = cells.py();
-        let rule = arguments::named("rule", rule)?;
+        let rule = arguments::rule(rule)?;
         let settings = keywords::settings(machine, count_births)?;
         let cells = Cells::new(cells)?;
         let [height, width] = cells.shape()[..] else {
@@ -109,7 +109,7 @@ impl PySimulation {
     ) -> PyResult<Self> {
         let py = density.py();
         let density = arguments::spelt("density", density, parse::density)?;
-        let rule: Rule = arguments::named("rule", rule)?;
+        let rule = arguments::rule(rule)?;
         let edges = arguments::edges(edges)?;
         let settings = keywords::settings(machine, count_births)?;
         let life = py.detach(|| {
@@ -145,7 +145,7 @@ impl PySimulation {
             None => Grid::PLANE,
         };
         let settings = keywords::settings(machine, count_births)?;
-        let life = Simulation::new(grid, arguments::named("rule", rule)?, &settings);
+        let life = Simulation::new(grid, arguments::rule(rule)?, &settings);
         Ok(Self::holding(life.map_err(exception)?, machine))
     }
 
@@ -162,7 +162,7 @@ impl PySimulation {
         count_births: bool,
         machine: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
-        let input = Input::haul_soup(root, seed).rule(arguments::named::<Rule>("rule", rule)?);
+        let input = Input::haul_soup(root, seed).rule(arguments::rule(rule)?);
         let life = input.load(&keywords::settings(machine, count_births)?);
         Ok(Self::holding(life.map_err(exception)?, machine))
     }
