@@ -63,7 +63,7 @@ pub(super) struct GateList {
 impl GateList {
     /// Works through the gates one by one.
     pub(super) fn interpret<G: Gates>(&self, inputs: &[G]) -> [G; 2] {
-        let mut signals = Vec::with_capacity(inputs.len() + self.gates.len());
+        let mut signals = Vec::with_capacity(self.inputs + self.gates.len());
         signals.extend_from_slice(inputs);
         for gate in &self.gates {
             signals.push(gate.apply(&signals));
