@@ -184,9 +184,11 @@ def test_a_gun_runs_for_a_vast_time(engine):
     with pytest.raises(MemoryError):
         gun.cells()
 
-    twin = gun.copy()
+    twin = pickle.loads(pickle.dumps(gun))
     twin[-9, -9] = 1
-    assert twin.population == gun.population + 1
+    assert twin.difference(gun) == 1
+    assert (twin.population, twin.births) == (gun.population + 1, gun.births)
+    assert parlife.loads(gun.dumps("mc")).population == gun.population
 
 
 def test_a_pickle_keeps_the_settings():

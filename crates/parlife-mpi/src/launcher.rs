@@ -113,6 +113,7 @@ impl Launcher {
     ///
     /// The ranks cannot confer, so all but rank 0 wait a little before they call `report`. If rank 0
     /// has the same trouble, most launchers have ended the job by then.
+    #[cfg_attr(not(unix), expect(unused_variables))]
     pub fn give_up(&self, error: Error, status: u8, report: impl FnOnce(Error)) {
         if self.rank > 0 {
             thread::sleep(TIME_TO_REPORT);
