@@ -23,9 +23,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 /// The neighbourhoods that have a bit, in order.
 fn listed(neighbours: Neighbours) -> Vec<Neighbourhood> {
     let ignored = !(neighbours.cells() | CENTRE);
-    neighbourhood::ALL
-        .filter(|cells| cells & ignored == 0)
-        .collect()
+    let rising = neighbourhood::ALL.filter(|cells| cells & ignored == 0);
+    if neighbours == Neighbours::Hexagonal {
+        // Golly takes the two cells of the bottom row first, and those of the top row last.
+        let rows_swapped = |cells| cells >> 7 | cells & 0o070 | (cells & 0o003) << 7;
+        return rising.map(rows_swapped).collect();
+    }
+    rising.collect()
 }
 
 /// Reads what follows the prefix, or says what is wrong with it.

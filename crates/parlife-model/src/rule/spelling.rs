@@ -184,6 +184,22 @@ mod tests {
         assert!(hexagonal.transposed() == hexagonal && hexagonal.upside_down() != hexagonal);
     }
 
+    /// Each of these copies one neighbour, and `bgolly` showed which.
+    #[test]
+    fn a_hexagonal_map_starts_with_the_bottom_row() {
+        for (spelling, neighbour) in [
+            ("MAPAAAAAAAAAAD//////////w", 0o002),
+            ("MAPAAAAAP////8AAAAA/////w", 0o001),
+            ("MAPAAD//wAA//8AAP//AAD//w", 0o040),
+            ("MAPMzMzMzMzMzMzMzMzMzMzMw", 0o400),
+            ("MAPVVVVVVVVVVVVVVVVVVVVVQ", 0o200),
+        ] {
+            let rule: Rule = spelling.parse().unwrap();
+            assert_eq!(rule, Rule::from_fn(|cells| cells & neighbour != 0));
+            assert_eq!(rule.to_string(), spelling);
+        }
+    }
+
     #[test]
     fn spellings() {
         let table: &[(&str, &[&str])] = &[
