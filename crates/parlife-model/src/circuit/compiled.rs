@@ -56,15 +56,12 @@ impl CompiledRule {
         let Choice::Other(circuits) = &self.0 else {
             return task.run(Life);
         };
-        if circuits.birth_survival.is_some() {
-            task.run(FromSums(
-                circuits.program_on_sums(Basis::Ternary).interpreted(),
-            ))
-        } else {
-            task.run(FromCells(
-                circuits.program_on_cells(Basis::Ternary).interpreted(),
-            ))
+        if let Some(circuit) = circuits.birth_survival {
+            // Its choices are made as the code is written, and the device's assembler merges the rest.
+            return task.run(circuit);
         }
+        let program = circuits.program_on_cells(Basis::Ternary);
+        task.run(FromCells(program.interpreted()))
     }
 
     /// Runs `task` with the circuit, on the words of `isa`.
