@@ -10,7 +10,9 @@ from oracle import soup
 import parlife
 
 
-@pytest.mark.parametrize("name", ["a.rle", "a.rle.gz", "a.mc", "a.npy", "a.pbm", "a.pgm", "a.ckpt", "a"])
+@pytest.mark.parametrize(
+    "name", ["a.rle", "a.rle.gz", "a.mc", "a.npy", "a.pbm", "a.pgm", "a.ckpt", "a"]
+)
 def test_a_saved_grid_loads_as_it_was(tmp_path, name):
     cells = soup((30, 70))
     parlife.Simulation(cells).save(tmp_path / name)

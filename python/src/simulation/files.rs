@@ -68,10 +68,8 @@ impl PySimulation {
                 "{format} is not text: use save()"
             )));
         }
-        Ok(self
-            .to_bytes(py, contents)?
-            .call_method0("decode")?
-            .extract()?)
+        let bytes = self.to_bytes(py, contents)?;
+        bytes.call_method0("decode")?.extract()
     }
 
     /// A pickle holds a checkpoint, which every later release reads.
