@@ -9,6 +9,9 @@ use crate::simulation::Simulation;
 /// The longest period of a pattern on a bounded grid that is sought on the plane.
 const LONGEST_PERIOD_OFF_GRID: u64 = 1024;
 
+/// Writing an apgcode cannot be stopped, so a breeder or an explosion must be refused this soon.
+const CAP_FOR_WRITING: u64 = 4096;
+
 impl Simulation {
     /// What the present cells are, as far as `cap` more generations show. With `None` that is the
     /// [default](default_cap). The simulation stays as it is.
@@ -87,10 +90,9 @@ impl Simulation {
     pub(crate) fn apgcode(&self) -> Result<String> {
         let cells = self.cells_on_plane()?;
         on_root(self.cluster(), || {
-            let cap = default_cap(Grid::PLANE);
-            let identity = self
-                .classifier()?
-                .identify_periodic(&cells, cap, &mut |_| Ok(()))?;
+            let identity =
+                self.classifier()?
+                    .identify_periodic(&cells, CAP_FOR_WRITING, &mut |_| Ok(()))?;
             match identity.and_then(|identity| identity.apgcode) {
                 Some(apgcode) if apgcode.starts_with('x') => Ok(apgcode),
                 Some(_) => refuse!(
@@ -100,7 +102,7 @@ impl Simulation {
                 None => refuse!(
                     UnfitFormat,
                     "only a still life, an oscillator or a spaceship has an apgcode, \
-                     and these cells do not come back: use rle, or take a census"
+                     and these cells do not come back in {CAP_FOR_WRITING} generations: use rle"
                 ),
             }
         })

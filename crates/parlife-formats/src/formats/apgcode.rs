@@ -124,7 +124,7 @@ fn read_digits(input: &mut Input<'_>) -> Result<Vec<u8>> {
     Ok(digits)
 }
 
-/// Reads any rule after a slash, as in Catagolue's addresses, and refuses whatever else follows.
+/// Reads any rule after a slash, and refuses whatever else follows.
 fn read_rest(input: &mut Input<'_>, header: &mut Header) -> Result<()> {
     let rest = uncut(input.line()?.unwrap_or_default())?;
     match rest {
