@@ -12,7 +12,8 @@ use parlife_model::{
 
 use super::form::{Form, Kind};
 use super::policy::{Choosers, Selector};
-use super::race::{self, Course, Lap, Race};
+use super::race::Race;
+use super::trial::{self, Course, Lap};
 
 /// The most generations from one review to the next.
 const REVIEW_INTERVAL: u64 = 480;
@@ -93,7 +94,7 @@ impl Adaptive {
     fn move_to_hashlife(&mut self, mut hashlife: Box<HashLifeEngine>) -> Result<()> {
         let room = self.spare_memory() / 2;
         hashlife.set_aside(self.settings.max_memory - room);
-        race::copy_cells(self.form.engine(), &mut hashlife, self.grid, room)?;
+        trial::copy_cells(self.form.engine(), &mut hashlife, self.grid, room)?;
         hashlife.set_aside(self.set_aside);
         self.adopt(Form::HashLife(hashlife));
         Ok(())

@@ -2,13 +2,14 @@
 //!
 //! `policy` makes every choice, and `create` builds what it has chosen. On the processor that may
 //! be an `adaptive` engine, which moves the cells from one `form` to another as the run goes.
-//! Whether that is HashLife, a `race` decides.
+//! Whether that is HashLife, a `race` decides, by giving the other side a `trial`.
 
 mod adaptive;
 mod create;
 mod form;
 pub(crate) mod policy;
 mod race;
+mod trial;
 
 pub use parlife_model::engine::{
     BlockEngine, Device, Engine, EngineChoice, Exchange, Parcel, Part, Patch, Request, Sample,

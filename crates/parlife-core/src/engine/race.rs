@@ -9,11 +9,11 @@
 use std::time::{Duration, Instant};
 
 use parlife_hashlife::{HashLifeEngine, reach};
-use parlife_model::engine::{Engine, Request};
-use parlife_model::quadtree::{Point, Quadtree};
-use parlife_model::{Edges, Grid, Rect, Result, Rule, Settings};
+use parlife_model::engine::Engine;
+use parlife_model::quadtree::Quadtree;
+use parlife_model::{Edges, Grid, Rect, Result};
 
-use super::form::{Form, Kind};
+use super::trial::{Challenger, Course, Lap, SHORTEST_JUMP, Verdict, pace_of_tiles};
 
 /// The part of the time so far that trials may take.
 const SHARE_OF_THE_PAST: f64 = 0.01;
@@ -25,8 +25,6 @@ const SHORTEST_TRIAL: f64 = 300e-6;
 /// A trial must not hold up the run's observer for more.
 const LONGEST_TRIAL: f64 = 0.1;
 
-/// A caller that looks at the cells this often leaves HashLife nothing to gain.
-const SHORTEST_JUMP: u64 = 64;
 /// The seconds in which a byte of tiles becomes a tree.
 const COPYING_A_BYTE: f64 = 4e-9;
 /// The bytes that a trial of HashLife needs for each byte of tiles.
@@ -38,8 +36,6 @@ const LEAST_TRIAL_MEMORY: u64 = 32 << 20;
 const FIRST_TRIAL_OF_TILES: f64 = 0.01;
 /// The seconds that a trial of tiles takes for each square of 64 × 64 cells that has live ones.
 const TRYING_A_SQUARE: f64 = 4e-6;
-/// The generations in which tiles fall asleep and launch ships, and those that are then timed.
-const TRIAL_GENERATIONS: u64 = 48;
 /// No generation on tiles takes fewer seconds.
 const QUICKEST_ON_TILES: f64 = 20e-9;
 
@@ -47,46 +43,6 @@ const QUICKEST_ON_TILES: f64 = 20e-9;
 const LEAD_OF_HASHLIFE: f64 = 1.1;
 /// The same for tiles.
 const LEAD_OF_TILES: f64 = 3.0;
-
-/// The run that the race is about.
-#[derive(Clone, Copy)]
-pub(super) struct Course<'a> {
-    pub(super) grid: Grid,
-    pub(super) rule: Rule,
-    pub(super) settings: &'a Settings,
-    /// The bytes that the limit leaves for a second engine.
-    pub(super) spare: u64,
-    /// The generations that are known to be still to come.
-    pub(super) remaining: u64,
-    /// The most of them that can be one jump.
-    pub(super) longest_jump: u64,
-}
-
-/// Some generations, and the seconds that they took.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Lap {
-    pub(super) generations: f64,
-    pub(super) seconds: f64,
-}
-
-impl Lap {
-    pub(super) fn since(start: Instant, generations: u64) -> Self {
-        Self {
-            generations: generations as f64,
-            seconds: start.elapsed().as_secs_f64(),
-        }
-    }
-
-    fn add(&mut self, other: Self) {
-        self.generations += other.generations;
-        self.seconds += other.seconds;
-    }
-
-    /// The seconds for a generation.
-    fn pace(self) -> f64 {
-        self.seconds / self.generations
-    }
-}
 
 /// What the cells look like, which tells how likely HashLife is to win.
 #[derive(Clone, Copy, PartialEq)]
@@ -128,19 +84,6 @@ pub(super) struct Race {
     /// Whether the cells looked like a soup when they were first asked about.
     began_as_soup: Option<bool>,
     challenger: Option<Challenger>,
-}
-
-/// HashLife on trial. It keeps what it has learnt from one trial to the next.
-struct Challenger {
-    engine: Box<HashLifeEngine>,
-    /// The generations that it is being timed on. They double each time.
-    jump: u64,
-    /// What it has done of those.
-    lap: Lap,
-    /// Its pace in the jump before.
-    last_pace: Option<f64>,
-    /// How far it is behind the tiles.
-    lag: f64,
 }
 
 impl Race {
@@ -188,8 +131,8 @@ impl Race {
         if let Some(challenger) = &mut self.challenger {
             challenger.lag += lap.generations;
         }
-        let is_too_short = self.spent * MOST_TIMES_THE_PAST < SHORTEST_TRIAL;
-        if is_too_short || course.longest_jump < SHORTEST_JUMP || tiles.skips_repeats() {
+        let is_too_soon = self.spent * MOST_TIMES_THE_PAST < SHORTEST_TRIAL;
+        if is_too_soon || course.longest_jump < SHORTEST_JUMP || tiles.skips_repeats() {
             return None;
         }
 
@@ -294,13 +237,9 @@ impl Race {
             Some(challenger) => challenger,
             None => self.challenger.insert(Challenger::new(course)?),
         };
-        challenger
-            .engine
-            .set_aside(course.settings.max_memory - room);
+        (challenger.engine).set_aside(course.settings.max_memory - room);
         if needs_cells {
-            copy_cells(tiles, &mut challenger.engine, course.grid, room)?;
-            challenger.lap = Lap::default();
-            challenger.lag = 0.0;
+            challenger.start_from(tiles, course.grid, room)?;
             self.last_look = self.spent;
         }
         challenger.run(
@@ -345,95 +284,6 @@ impl Race {
             && self.spent < Prospect::Pattern.allowance(pace * course.remaining as f64);
         pace < pace_to_beat && !is_still_learning
     }
-}
-
-/// How a trial of HashLife ends.
-enum Verdict {
-    Ahead,
-    Behind,
-    /// It lacks memory, or has come to a dead border.
-    Stuck,
-}
-
-impl Challenger {
-    fn new(course: Course<'_>) -> Result<Self> {
-        Ok(Self {
-            engine: HashLifeEngine::new(course.grid, course.rule, course.settings)?.into(),
-            jump: (course.longest_jump / 32)
-                .next_power_of_two()
-                .clamp(SHORTEST_JUMP, 4 * SHORTEST_JUMP),
-            last_pace: None,
-            lap: Lap::default(),
-            lag: 0.0,
-        })
-    }
-
-    fn run(&mut self, pace_to_beat: f64, longest_jump: u64, deadline: Instant) -> Result<Verdict> {
-        loop {
-            let generations = self.jump - self.lap.generations as u64;
-            let start = Instant::now();
-            let tally = self.engine.advance(Request {
-                deadline: Some(deadline),
-                ..Request::new(generations)
-            })?;
-            self.lap.add(Lap::since(start, tally.generations));
-            self.lag -= tally.generations as f64;
-            if tally.out_of_memory || self.engine.reach() < SHORTEST_JUMP {
-                return Ok(Verdict::Stuck);
-            }
-            if tally.generations == generations {
-                let mut pace = std::mem::take(&mut self.lap).pace();
-                let last_pace = self.last_pace.replace(pace).unwrap_or(pace);
-                if self.jump <= longest_jump / 2 {
-                    self.jump *= 2;
-                    // It is likely to gain as much by this doubling as by the last.
-                    pace *= (pace / last_pace).clamp(0.5, 1.0);
-                }
-                if pace < pace_to_beat {
-                    return Ok(Verdict::Ahead);
-                }
-            }
-            if Instant::now() >= deadline {
-                return Ok(Verdict::Behind);
-            }
-        }
-    }
-}
-
-/// Replaces the cells of `hashlife` with those of `tiles`, by way of a tree of at most `room` bytes.
-pub(super) fn copy_cells(
-    tiles: &dyn Engine,
-    hashlife: &mut HashLifeEngine,
-    grid: Grid,
-    room: u64,
-) -> Result<()> {
-    hashlife.clear(grid.area())?;
-    hashlife.load_tree(&tiles.tree(Point::centre_of(grid), room)?)
-}
-
-/// The seconds that a generation of these cells takes on tiles.
-fn pace_of_tiles(hashlife: &HashLifeEngine, course: Course<'_>) -> Result<f64> {
-    let settings = Settings {
-        max_memory: course.spare,
-        ..course.settings.clone()
-    };
-    let mut form = Form::new(Kind::Tiles, course.grid, course.rule, &settings)?;
-    let tiles = form.engine_mut();
-    tiles.load(Box::new(|sink| {
-        hashlife.for_each_span(course.grid.area(), sink)
-    }))?;
-    let mut lap = Lap::default();
-    for _ in ["settling", "timed"] {
-        let start = Instant::now();
-        if tiles
-            .advance(Request::new(TRIAL_GENERATIONS))?
-            .out_of_memory
-        {
-            return Ok(f64::INFINITY);
-        }
-        lap = Lap::since(start, TRIAL_GENERATIONS);
-    }
-    Ok(lap.pace())
 }
 
 /// Whether HashLife could jump some way from these cells.
