@@ -9,9 +9,9 @@ use super::edges::{self, Pattern};
 use super::state::{HashLifeEngine, Jump, Stage, unlocked};
 
 /// The collections after which a jump is given up for shorter ones.
-const MOST_COLLECTIONS: u32 = 3;
-/// The same for a jump of one generation, which nothing can replace.
-const MOST_COLLECTIONS_IN_A_GENERATION: u32 = 16;
+const MOST_COLLECTIONS: u32 = 32;
+/// The most in a jump after which the next may be longer.
+const FEW_COLLECTIONS: u32 = 4;
 
 /// Where a jump ends. Its nodes last only until the next collection.
 pub(super) struct Landing {
@@ -50,7 +50,7 @@ impl HashLifeEngine {
 
             let error = match outcome {
                 Ok(landing) => {
-                    if jump.collections == 0 && !has_forgotten_all {
+                    if jump.collections <= FEW_COLLECTIONS && !has_forgotten_all {
                         self.pace.note_success(jump.generations, jump.time);
                     }
                     return Ok(Some(landing));
@@ -128,13 +128,8 @@ impl HashLifeEngine {
     ) -> Result<()> {
         jump.collections += 1;
         let (generations, collections) = (jump.generations, jump.collections);
-        let most_collections = if generations == 1 {
-            MOST_COLLECTIONS_IN_A_GENERATION
-        } else {
-            MOST_COLLECTIONS
-        };
         self.jump = Some(jump);
-        if collections <= most_collections {
+        if collections <= MOST_COLLECTIONS {
             self.collect();
             let store = unlocked(&mut self.store);
             if store.memory() <= store.limit - store.limit / 3 {

@@ -43,7 +43,7 @@ impl Pace {
         LEAST_PATIENCE.max(self.spent / PATIENCE_DIVISOR)
     }
 
-    /// Takes note of a jump that ended without needing a collection.
+    /// Takes note of a jump that ended without much need for collections.
     pub(super) fn note_success(&mut self, generations: u64, time: Duration) {
         if generations < self.longest || time > self.patience() / 2 {
             return;
