@@ -14,7 +14,7 @@ pub(super) const GROUP: Group = Group {
 };
 
 /// Each macrocell file, and the power of two of its generations.
-const PATTERNS: [(&str, u32); 16] = [
+const PATTERNS: [(&str, u32); 13] = [
     ("pi", 26),
     ("gemini", 14),
     ("caterpillar", 6),
@@ -28,9 +28,6 @@ const PATTERNS: [(&str, u32); 16] = [
     ("jagged", 22),
     ("unlimited-novelty", 18),
     ("metapixel-galaxy", 20),
-    ("linear-propagator-p237228340", 24),
-    ("mosquito5", 24),
-    ("gotts-dots", 32),
 ];
 
 fn rows() -> Vec<Row> {

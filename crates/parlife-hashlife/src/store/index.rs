@@ -130,7 +130,7 @@ impl Bucket {
     }
 }
 
-/// A vacant slot's tag is 0, which [`matches`] could take for 1.
+/// A vacant slot's tag is 0, which [`matches()`] could take for 1.
 #[inline(always)]
 fn tag(hash: u64) -> u64 {
     (hash & 0xFF).max(2)
