@@ -36,6 +36,10 @@ const SQUARE_IN_TILES: u128 = 5 * (SQUARE * SQUARE) as u128;
 const GENERATIONS_A_MOVE: u128 = 240;
 
 /// What holds a grid in one process.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it is used at once, and a box would slow small runs"
+)]
 pub(super) enum Plan<'a> {
     Device(&'a dyn Device),
     /// One of the processor's engines, for good.
