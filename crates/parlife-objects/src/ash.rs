@@ -3,7 +3,7 @@
 use parlife_model::{Edges, Error, Grid, Result, Span, low_bits};
 use rustc_hash::FxHashMap;
 
-use crate::geometry::Cell;
+use crate::geometry::{Bounds, Cell};
 use crate::patch::Patch;
 
 /// Two cells that are further apart than this have no neighbour in common.
@@ -196,6 +196,18 @@ pub(crate) enum Cluster<'a> {
 }
 
 impl Cluster<'_> {
+    /// A box around the cells, of which there must be one.
+    #[inline]
+    pub(crate) fn bounds(&self) -> Bounds {
+        match *self {
+            Self::Small { corner, .. } => Bounds {
+                min: corner,
+                max: corner + Cell::new(Patch::WIDTH - 1, Patch::HEIGHT - 1),
+            },
+            Self::Large(ref cells) => Bounds::around(cells),
+        }
+    }
+
     #[inline]
     pub(crate) fn population(&self) -> u64 {
         match self {

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use parlife_model::circuit::CompiledRule;
 use parlife_model::{Grid, Result, Rule, Settings, refuse};
-use serde::{Deserialize, Serialize};
 
 use crate::apgcode::{apgcode, check_apgcodes};
 use crate::ash::Ash;
+use crate::ash_count::AshCount;
 use crate::catalogue::{Catalogue, Sighting};
 use crate::census::{Census, Tally, UNSTABILISED};
 use crate::geometry::Cell;
@@ -43,17 +43,6 @@ pub enum Outcome {
         /// The live cells at the cap.
         population: u64,
     },
-}
-
-/// What was found in some [`Ash`].
-#[derive(Serialize, Deserialize)]
-pub struct AshCount {
-    /// The objects.
-    pub census: Census,
-    /// The number of clusters that would not repeat alone on the plane.
-    pub restless_clusters: u64,
-    /// The live cells in those.
-    pub restless_cells: u64,
 }
 
 impl Classifier {
@@ -239,28 +228,24 @@ impl Classifier {
         check_apgcodes(self.rule)?;
         let progress = &mut Progress::new(on_progress);
         self.tallies.clear();
-        let mut restless_clusters = 0;
-        let mut restless_cells = 0;
+        let mut found = AshCount::default();
         let mut clusters = ash.clusters();
         while let Some(cluster) = clusters.next() {
-            let population = cluster.population();
-            match self
-                .surveyor
-                .catalogue
-                .look_up_cluster(cluster, generations, progress)?
-            {
-                Some(sighting) => self.count(&[sighting], None, progress)?,
-                None => {
-                    restless_clusters += 1;
-                    restless_cells += population;
-                }
+            let (population, bounds) = (cluster.population(), cluster.bounds());
+            let catalogue = &mut self.surveyor.catalogue;
+            let Some(sighting) = catalogue.look_up_cluster(cluster, generations, progress)? else {
+                found.restless_clusters += 1;
+                found.restless_cells += population;
+                found.disturbances.push(bounds);
+                continue;
+            };
+            if !catalogue.motion(sighting.entry).is_stationary() {
+                found.disturbances.push(bounds);
             }
+            self.count(&[sighting], None, progress)?;
         }
-        Ok(AshCount {
-            census: self.counted(None),
-            restless_clusters,
-            restless_cells,
-        })
+        found.census = self.counted(None);
+        Ok(found)
     }
 
     fn count(

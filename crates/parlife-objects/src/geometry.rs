@@ -2,8 +2,12 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use serde::{Deserialize, Serialize};
+
 /// The position of a cell, or the way from one to another. Cells sort by y and then x.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Cell {
     /// The row, which runs down.
     pub y: i64,
@@ -70,7 +74,7 @@ pub(crate) fn make_shape(cells: &mut [Cell]) -> Cell {
 }
 
 /// A rectangle, with both corners included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Bounds {
     pub(crate) min: Cell,
     pub(crate) max: Cell,

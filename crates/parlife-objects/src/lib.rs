@@ -25,11 +25,12 @@
 //! | `split` | Taking a cluster apart into objects that do not need each other |
 //! | `catalogue` | All that is known of the clusters seen so far |
 //! | `stabilise`, `lifespan` | Running until only objects remain, and finding when that began |
-//! | `census`, `identity`, `soup` | The results, and a haul's soups |
+//! | `census`, `ash_count`, `identity`, `soup` | The results, and a haul's soups |
 //! | `classifier` | The way in |
 
 mod apgcode;
 mod ash;
+mod ash_count;
 mod catalogue;
 mod census;
 mod classifier;
@@ -48,8 +49,9 @@ mod track;
 
 pub use apgcode::check_apgcodes;
 pub use ash::Ash;
+pub use ash_count::AshCount;
 pub use census::{Census, CensusRow, NEEDS_EDGES, UNSTABILISED};
-pub use classifier::{AshCount, Classifier, Outcome};
+pub use classifier::{Classifier, Outcome};
 pub use geometry::Cell;
 pub use identity::{Identity, Kind};
 pub use lifespan::Lifespan;

@@ -93,12 +93,16 @@ impl Simulation {
     ) -> Result<AshCount> {
         let mut ash = Ash::new(self.grid(), self.settings().max_memory);
         let mut recorded = 0;
-        let mut best = None;
+        let mut best: Option<AshCount> = None;
         for length in ENVELOPE_LENGTHS.map(|length| length.min(longest)) {
+            let areas = match &best {
+                Some(count) => count.areas_within_reach(self.grid(), length),
+                None => vec![self.grid().area()],
+            };
             while recorded < length {
-                self.for_each_span(self.grid().area(), &mut |span| {
-                    ash.add_span(span, recorded == 0)
-                })?;
+                for &area in &areas {
+                    self.for_each_span(area, &mut |span| ash.add_span(span, recorded == 0))?;
+                }
                 self.advance(1)?;
                 recorded += 1;
                 progress(0)?;
