@@ -58,13 +58,13 @@ impl Prospect {
     /// The seconds that HashLife may have, if tiles would take `total` seconds for the run.
     fn allowance(self, total: f64) -> f64 {
         /// Most patterns show their order in so many seconds, which nobody notices.
-        const MOMENT: f64 = 0.01;
+        const MOMENT: f64 = 0.014;
 
         match self {
             Self::BoundedSoup => 0.0,
             Self::OpenSoup => 0.01 * total,
             Self::Pattern if total < MOMENT => 0.0,
-            Self::Pattern => MOMENT.min(total / 4.0) + 0.08 * total,
+            Self::Pattern => MOMENT.min(total / 4.0) + 0.15 * total,
         }
     }
 }
