@@ -30,6 +30,7 @@ fn rows() -> Vec<Row> {
         against_peer((22000, 22000, 10_000), "", "--to none"),
         against_peer((16384, 16384, 10_000), "", "--to none"),
         against_peer((4096, 4096, 10_000), "", "--to none"),
+        two_ranks(job(LARGE, "--to none")),
         Row::new(
             "65536×65536 soup on the GPU, B3568/S12467",
             TERA_UPDATES,
@@ -49,6 +50,12 @@ fn against_peer(size: Size, setting: &str, options: &str) -> Row {
     let theirs = fast_game_of_life::update_rate(width, height, generations);
     Row::new(work, TERA_UPDATES, update_rate(job(size, options)))
         .against("fast-game-of-life", theirs)
+}
+
+fn two_ranks(job: String) -> Row {
+    let ours = update_rate(format!("mpirun -n 2 {job}"));
+    Row::new("65536×65536 soup on the GPU, two ranks", TERA_UPDATES, ours)
+        .relative_to("one rank", update_rate(job))
 }
 
 fn job((width, height, generations): Size, options: &str) -> String {

@@ -11,6 +11,7 @@ mod long;
 mod marking;
 mod memory;
 mod patterns;
+mod ranks;
 mod rules;
 
 use crate::row::Group;
@@ -19,6 +20,7 @@ use crate::row::Group;
 pub(crate) const ALL: &[Group] = &[
     dense::GROUP,
     rules::GROUP,
+    ranks::GROUP,
     cores::GROUP,
     gpu::GROUP,
     jobs::GROUP,
