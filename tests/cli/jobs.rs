@@ -180,10 +180,8 @@ fn the_examples_run() {
     let folder = Folder::new();
     for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
         let path = example.unwrap().path();
-        if path
-            .extension()
-            .is_some_and(|extension| extension == "sbatch")
-        {
+        let is_script = path.extension() == Some("sbatch".as_ref());
+        if is_script || path.is_dir() {
             continue;
         }
         assert_ne!(
