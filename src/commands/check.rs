@@ -49,13 +49,15 @@ fn judge_one(assignment: &mut Assignment, output: &Path, flags: &CheckFlags) -> 
 fn mark_class(assignment: &mut Assignment, flags: &CheckFlags) -> Result<bool> {
     let shows_lines = flags.csv.as_ref().is_none_or(|csv| csv != "-");
     let mut marks = Marks::default();
+    // A picture that fails, as on a full disk, does not cost the marks.
+    let mut drawn = Ok(());
     for (index, output) in flags.outputs.iter().enumerate() {
         let judged = assignment.judge_observed(source(output), &mut RunProgress::default());
         if let Ok(verdict) = &judged
             && verdict.missing() + verdict.extra() > 0
             && let Some(picture) = picture_of(index, flags)
         {
-            assignment.draw_difference(verdict, destination(&picture))?;
+            drawn = drawn.and(assignment.draw_difference(verdict, destination(&picture)));
         }
         let mark = Mark::new(&name_of(output), &judged);
         if shows_lines {
@@ -69,10 +71,11 @@ fn mark_class(assignment: &mut Assignment, flags: &CheckFlags) -> Result<bool> {
     if let Some(csv) = &flags.csv {
         destination(csv).write(|out| marks.write_csv(out))?;
     }
+    drawn?;
     Ok(marks.are_all_right())
 }
 
-/// Refuses files that cannot go together, before any work is done.
+/// Refuses files that cannot go together or cannot be written, before any work is done.
 fn check_files(flags: &CheckFlags) -> Result<()> {
     let read = || flags.input.path.iter().chain(&flags.outputs);
     ensure!(
@@ -94,12 +97,12 @@ fn check_files(flags: &CheckFlags) -> Result<()> {
         );
     }
     let pictures = (0..flags.outputs.len()).filter_map(|index| picture_of(index, flags));
-    for written in pictures
-        .chain(flags.csv.clone())
-        .filter(|path| path.exists())
-    {
-        let written = destination(&written);
-        read().try_for_each(|path| written.check_spares(&source(path)))?;
+    for path in pictures.chain(flags.csv.clone()) {
+        let written = destination(&path);
+        if path.exists() {
+            read().try_for_each(|path| written.check_spares(&source(path)))?;
+        }
+        written.check_writable()?;
     }
     Ok(())
 }

@@ -276,6 +276,11 @@ fn an_error_is_no_verdict() {
             "coords.txt result.txt --csv coords.txt",
             "coords.txt is read",
         ),
+        ("coords.txt result.txt --csv no/marks.csv", "cannot write"),
+        (
+            "coords.txt result.txt result.txt --diff no/diff.png",
+            "cannot write",
+        ),
         ("coords.txt result.txt --diff wrong.jpg", "ends in .png"),
         (
             "gun.rle result.txt -g 1 --as rows",

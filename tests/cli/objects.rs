@@ -42,6 +42,16 @@ fn identify_prints_lines_or_a_report() {
 }
 
 #[test]
+fn a_cap_below_the_period_does_not_make_an_object_evolve() {
+    let folder = Folder::new();
+    for (apgcode, cap) in [("xp15_4r4z4r4", 14), ("xq4_153", 3)] {
+        folder.write("object", apgcode);
+        let lines = folder.text(&format!("identify object -g {cap}"));
+        assert!(lines.contains(apgcode), "{lines}");
+    }
+}
+
+#[test]
 fn census_writes_csv_and_says_what_has_not_stabilised() {
     let folder = Folder::new();
     assert_eq!(
@@ -64,7 +74,7 @@ fn census_writes_csv_and_says_what_has_not_stabilised() {
     );
 
     for (arguments, cause) in [
-        ("census gun.rle -o gun.rle", "same file"),
+        ("census gun.rle -o gun.rle", "the census are the same file"),
         ("census gun.rle --rule B2/S34H", "turned or mirrored"),
         ("census --haul a --rule B03/S23", "B0"),
         ("census --haul a --size 32", "16x16"),

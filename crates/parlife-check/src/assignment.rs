@@ -10,7 +10,7 @@ use crate::cells::set::CellSet;
 use crate::judging::diagnosis::{Case, Search, diagnose};
 use crate::judging::difference::Difference;
 use crate::judging::submission::Submission;
-use crate::judging::verdict::Verdict;
+use crate::judging::verdict::{Verdict, may_have_statistics};
 use crate::runs::problem::Problem;
 use crate::runs::solver::{Solution, Solver};
 
@@ -76,7 +76,7 @@ impl Assignment {
         };
         let settings = Settings {
             max_memory: share,
-            count_births: terms.format.is_none_or(Format::shows_births),
+            count_births: terms.format.is_none_or(may_have_statistics),
             ..settings.clone()
         };
         let right = Solution::new(&problem, &settings, observer)?;
@@ -137,7 +137,8 @@ impl Assignment {
                 None => answer.detect()?.unwrap_or(self.usual_format()),
             };
             let lacks_position = answer.lacks_position(format)?;
-            let mut submission = Submission::read(answer, format, self.max_memory)?;
+            let mut submission =
+                Submission::read(answer, format, &self.problem.start, self.max_memory)?;
             if lacks_position {
                 submission.place_like(&self.right.cells)?;
             }

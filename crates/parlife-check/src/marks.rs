@@ -93,7 +93,7 @@ impl Mark {
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:<10}  {}", self.grade.name(), self.name)?;
-        if self.grade != Grade::Right {
+        if !self.cause.is_empty() {
             write!(f, ": {}", self.cause)?;
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use num_integer::Integer;
 use parlife_model::circuit::CompiledRule;
 use parlife_model::{Grid, Result, Rule, Settings, refuse};
 
@@ -14,7 +15,7 @@ use crate::geometry::Cell;
 use crate::identity::Identity;
 use crate::lifespan::Lifespan;
 use crate::orbit::{CLOSELY_WATCHED, find_motion};
-use crate::plane::Plane;
+use crate::plane::{PASS, Plane};
 use crate::progress::{OnProgress, Progress};
 use crate::soup::haul_soup;
 use crate::stabilise::{Limits, Survey, Surveyor};
@@ -79,20 +80,28 @@ impl Classifier {
         {
             return Ok(identity);
         }
-        let end = match self.outcome(cells, cap, on_progress)? {
-            Outcome::Stable(lifespan) => Some((lifespan.generation, lifespan.population)),
-            Outcome::Unstabilised { .. } => None,
+        let population = cells.len() as u64;
+        let (limit, end) = match self.outcome(cells, cap, on_progress)? {
+            Outcome::Stable(lifespan) if lifespan.generation > 0 => {
+                let end = (lifespan.generation, lifespan.population);
+                return Ok(Identity::evolving(population, Some(end)));
+            }
+            // Each part repeats, which a survey can show before the cap. The whole may repeat too.
+            Outcome::Stable(Lifespan { period, .. }) if period <= CLOSELY_WATCHED => {
+                (cap.max(period), Some((0, population)))
+            }
+            // It is evolving only if the whole has had the time to be seen coming back.
+            Outcome::Stable(Lifespan { period, .. }) => {
+                let has_time = u128::from(period).lcm(&PASS.into()) <= u128::from(cap);
+                (cap, has_time.then_some((0, population)))
+            }
+            Outcome::Unstabilised { .. } if self.surveyor.plane.last_return() > CLOSELY_WATCHED => {
+                (cap, None)
+            }
+            Outcome::Unstabilised { .. } => return Ok(Identity::evolving(population, None)),
         };
-        let may_have_long_period = match end {
-            Some((lifespan, _)) => lifespan == 0,
-            None => self.surveyor.plane.last_return() > CLOSELY_WATCHED,
-        };
-        if may_have_long_period
-            && let Some(identity) = self.identify_periodic(cells, cap, on_progress)?
-        {
-            return Ok(identity);
-        }
-        Ok(Identity::evolving(cells.len() as u64, end))
+        let identity = self.identify_periodic(cells, limit, on_progress)?;
+        Ok(identity.unwrap_or_else(|| Identity::evolving(population, end)))
     }
 
     /// What the cells are, if they are seen to come back by generation `cap`.

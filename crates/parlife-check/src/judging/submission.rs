@@ -77,9 +77,16 @@ impl Listed {
 }
 
 impl Submission {
-    pub(crate) fn read(answer: Answer<'_>, format: Format, max_memory: u64) -> Result<Self> {
+    /// `start` is the job's input, which the output may echo.
+    pub(crate) fn read(
+        answer: Answer<'_>,
+        format: Format,
+        start: &CellSet,
+        max_memory: u64,
+    ) -> Result<Self> {
         let mut plain = Listed::new(max_memory);
         let mut in_words = Listed::new(max_memory);
+        let mut unechoed = CellSet::new(max_memory);
         let mut size = None;
         let mut statistics = BTreeMap::new();
         let mut faults = BTreeMap::<Fault, Lines>::new();
@@ -88,9 +95,12 @@ impl Submission {
         answer.read(format, &mut |line, entry| {
             match entry {
                 Entry::Cells { x, y, bits } => plain.add(line, x, y, bits)?,
-                Entry::CellInWords { x, y } => {
+                Entry::CellInWords { x, y, may_be_count } => {
                     first_in_words.get_or_insert(line);
                     in_words.add(line, x, y, 1)?;
+                    if !may_be_count && !start.contains((x, y)) {
+                        unechoed.insert(x, y, 1)?;
+                    }
                 }
                 Entry::Size { width, height } => size = Some((width, height)),
                 Entry::Statistic(name, value) => {
@@ -106,8 +116,13 @@ impl Submission {
             None => plain,
             Some(_) if plain.cells.population() == 0 => in_words,
             Some(line) => {
-                let note = "this and all other cells in words, as there are plain ones too";
-                remarks.add(line, || note.into());
+                let note = "from here on, cells in words that echo the input";
+                if unechoed.population() < in_words.cells.population() {
+                    remarks.add(line, || note.into());
+                }
+                for (x, y) in unechoed.cells() {
+                    plain.cells.insert(x, y, 1)?;
+                }
                 plain
             }
         };

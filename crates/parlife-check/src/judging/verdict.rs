@@ -57,9 +57,11 @@ impl Verdict {
         } else {
             None
         };
+        let caveat = (submission.is_shape && missing + extra == 0)
+            .then(|| caveat_on_shape(&problem.start, &right.cells));
         let cause = if causes.is_empty() {
             let finding = faults.first().or(location.as_ref()).or(statistics.first());
-            finding.cloned().unwrap_or_default()
+            finding.or(caveat.as_ref()).cloned().unwrap_or_default()
         } else {
             causes.join(" Or: ")
         };
@@ -83,6 +85,7 @@ impl Verdict {
                 wrong_cells.into_iter().flatten(),
             ),
             paragraph("Wrong statistics", statistics),
+            paragraph("Caveat", caveat),
             paragraph("Lines passed over", abridged(&submission.remarks)),
         ];
         Self {
@@ -108,7 +111,7 @@ impl Verdict {
         self.missing == 0 && self.extra == 0 && !self.has_faulty_lines
     }
 
-    /// Whether the statistics are all there and right, or the output's format has none.
+    /// Whether the statistics are right, and all there if the output's format calls for them.
     pub fn are_statistics_right(&self) -> bool {
         self.are_statistics_right
     }
@@ -129,7 +132,7 @@ impl Verdict {
     }
 
     /// One line on a wrong output: its mistakes, or else the first faulty line, where the wrong cells
-    /// lie, or the first wrong statistic. It is empty for a right one.
+    /// lie, or the first wrong statistic. It is empty for a right one, unless only its shape could be compared.
     pub fn cause(&self) -> &str {
         &self.cause
     }
@@ -161,6 +164,27 @@ fn expected(problem: &Problem, submission: &Submission) -> String {
         Some(Edges::Unbounded) | None => "",
     };
     format!("the {noun} after {generations} on {grid}{edges}")
+}
+
+/// What a right shape leaves open.
+fn caveat_on_shape(start: &CellSet, right: &CellSet) -> String {
+    let is_start_moved = start
+        .bounds()
+        .zip(right.bounds())
+        .is_some_and(|(from, to)| {
+            let (across, down) = (
+                to.left.wrapping_sub(from.left),
+                to.top.wrapping_sub(from.top),
+            );
+            let moved = |(x, y): (i64, i64)| (x.wrapping_add(across), y.wrapping_add(down));
+            (across, down) != (0, 0) && start.becomes(right, moved)
+        });
+    let caveat = if is_start_moved {
+        "Only the shape was compared, which proves nothing: the input has the same shape in another place."
+    } else {
+        "Only the shape was compared, as the output does not say where its cells are."
+    };
+    caveat.into()
 }
 
 /// A heading and its lines, or nothing if there are no lines.
@@ -200,10 +224,15 @@ fn some_of(cells: impl Iterator<Item = Word>, count: u64, kind: &str) -> Option<
     Some(line)
 }
 
+/// A listing must have its statistics, and rows may.
+pub(crate) fn may_have_statistics(format: Format) -> bool {
+    format.shows_births() || format == Format::Rows
+}
+
 fn wrong_statistics(problem: &Problem, submission: &Submission, right: &Solution) -> Vec<String> {
     use Statistic::*;
 
-    if !submission.format.shows_births() {
+    if !may_have_statistics(submission.format) {
         return Vec::new();
     }
     let (grid, counts) = (problem.grid, right.counts);
@@ -230,6 +259,7 @@ fn wrong_statistics(problem: &Problem, submission: &Submission, right: &Solution
             Some(Stated { value, line }) => Some(format!(
                 "line {line}: {label} is {value}, and should be {expected}"
             )),
+            None if !submission.format.shows_births() => None,
             None => Some(format!("{label} is missing, and should be {expected}")),
         }
     });

@@ -77,7 +77,16 @@ fn style() -> impl Strategy<Value = Style> {
         ["·", "█"],
     ];
     let titles = &["", "Final state:\n", "Life on 4 ranks\n\n"];
-    let timings = &["", "0.52\n", "1.5e-3\n", "0.25s\n", "Time: 3 ms\n", "274\n"];
+    let timings = &[
+        "",
+        "0.52\n",
+        "1.5e-3\n",
+        "0.25s\n",
+        "Time: 3 ms\n",
+        "274\n",
+        "0:00:01.25\n",
+        "0m1.250s\n",
+    ];
     (
         select(cells),
         select(symbols),

@@ -73,6 +73,17 @@ impl<'a> Destination<'a> {
         self.open(&Cluster::solo())?.write(contents)?.commit()
     }
 
+    /// Fails if it is a file that cannot be written, and changes nothing. A pipe or a device is not
+    /// tried, as its reader would take that for the end.
+    pub fn check_writable(&self) -> Result<()> {
+        match self.path() {
+            Some(path) if path.is_file() || path.is_dir() || !path.exists() => {
+                OpenDestination::file(path).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The path as it was given.
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.place {

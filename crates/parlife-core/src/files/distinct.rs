@@ -14,6 +14,7 @@ pub(crate) struct JobFiles<'a, 'b> {
     pub(crate) input_is_checkpoint: bool,
     pub(crate) output: Option<&'a OpenDestination<'b>>,
     pub(crate) report: Option<&'a OpenDestination<'b>>,
+    pub(crate) census: Option<&'a OpenDestination<'b>>,
     pub(crate) series: Option<&'a OpenDestination<'b>>,
     pub(crate) checkpoint: Option<&'a OpenDestination<'b>>,
 }
@@ -78,6 +79,7 @@ impl<'a, 'b> JobFiles<'a, 'b> {
         let roles = [
             ("output", self.output),
             ("report", self.report),
+            ("census", self.census),
             ("series", self.series),
             ("checkpoint", self.checkpoint),
         ];

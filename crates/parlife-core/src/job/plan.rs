@@ -64,6 +64,7 @@ impl<'a> Plan<'a> {
             report: report.as_ref(),
             series: series.as_ref(),
             checkpoint: checkpoint.as_ref(),
+            census: None,
         };
         files.check_distinct()?;
         let ends_with_series = output.is_some() && files.all_follow_series();

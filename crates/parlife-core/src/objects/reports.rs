@@ -5,7 +5,7 @@ use std::io;
 use parlife_model::{Result, Settings};
 use parlife_objects::{Census, Identity};
 
-use crate::files::{Destination, JobFiles, OpenDestination};
+use crate::files::{Destination, JobFiles};
 use crate::input::OpenInput;
 
 /// Loads an input and [identifies](crate::Simulation::identify_observed) it. A `report` gets the
@@ -17,7 +17,14 @@ pub fn identify(
     settings: &Settings,
     progress: impl FnMut(u64) -> Result<()>,
 ) -> Result<Identity> {
-    let report = report.map(|report| open(report, &input)).transpose()?;
+    let report = report
+        .map(|report| report.open(input.cluster()))
+        .transpose()?;
+    let files = JobFiles {
+        report: report.as_ref(),
+        ..files_read(&input)
+    };
+    files.check_distinct()?;
     let identity = input
         .load_cells(settings)?
         .identify_observed(cap, progress)?;
@@ -40,7 +47,12 @@ pub fn census(
     settings: &Settings,
     mut progress: impl FnMut(u64) -> Result<()>,
 ) -> Result<Census> {
-    let mut destination = open(destination, &input)?;
+    let mut destination = destination.open(input.cluster())?;
+    let files = JobFiles {
+        census: Some(&destination),
+        ..files_read(&input)
+    };
+    files.check_distinct()?;
     let census = input
         .load_cells(settings)?
         .into_census(cap, &mut progress)?;
@@ -50,15 +62,10 @@ pub fn census(
     Ok(census)
 }
 
-/// Refuses a destination that cannot be written, or that would replace the input.
-fn open<'a>(destination: Destination<'a>, input: &OpenInput<'_>) -> Result<OpenDestination<'a>> {
-    let destination = destination.open(input.cluster())?;
-    let files = JobFiles {
+fn files_read<'a, 'b>(input: &'a OpenInput<'_>) -> JobFiles<'a, 'b> {
+    JobFiles {
         input: input.file(),
         input_is_checkpoint: input.header().checkpoint.is_some(),
-        report: Some(&destination),
         ..JobFiles::default()
-    };
-    files.check_distinct()?;
-    Ok(destination)
+    }
 }

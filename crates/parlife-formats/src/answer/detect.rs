@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use parlife_model::{Grid, Result};
 
-use super::drawing::{Drawing, first_lines};
+use super::drawing::{Drawing, count_whole_rows, first_lines};
 use super::statistics;
 use super::words::{cell_in_words, is_fraction, pair};
 use crate::decode::row_reader::count_cells;
@@ -63,6 +63,10 @@ impl Votes {
     fn count(preview: Preview<'_>, grid: Grid) -> Self {
         let width = grid.size().map(|(width, _)| width);
         let drawing = width.and_then(|width| Drawing::find(preview, width));
+        // The statistics under a small grid would outvote its rows. Two columns could be pairs.
+        let is_whole_grid = grid.size().is_some_and(|(width, height)| {
+            width > 2 && height > 1 && count_whole_rows(preview, drawing, width) == height
+        });
         let mut votes = Self {
             listing: 0,
             rows: 0,
@@ -79,7 +83,7 @@ impl Votes {
             if is_row && (!is_pair || width == Some(2)) {
                 votes.rows += 1;
             }
-            if is_pair || !is_row && is_worded(line, grid) {
+            if is_pair || !is_row && !is_whole_grid && is_worded(line, grid) {
                 votes.listing += 1;
             }
         }

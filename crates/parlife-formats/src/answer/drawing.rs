@@ -80,6 +80,15 @@ impl Drawing {
     }
 }
 
+/// How many lines are rows of `width` cells, in this drawing or else in digits.
+pub(super) fn count_whole_rows(preview: Preview<'_>, drawing: Option<Drawing>, width: u64) -> u64 {
+    let lengths = preview.trimmed_lines().filter_map(|line| match drawing {
+        Some(drawing) => drawing.row_length(line),
+        None => count_cells(line),
+    });
+    lengths.filter(|&length| length == width).count() as u64
+}
+
 /// The first lines of a text, or the start of the first if that is very long.
 pub(super) fn first_lines<'a>(input: &'a mut Input<'_>) -> Result<Preview<'a>> {
     let bytes = input.peek(LONGEST_LINE)?;

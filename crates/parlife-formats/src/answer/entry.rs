@@ -17,12 +17,14 @@ pub enum Entry {
         bits: u64,
     },
     /// A cell that is named in words, as in `Cell at 4, 0 is alive`. In an answer that also has
-    /// plain [`Entry::Cells`], such lines are more likely an echo of the input.
+    /// plain [`Entry::Cells`], such lines may be an echo of the input.
     CellInWords {
         /// The column, which need not be on the grid.
         x: i64,
         /// The row.
         y: i64,
+        /// Whether the line could also be a population, as `Alive: 4,100` could.
+        may_be_count: bool,
     },
     /// The size of an answer that spells out its dead cells.
     Size {

@@ -79,7 +79,11 @@ impl Listing<'_, '_> {
         {
             self.cell_wording.clear();
             self.cell_wording.extend(wording(line));
-            return self.give(Entry::CellInWords { x, y });
+            return self.give(Entry::CellInWords {
+                x,
+                y,
+                may_be_count: figures.is_some(),
+            });
         }
         if let Some(figures) = figures {
             let mut figures = figures.into_iter();

@@ -84,7 +84,7 @@ impl<'a> Answer<'a> {
             (Format::Listing | Format::Summary | Format::Pairs, _) => {
                 listing::read(self.input, self.grid, sink)
             }
-            (Format::Rows, Some(size)) => rows::read(self.input, size, sink),
+            (Format::Rows, Some(size)) => rows::read(self.input, self.grid, size, sink),
             (Format::Apgcode, _) => refuse!(
                 UnfitFormat,
                 "an apgcode cannot be checked, as it keeps neither a pattern's place nor its phase"

@@ -1,9 +1,10 @@
 //! Reading a rectangle of digits or symbols.
 
-use parlife_model::{Result, quote};
+use parlife_model::{Grid, Result, quote};
 
-use super::drawing::{Drawing, first_lines};
+use super::drawing::{Drawing, count_whole_rows, first_lines};
 use super::entry::{Entry, EntrySink, Fault};
+use super::statistics::{self, Statistic};
 use super::words::{is_fraction, is_lone_number, is_prose};
 use crate::decode::row_reader::{RowReader, count_cells, wrong_length};
 use crate::stream::input::{Input, is_complaint};
@@ -11,16 +12,25 @@ use crate::syntax::fields::{fields, is_blank};
 use crate::syntax::numbers::side;
 use crate::syntax::symbols::is_drawn;
 
+/// More digits than a timing has.
+const LONGEST_TIMING: u64 = 20;
+
 pub(super) fn read(
     mut input: Input<'_>,
+    grid: Grid,
     (width, height): (u64, u64),
     sink: &mut EntrySink<'_>,
 ) -> Result<()> {
     input.treat_as_text();
+    let preview = first_lines(&mut input)?;
+    let drawing = Drawing::find(preview, width);
+    let whole_rows = count_whole_rows(preview, drawing, width);
     let mut rows = Rows {
+        grid,
         width,
         height,
-        drawing: Drawing::find(first_lines(&mut input)?, width),
+        drawing,
+        has_all_rows: whole_rows >= height || whole_rows > 0 && !preview.is_whole,
         digits: RowReader::for_known_width(),
         sink,
         line: 0,
@@ -38,10 +48,13 @@ pub(super) fn read(
 
 /// The rows so far.
 struct Rows<'a, 'b> {
+    grid: Grid,
     width: u64,
     height: u64,
     /// `None` for digits.
     drawing: Option<Drawing>,
+    /// Whether, as far as the first lines show, there are enough rows of the right length.
+    has_all_rows: bool,
     digits: RowReader,
     sink: &'a mut EntrySink<'b>,
     /// The current line, counted from 1.
@@ -56,6 +69,7 @@ impl Rows<'_, '_> {
         let line = input.line()?.unwrap_or_default();
         if let Some(drawing) = self.drawing
             && let Some(length) = drawing.row_length(line)
+            && (length == self.width || !self.is_header_or_timing(line))
         {
             self.paint(drawing.cells(line))?;
             return self.end_row(length);
@@ -79,11 +93,28 @@ impl Rows<'_, '_> {
             _ if is_doubtful && has_letters => {
                 format!("which cells of {quoted} are alive? Draw the dead ones as '.'")
             }
-            _ if is_prose(line) => return self.give(Entry::Remark(quoted)),
+            _ if is_prose(line) => return self.read_prose(line),
             None => format!("expected a row of 0 and 1, not {quoted}"),
             Some(_) => format!("expected a row like the others, not {quoted}"),
         };
         self.give(Entry::Fault(Fault::Unreadable, cause))
+    }
+
+    /// Above the rows, a line that names a generation or a size is a title or a report of progress.
+    fn read_prose(&mut self, line: &[u8]) -> Result<()> {
+        use Statistic::{Births, Deaths, Population};
+
+        let figures = statistics::read(line, self.grid).filter(|figures| {
+            let is_count =
+                |(name, _): &(Statistic, i128)| matches!(name, Population | Births | Deaths);
+            self.count > 0 || figures.iter().all(is_count)
+        });
+        match figures {
+            Some(figures) => figures
+                .into_iter()
+                .try_for_each(|(name, value)| self.give(Entry::Statistic(name, value))),
+            None => self.give(Entry::Remark(quote(line.trim_ascii()))),
+        }
     }
 
     /// Whether a line that is not a whole row has numbers that programs print around their rows.
@@ -102,7 +133,8 @@ impl Rows<'_, '_> {
             _ => false,
         };
         let could_be_row = count_cells(line).is_some() || count_characters(line) == self.width;
-        starts_with_side || is_lone_number(line) && !could_be_row
+        let is_spare = self.has_all_rows && count_characters(line) < LONGEST_TIMING;
+        starts_with_side || is_lone_number(line) && (is_spare || !could_be_row)
     }
 
     fn paint(&mut self, cells: impl Iterator<Item = bool>) -> Result<()> {

@@ -72,9 +72,13 @@ pub(super) fn read(line: &[u8], grid: Grid) -> Option<Vec<(Statistic, i128)>> {
                 {
                     return None;
                 }
+                // `900 steps per second` is a speed.
+                None if word == b"per" => return None,
                 None => break,
             }
             rest = after;
+        } else if rest.starts_with(b"/s") {
+            return None;
         } else {
             rest = &rest[1..];
         }
@@ -202,6 +206,8 @@ mod tests {
             "Initial live cells: 5",
             "Time per cycle: 3",
             "Life on 4 ranks",
+            "900 steps per second",
+            "900 generations/s",
             "cell 3, 2 is alive",
         ] {
             assert_eq!(figures(line), [], "{line}");

@@ -87,17 +87,25 @@ pub(super) fn wording(line: &[u8]) -> impl Iterator<Item = u8> {
     line.iter().copied().filter(|byte| !byte.is_ascii_digit())
 }
 
-/// The number on a line that has nothing else but a unit of one letter, as in `0.52` or `3 s`.
-fn lone_number(line: &[u8]) -> Option<&[u8]> {
+/// Whether a line is one number, which may be a timing or a count: `0.52`, `3 s` or `0:00:01.25`.
+pub(super) fn is_lone_number(line: &[u8]) -> bool {
     let text = without_comment(line).trim_ascii();
     let text = text.strip_suffix(b"s").unwrap_or(text).trim_ascii_end();
     let is_padded = matches!(text, [b'0', b'0'..=b'9', ..]);
-    (!is_padded && number(text).is_some()).then_some(text)
+    !is_padded && number(text).is_some() || is_clock_time(text)
 }
 
-/// Whether a line is one number, which may be a timing or a count.
-pub(super) fn is_lone_number(line: &[u8]) -> bool {
-    lone_number(line).is_some()
+/// Whether a text is like `0:00:01`, `0:01.25` or `0m1.250`. `3:12` may be meant as a cell.
+fn is_clock_time(text: &[u8]) -> bool {
+    let mut marks = Vec::new();
+    for part in text.split_inclusive(|byte| !byte.is_ascii_digit()) {
+        match part {
+            [mark] if !mark.is_ascii_digit() => return false,
+            [.., mark] if !mark.is_ascii_digit() => marks.push(*mark),
+            _ => {}
+        }
+    }
+    matches!(&marks[..], b"::" | b"::." | b":." | b"m.")
 }
 
 /// Whether a line is one number that is not written as an integer, and so can only be a timing.
