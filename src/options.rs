@@ -86,14 +86,8 @@ impl MachineFlags {
             on_gpus == 0 || on_gpus == cluster.ranks(),
             "all ranks must be given the same --device"
         );
-        let is_hashlife = self.engine == EngineChoice::HashLife;
-        let on_hashlife = cluster.all_reduce(usize::from(is_hashlife), |a, b| a + b);
         ensure!(
-            on_hashlife == 0 || on_hashlife == cluster.ranks(),
-            "all ranks must be given the same --engine"
-        );
-        ensure!(
-            !(is_hashlife && wants_gpu),
+            !(self.engine == EngineChoice::HashLife && wants_gpu),
             "--engine hashlife runs on the processor, so it cannot go with --device gpu"
         );
         if wants_gpu {

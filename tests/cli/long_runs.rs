@@ -191,8 +191,7 @@ fn a_glider_that_leaves_the_range_of_coordinates_is_written_with_a_warning() {
         &format!("#CXRLE Pos=0,{}\nbo$2bo$3o!", (1u64 << 60) - 3),
     );
     folder.output("run far.rle -g 4 -o edge.rle");
-    let warning =
-        "parlife: cells have moved past 2^60: the result is exact, but cannot be read back\n";
+    let warning = "parlife: cells have moved past 2^60: the result is exact, but only a checkpoint can be read back\n";
     folder
         .parlife("run edge.rle -g 4 -o past.rle --checkpoint saved")
         .assert()

@@ -136,4 +136,14 @@ fn a_checkpoint_holds_cells_that_no_pattern_file_can() {
         folder.text("run c -g 9e18 --to listing"),
         folder.text("run glider.rle -g 9e18 --to listing")
     );
+    let message = folder.refusal("run c --engine tiles");
+    assert!(
+        message.contains("too far from the origin for this engine"),
+        "{message}"
+    );
+    let message = folder.refusal("run glider.rle -g 9223372036854775807");
+    assert!(
+        message.starts_with("parlife: a cell would go more than 2^61"),
+        "{message}"
+    );
 }

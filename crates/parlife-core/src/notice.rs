@@ -37,7 +37,7 @@ impl fmt::Display for Notice {
             }
             Self::NotSaved(error) => write!(f, "not saved: {error}"),
             Self::BeyondReadableRange => f.write_str(
-                "cells have moved past 2^60: the result is exact, but cannot be read back",
+                "cells have moved past 2^60: the result is exact, but only a checkpoint can be read back",
             ),
             Self::ScaleLowered(scale) => {
                 write!(

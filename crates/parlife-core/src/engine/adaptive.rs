@@ -12,14 +12,16 @@ use parlife_model::{
 
 use super::form::{Form, Kind};
 use super::policy::{Choosers, Selector};
-use super::race::Race;
+use super::race::{Race, is_clear_of_borders};
 use super::trial::{self, Course, Lap};
 
 /// The most generations from one review to the next.
 const REVIEW_INTERVAL: u64 = 480;
+/// The bytes beyond the limit that a tree may take for a moment, to get cells out of full tiles.
+const LEAST_OVERDRAFT: u64 = 2 << 20;
 
 /// Holds the cells in one [`Form`] at a time, and moves them when the [`Selector`] or the [`Race`]
-/// says so, or when HashLife comes to a dead border.
+/// says so, when HashLife comes to a dead border, or when the form runs out of memory.
 ///
 /// A move fills the new engine before it drops the old one. So one that fails for want of memory
 /// leaves the cells where they were.
@@ -35,6 +37,8 @@ pub(super) struct Adaptive {
     /// The work of the engines before this one.
     earlier_work: u128,
     advanced_by: Vec<&'static str>,
+    /// Whether the cells have had to move for want of memory.
+    has_run_out: bool,
 }
 
 impl Adaptive {
@@ -54,6 +58,7 @@ impl Adaptive {
             set_aside: 0,
             earlier_work: 0,
             advanced_by: Vec::new(),
+            has_run_out: false,
         })
     }
 
@@ -104,13 +109,47 @@ impl Adaptive {
     fn leave_hashlife(&mut self) -> Result<()> {
         if let Form::HashLife(hashlife) = &mut self.form {
             hashlife.forget_all();
-            let needed = hashlife.tree(Point::default(), u64::MAX)?.expanded_memory();
-            if needed > u128::from(self.settings.max_memory) {
-                return Err(Error::memory(needed, self.settings.max_memory));
-            }
+            let tree = hashlife.tree(Point::default(), u64::MAX)?;
+            tree.check_expansion(self.settings.max_memory)?;
             self.move_to(Kind::Tiles)?;
         }
         Ok(())
+    }
+
+    /// Moves the cells out of a form that has run out of memory, and tells whether it could. Chaos
+    /// takes far less in tiles, and order far less in HashLife.
+    fn move_for_memory(&mut self) -> bool {
+        let has_moved = if self.holds_tree() {
+            !self.is_forced() && self.leave_hashlife().is_ok()
+        } else {
+            // Otherwise the cells could go back and forth for ever.
+            !self.has_run_out && self.leave_full_tiles().unwrap_or(false)
+        };
+        self.has_run_out |= has_moved;
+        has_moved
+    }
+
+    /// Moves the cells to HashLife if they make a small tree, and tells whether they did.
+    fn leave_full_tiles(&mut self) -> Result<bool> {
+        let tiles = self.form.engine();
+        let Some(race) = &self.race else {
+            return Ok(false);
+        };
+        if !is_clear_of_borders(self.grid, tiles) {
+            return Ok(false);
+        }
+        // The default limit leaves a sixteenth free, which the tree and HashLife's copy share.
+        let overdraft = (self.settings.max_memory / 32).max(LEAST_OVERDRAFT);
+        let room = overdraft.max(self.spare_memory() / 2);
+        let tree = tiles.tree(Point::centre_of(self.grid), room)?;
+        if !race.prefers_tree(&tree) {
+            return Ok(false);
+        }
+        let mut hashlife = HashLifeEngine::new(self.grid, self.rule, &self.settings)?;
+        hashlife.set_aside(self.set_aside);
+        hashlife.load_tree(&tree)?;
+        self.adopt(Form::HashLife(hashlife.into()));
+        Ok(true)
     }
 
     fn adopt(&mut self, new: Form) {
@@ -188,10 +227,8 @@ impl Adaptive {
         let mut tally = self.form.engine_mut().advance(request)?;
         let lap = Lap::since(start, tally.generations);
         if tally.out_of_memory {
-            // Chaos takes far less memory in tiles.
             let may_be_cut = request.deadline.is_some() || request.sample_at.is_empty();
-            let may_move = self.holds_tree() && !self.is_forced() && may_be_cut;
-            let has_moved = may_move && self.leave_hashlife().is_ok();
+            let has_moved = may_be_cut && self.move_for_memory();
             tally.out_of_memory = !has_moved;
             return Ok((tally, has_moved));
         }

@@ -55,6 +55,7 @@ impl Holder {
         if cluster.ranks() == 1 {
             return Ok(Self::Process(create(grid, rule, settings)?));
         }
+        policy::check_for_a_cluster(settings)?;
         let distribution = if policy::is_worth_cutting(grid, cluster.ranks(), settings) {
             Distribution::Blocks {
                 create: create_block,

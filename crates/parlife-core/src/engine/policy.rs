@@ -88,7 +88,18 @@ pub(super) fn plan(grid: Grid, rule: Rule, settings: &Settings) -> Result<Plan<'
     }))
 }
 
-/// The settings for a grid that one rank of a cluster holds alone. It gets HashLife only on request.
+/// Refuses settings with which several ranks cannot share a grid.
+pub(super) fn check_for_a_cluster(settings: &Settings) -> Result<()> {
+    if settings.engine == EngineChoice::HashLife {
+        refuse!(
+            Invalid,
+            "HashLife runs in one process, so several ranks cannot share a grid on it: use one rank, or another engine"
+        );
+    }
+    Ok(())
+}
+
+/// The settings for a grid that one rank of a cluster holds alone. It never gets HashLife.
 pub(super) fn for_a_cluster(settings: &Settings) -> Settings {
     let mut settings = settings.clone();
     if settings.engine == EngineChoice::Auto {

@@ -13,7 +13,9 @@ use parlife_model::engine::Engine;
 use parlife_model::quadtree::Quadtree;
 use parlife_model::{Edges, Grid, Rect, Result};
 
-use super::trial::{Challenger, Course, Lap, SHORTEST_JUMP, Verdict, pace_of_tiles};
+use super::trial::{
+    Challenger, Course, LEAST_CLEARANCE, Lap, SHORTEST_JUMP, Verdict, pace_of_tiles,
+};
 
 /// The part of the time so far that trials may take.
 const SHARE_OF_THE_PAST: f64 = 0.01;
@@ -287,9 +289,9 @@ impl Race {
 }
 
 /// Whether HashLife could jump some way from these cells.
-fn is_clear_of_borders(grid: Grid, tiles: &dyn Engine) -> bool {
+pub(super) fn is_clear_of_borders(grid: Grid, tiles: &dyn Engine) -> bool {
     let has_borders = [grid.x.edges(), grid.y.edges()].contains(&Some(Edges::Dead));
-    !has_borders || (tiles.bounds()).is_none_or(|bounds| reach(grid, bounds) >= SHORTEST_JUMP)
+    !has_borders || (tiles.bounds()).is_none_or(|bounds| reach(grid, bounds) >= LEAST_CLEARANCE)
 }
 
 /// Whether cells are far enough from the end of the plane for tiles, which do not look out for it.

@@ -11,6 +11,9 @@ use super::form::{Form, Kind};
 
 /// A caller that looks at the cells this often leaves HashLife nothing to gain.
 pub(super) const SHORTEST_JUMP: u64 = 64;
+/// HashLife is not tried on cells that are closer to a dead border. Short jumps can still pay, by
+/// finding a repeat.
+pub(super) const LEAST_CLEARANCE: u64 = 8;
 /// The generations in which tiles fall asleep and launch ships, and those that are then timed.
 const TRIAL_GENERATIONS: u64 = 48;
 
@@ -111,7 +114,7 @@ impl Challenger {
             })?;
             self.lap.add(Lap::since(start, tally.generations));
             self.lag -= tally.generations as f64;
-            if tally.out_of_memory || self.engine.reach() < SHORTEST_JUMP {
+            if tally.out_of_memory || self.engine.reach() < LEAST_CLEARANCE {
                 return Ok(Verdict::Stuck);
             }
             if tally.generations == generations && self.next_lap(longest_jump) < pace_to_beat {
@@ -147,7 +150,8 @@ pub(super) fn copy_cells(
     hashlife.load_tree(&tiles.tree(Point::centre_of(grid), room)?)
 }
 
-/// The seconds that a generation of these cells takes on tiles.
+/// The seconds that a generation of these cells takes on tiles. It is infinite if they would have
+/// little room to grow there.
 pub(super) fn pace_of_tiles(hashlife: &HashLifeEngine, course: Course<'_>) -> Result<f64> {
     let settings = Settings {
         max_memory: course.spare,
@@ -168,6 +172,9 @@ pub(super) fn pace_of_tiles(hashlife: &HashLifeEngine, course: Course<'_>) -> Re
             return Ok(f64::INFINITY);
         }
         lap = Lap::since(start, TRIAL_GENERATIONS);
+    }
+    if tiles.usage().memory > course.settings.max_memory / 2 {
+        return Ok(f64::INFINITY);
     }
     Ok(lap.pace())
 }

@@ -80,7 +80,11 @@ impl Run<'_, '_> {
             Ok(()) => self.save(simulation),
             Err(interruption) => {
                 let error = self.give_up(simulation, interruption);
-                Err(error.after_generation(simulation.generation()))
+                match error.kind() {
+                    // The plane ends somewhere inside a jump, which may have begun long before.
+                    ErrorKind::Limit if !simulation.is_intact() => Err(error),
+                    _ => Err(error.after_generation(simulation.generation())),
+                }
             }
         };
         self.observer.finish();

@@ -131,18 +131,17 @@ impl Cells {
 
     /// The same for rank 0's tree. A cluster has to expand it.
     pub(super) fn load_tree(&mut self, tree: &Quadtree) -> Result<()> {
+        let grid = self.grid;
         if !self.is_in_one_process() {
             let ranks = self.cluster.ranks() as u64;
             let memory_of_all_ranks = self.settings.max_memory.saturating_mul(ranks);
-            return self.load(|sink| tree.expand(memory_of_all_ranks, sink));
+            return self.load(|sink| {
+                check_tree_inside(grid, tree)?;
+                check_bounds_admitted(grid, tree)?;
+                tree.expand(memory_of_all_ranks, sink)
+            });
         }
-        let grid = self.grid;
-        if tree
-            .bounds()
-            .is_some_and(|bounds| grid.area().intersection(bounds) != Some(bounds))
-        {
-            refuse!(OutsideGrid, "the tree has cells outside {grid}");
-        }
+        check_tree_inside(grid, tree)?;
         self.edit(|engine| engine.load_tree(tree))?;
         if self.holder.holds_tree() {
             return Ok(());
@@ -410,13 +409,27 @@ fn check_inside(grid: Grid, span: Span<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Fails unless cells may be put wherever the tree has them.
+fn check_tree_inside(grid: Grid, tree: &Quadtree) -> Result<()> {
+    let is_outside = |bounds| grid.area().intersection(bounds) != Some(bounds);
+    if tree.bounds().is_some_and(is_outside) {
+        refuse!(OutsideGrid, "the tree has cells outside {grid}");
+    }
+    Ok(())
+}
+
+/// Fails if a tree inside the grid has cells that are too far out for any engine but HashLife.
 pub(super) fn check_bounds_admitted(grid: Grid, tree: &Quadtree) -> Result<()> {
     let Some(bounds) = tree.bounds() else {
         return Ok(());
     };
-    check_admitted(grid, bounds.x, bounds.y)?;
-    check_admitted(grid, bounds.right() - 1, bounds.bottom() - 1)
+    let admits = |x, y| grid.x.admits(x) && grid.y.admits(y);
+    if admits(bounds.x, bounds.y) && admits(bounds.right() - 1, bounds.bottom() - 1) {
+        return Ok(());
+    }
+    refuse!(
+        OutsideGrid,
+        "the cells are too far from the origin for this engine: HashLife, in one process, can go on with them"
+    )
 }
 
 /// Fails unless a cell may be put at this place.

@@ -225,8 +225,10 @@ impl Simulation {
             generations: stop - start,
             sample_at: &sample_at,
             sample_spacing: series.map(|series| series.every),
-            // A search may end at any of its looks.
-            generations_after: if self.search.is_some() { 0 } else { end - stop },
+            generations_after: match &self.search {
+                Some(search) => search.likely_generations_after(stop),
+                None => end - stop,
+            },
             deadline: meets_deadlines.then(|| Instant::now() + SLICE_TIME),
         };
         let (tally, time) = self.state.advance(request)?;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parlife_core::cluster::Cluster;
-use parlife_core::{Error, ErrorKind, Result, Rule, Settings, Simulation};
+use parlife_core::{EngineChoice, Error, ErrorKind, Result, Rule, Settings, Simulation};
 
 use crate::common::{GLIDER, load_soup, settings, soup, torus};
 
@@ -129,4 +129,20 @@ fn one_rank_short_of_memory() {
         });
         assert!(messages[0].contains(cause), "{messages:?}");
     }
+}
+
+#[test]
+fn ranks_cannot_share_a_grid_on_hashlife() {
+    let settings = Settings {
+        engine: EngineChoice::HashLife,
+        ..settings()
+    };
+    let messages =
+        failures(|cluster| Simulation::on(cluster, torus(99, 99), Rule::LIFE, &settings).map(drop));
+    assert!(
+        messages
+            .iter()
+            .any(|message| message.contains("HashLife runs in one process")),
+        "{messages:?}"
+    );
 }

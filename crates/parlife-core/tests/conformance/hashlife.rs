@@ -15,6 +15,19 @@ use crate::common::{BLINKER, counting, settings};
 use crate::harness::Action::{Advance, Fill, Set};
 use crate::harness::{self, BOTH_EDGES, Cell, GLIDER, placed, rules, soup, soup_cells};
 
+/// The lightweight one, on its way left.
+const SPACESHIP: [Cell; 9] = [
+    (1, 0),
+    (4, 0),
+    (0, 1),
+    (0, 2),
+    (4, 2),
+    (0, 3),
+    (1, 3),
+    (2, 3),
+    (3, 3),
+];
+
 fn on(engine: EngineChoice, settings: Settings) -> Settings {
     Settings { engine, ..settings }
 }
@@ -114,7 +127,7 @@ proptest! {
         let cells = placed(&soup_cells(9, 9, soup(0.5, seed)), corner.0, corner.1, (130, 100));
         let generations = calls.iter().map(|call| call.0).sum();
         let actions = [Set(cells.clone()), Advance(generations)];
-        harness::check((130, 100), edges, rule, &actions, &[(hashlife(), 1), (hashlife(), 2)]);
+        harness::check((130, 100), edges, rule, &actions, &[(hashlife(), 1)]);
         harness::check_samples_from((130, 100), edges, rule, (cells, None), &calls, &[hashlife()]);
     }
 }
@@ -295,18 +308,7 @@ fn a_glider_circles_a_vast_odd_torus() -> Result<()> {
 
 #[test]
 fn the_plane_ends() -> Result<()> {
-    let spaceship = [
-        (1, 0),
-        (4, 0),
-        (0, 1),
-        (0, 2),
-        (4, 2),
-        (0, 3),
-        (1, 3),
-        (2, 3),
-        (3, 3),
-    ];
-    let mut life = start(Grid::PLANE, &spaceship, &hashlife())?;
+    let mut life = start(Grid::PLANE, &SPACESHIP, &hashlife())?;
     life.advance(4 * Axis::LIMIT - 8)?;
     assert_eq!(life.bounds().map(|bounds| bounds.x), Some(4));
     assert_eq!(life.advance(20).unwrap_err().kind(), ErrorKind::Limit);
@@ -358,5 +360,62 @@ fn the_usual_choice_leaves_hashlife_when_chaos_breaks_out() -> Result<()> {
         (auto.hash(), births),
         (tiles.hash(), tiles.totals().unwrap().births)
     );
+    Ok(())
+}
+
+#[test]
+fn a_ship_flies_down_a_corridor_and_into_its_end() -> Result<()> {
+    const END: u64 = 100_000_000_000;
+
+    let short = Grid::new(20_001, 40, Edges::Dead)?;
+    for generations in [19_001, 19_990, 21_000] {
+        check_against_tiles(short, &SPACESHIP, generations, &hashlife())?;
+    }
+    for (length, engine) in [(0, EngineChoice::Auto), (10 * END, EngineChoice::HashLife)] {
+        let grid = Grid::open_where_zero(length, 40, Edges::Dead)?;
+        let mut life = start(grid, &SPACESHIP, &on(engine, counting()))?;
+        let first = life.cells()?;
+        life.advance(END)?;
+        let moved: Vec<Cell> = first.iter().map(|&(x, y)| (x - END / 2, y)).collect();
+        assert_eq!(life.cells()?, moved);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_usual_choice_goes_on_with_hashlife_where_tiles_lack_memory() -> Result<()> {
+    // Requests this short never get a trial.
+    let run = |engine, max_memory| -> Result<_> {
+        let settings = Settings {
+            max_memory,
+            ..on(engine, counting())
+        };
+        let mut life = Simulation::new(Grid::PLANE, "B12/S012345678".parse()?, &settings)?;
+        life.set_centred([(0, 0)])?;
+        (0..30).try_for_each(|_| life.advance(40))?;
+        Ok((life.hash(), life.totals()))
+    };
+    let error = run(EngineChoice::Tiles, 1 << 20).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Memory);
+    assert_eq!(
+        run(EngineChoice::Auto, 1 << 20)?,
+        run(EngineChoice::Tiles, 1 << 30)?
+    );
+    Ok(())
+}
+
+#[test]
+fn a_long_search_moves_to_hashlife() -> Result<()> {
+    let mut life = start(Grid::PLANE, &gun(), &on(EngineChoice::Auto, counting()))?;
+    let mut has_moved = false;
+    let _ = life.find_cycle(2_000_000, false, |life| {
+        has_moved = life.engines().contains(&"hashlife");
+        if has_moved {
+            Err(parlife_core::Error::stopped())
+        } else {
+            Ok(())
+        }
+    });
+    assert!(has_moved);
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use parlife_core::checkpoint::{self, Job, Opened, Settling};
 use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
-use parlife_core::{Edges, ErrorKind, Grid, Result, Row, Rule, Settings, Simulation};
+use parlife_core::{Edges, EngineChoice, ErrorKind, Grid, Result, Row, Rule, Settings, Simulation};
 
 use crate::{Cells, GLIDER, on_ranks, settings};
 
@@ -53,6 +53,8 @@ impl Growth {
     fn start(&self, cluster: &Cluster, max_memory: u64, every: u64) -> Result<Simulation> {
         let settings = Settings {
             max_memory,
+            // HashLife would have room for these patterns.
+            engine: EngineChoice::Tiles,
             ..settings()
         };
         let mut life = Simulation::on(cluster, self.grid, self.rule, &settings)?;

@@ -11,7 +11,7 @@ use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
 use parlife_core::picture::{self, Animation, Framing};
 use parlife_core::{
-    CellHash, Edges, ErrorKind, Grid, Result, Rule, Settings, Simulation, Soup, Span,
+    CellHash, Edges, EngineChoice, ErrorKind, Grid, Result, Rule, Settings, Simulation, Soup, Span,
 };
 
 use self::heap::Heap;
@@ -171,7 +171,12 @@ fn a_search_counts_its_copies_when_the_cells_grow() -> Result<()> {
     let limit = 8 * MIB;
     let rule = "B12/S012345678".parse()?;
     let outcome = heap.within(limit, || {
-        let mut life = Simulation::new(torus(1 << 30), rule, &settings(limit))?;
+        // HashLife would have room for this pattern.
+        let settings = Settings {
+            engine: EngineChoice::Tiles,
+            ..settings(limit)
+        };
+        let mut life = Simulation::new(torus(1 << 30), rule, &settings)?;
         life.set_cells([(50_000, 50_000)])?;
         life.advance(1700)?;
         life.advance_until_settled(1 << 20)

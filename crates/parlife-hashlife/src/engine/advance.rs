@@ -64,13 +64,7 @@ impl HashLifeEngine {
             let pattern = self.next.take().expect("it has just been put there");
             self.move_to(pattern);
             let store = unlocked(&mut self.store);
-            (self.repeats).note(
-                store,
-                self.grid,
-                pattern,
-                landing.generations,
-                landing.births,
-            );
+            (self.repeats).note(store, pattern, landing.generations, landing.births);
             tally.generations = generation;
             tally.births = births;
             if request.deadline.is_some_and(|time| Instant::now() >= time) {
@@ -87,14 +81,13 @@ impl HashLifeEngine {
         reach: u64,
         deadline: Option<Instant>,
     ) -> Result<Option<Landing>> {
-        let Some(repeat) = self
-            .repeats
-            .found
-            .filter(|repeat| repeat.generations <= most)
-        else {
+        let (Some(repeat), Some(bounds)) = (self.repeats.found, self.pattern.bounds) else {
             return self.jump(most.min(reach), deadline);
         };
-        let periods = most / repeat.generations;
+        let periods = (most / repeat.generations).min(repeat.most_periods(self.grid, bounds));
+        if periods == 0 {
+            return self.jump(most.min(reach), deadline);
+        }
         let pattern = self.with_room(|engine| {
             repeat.apply(
                 unlocked(&mut engine.store),

@@ -4,12 +4,13 @@
 //! stay short, and only this keeps a ship or an oscillator from taking one after another for ever.
 
 use parlife_model::quadtree::{Point, Reshape, Square};
-use parlife_model::{Edges, Grid, Result, U256};
+use parlife_model::{Axis, Edges, Grid, Rect, Result, U256};
 
 use super::edges::{self, Pattern};
 use crate::store::{LOWEST_BRANCH, Store};
 
-/// So many generations after any state, the cells are the same again, and have moved so far.
+/// So many generations after any state, the cells are the same again, and have moved so far,
+/// unless they have come to a dead border.
 #[derive(Clone, Copy)]
 pub(super) struct Repeat {
     pub(super) generations: u64,
@@ -19,6 +20,27 @@ pub(super) struct Repeat {
 }
 
 impl Repeat {
+    /// The periods for which cells inside `bounds` surely keep clear of dead borders.
+    ///
+    /// Along an axis on which they stay in place, the period that was seen has shown that they do.
+    /// Along another, each period must begin further from both borders than it is long.
+    pub(super) fn most_periods(self, grid: Grid, bounds: Rect) -> u64 {
+        let along = |axis: Axis, step: i128, first: u64, end: u64| {
+            let (Some(Edges::Dead), Some(length), true) = (axis.edges(), axis.size(), step != 0)
+            else {
+                return u64::MAX;
+            };
+            let (before, after) = (first, length - end);
+            if before.min(after) < self.generations {
+                return 0;
+            }
+            let ahead = if step < 0 { before } else { after };
+            (ahead - self.generations) / step.unsigned_abs() as u64
+        };
+        let across = along(grid.x, self.right, bounds.x, bounds.right());
+        across.min(along(grid.y, self.down, bounds.y, bounds.bottom()))
+    }
+
     /// The pattern after so many periods.
     pub(super) fn apply(
         self,
@@ -55,7 +77,6 @@ impl RepeatSearch {
     pub(super) fn note(
         &mut self,
         store: &mut Store,
-        grid: Grid,
         pattern: Pattern,
         generations: u64,
         births: U256,
@@ -72,18 +93,13 @@ impl RepeatSearch {
         if let Some(earlier) = self.bookmark
             && (earlier.level, earlier.node) == (shape.level, shape.node)
         {
-            let right = shape.corner.x - earlier.corner.x;
-            let down = shape.corner.y - earlier.corner.y;
-            let meets_a_border = |edges, distance| edges == Some(Edges::Dead) && distance != 0;
-            if !meets_a_border(grid.x.edges(), right) && !meets_a_border(grid.y.edges(), down) {
-                self.found = Some(Repeat {
-                    generations: self.generations,
-                    births: self.births,
-                    right,
-                    down,
-                });
-                return;
-            }
+            self.found = Some(Repeat {
+                generations: self.generations,
+                births: self.births,
+                right: shape.corner.x - earlier.corner.x,
+                down: shape.corner.y - earlier.corner.y,
+            });
+            return;
         }
         if self.jumps > self.wait {
             *self = Self {

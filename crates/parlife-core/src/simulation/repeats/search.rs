@@ -26,4 +26,16 @@ impl Search {
             at_cap: Weak::new(),
         }
     }
+
+    /// The generations that an engine may count on after this one. A search may end at any of its
+    /// looks. But one that has outlasted the soups will probably get to another.
+    pub(in crate::simulation) fn likely_generations_after(&self, generation: u64) -> u64 {
+        const LIFE_OF_A_SOUP: u64 = 1 << 16;
+
+        let length = generation.saturating_sub(self.start.generation);
+        if length < LIFE_OF_A_SOUP {
+            return 0;
+        }
+        self.history.next_gap(0, 1)
+    }
 }
