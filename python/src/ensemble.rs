@@ -3,8 +3,9 @@
 use numpy::PyArray1;
 use parlife_core::ensemble::Ensemble;
 use parlife_core::{Rule, parse};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 
 use crate::arguments::{self, is_many, one_or_many};
 use crate::arrays::numpy;
@@ -117,6 +118,10 @@ fn sizes(shapes: &Bound<'_, PyAny>) -> PyResult<Vec<(u64, u64)>> {
     let items = one_or_many(shapes)?;
     if items.iter().all(is_many) {
         items.iter().map(arguments::size).collect()
+    } else if shapes.is_instance_of::<PyList>() {
+        Err(PyValueError::new_err(format!(
+            "shape={shapes} is ambiguous: give one shape as a tuple (height, width), or several as a list of tuples"
+        )))
     } else {
         Ok(vec![arguments::size(shapes)?])
     }

@@ -217,5 +217,10 @@ def test_an_ensemble_has_the_fate_of_each_soup():
         assert run.population == life.population
 
 
+def test_a_list_of_sides_is_not_taken_for_one_shape():
+    with pytest.raises(ValueError, match="ambiguous"):
+        parlife.ensemble([32, 64], 0.5, 0, 10)
+
+
 def test_an_ensemble_of_no_runs_is_empty():
     assert pd.DataFrame(parlife.ensemble((8, 8), 0.5, [], 10)).shape == (0, 9)

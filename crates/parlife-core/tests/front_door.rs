@@ -50,7 +50,7 @@ fn each_fault_of_an_input_has_its_kind() {
             Some(2),
         ),
         ("parlife checkpoint 1\nshort", ErrorKind::Malformed, None),
-        ("parlife checkpoint 2\n", ErrorKind::Unsupported, None),
+        ("parlife checkpoint 3\n", ErrorKind::Unsupported, None),
     ] {
         let error = failure(load(Input::text(text)));
         assert_eq!(error.kind(), kind, "{error}");
