@@ -35,6 +35,8 @@ LONG_RUNS = {
 
 @pytest.mark.parametrize("run", LONG_RUNS.values(), ids=LONG_RUNS)
 def test_ctrl_c_stops_a_long_call_and_leaves_the_cells_usable(run):
+    # A job in the background begins with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     cells = soup((200, 200))
     life = parlife.Simulation(cells, **CHAOS)
     # The other thread can send the signal only if the call has released the GIL.

@@ -36,8 +36,8 @@ impl Axis {
     /// The longest bounded side, and the furthest a cell may start from the origin.
     pub const LIMIT: u64 = 1 << 60;
 
-    /// An axis with no ends. Cells start at least 2^59 from its internal border and move one
-    /// cell a generation at most, so no run that finishes can reach it.
+    /// An axis with no ends. Cells start at least 2^59 from its internal border. Only HashLife
+    /// can take them that far, and it fails before one would cross.
     pub const UNBOUNDED: Self = Self {
         length: 4 * Self::LIMIT,
         edges: None,

@@ -1,6 +1,16 @@
 //! What all parts of parlife share: grids, rules, cells, errors and the engine traits.
 //!
 //! Programs use `parlife-core`, which exports what they need of this crate.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `grid`, `rect` | Where cells can be |
+//! | `span`, `bitmap`, `packed`, `quadtree` | The forms that cells take, and `hash` their fingerprint |
+//! | `source`, `soup`, `splitmix` | Where cells come from |
+//! | `rule`, `circuit` | A rule's spelling and table, and its logic gates |
+//! | `engine`, `reference` | What an engine must do, and the plain stepper that all are held to |
+//! | `counts`, `wide_integer`, `error` | What a run reports |
+//! | `machine` | The cores and the memory that are at hand |
 
 mod bitmap;
 pub mod circuit;
