@@ -151,8 +151,9 @@ fn the_viewer_restores_the_terminal_on_a_signal() {
 
 #[test]
 fn the_viewer_restores_the_terminal_on_an_error() {
-    let mut session =
-        Session::start("watch gun.rle --paused --rule B12345678/S012345678 --max-memory 2MB");
+    let mut session = Session::start(
+        "watch gun.rle --paused --rule B12345678/S012345678 --engine tiles --max-memory 2MB",
+    );
     session.expect("", "paused");
     session.expect("]]]]]]]]] ", "parlife: not enough memory");
     assert_eq!(session.end().code(), Some(2));
