@@ -92,19 +92,20 @@ fn slurms_pmi2_falls_back_on_open_mpi() {
 #[ignore = "needs MPI"]
 fn the_wrong_library_is_refused_by_name() {
     under_each_launcher(|site| {
+        // Ranks that cannot start MPI cannot confer, so the launcher may add words and choose the status.
         let foreign_library = if site.library.ends_with(".40") {
             "libmpich.so.12"
         } else {
             "libmpi.so.40"
         };
         for library in [foreign_library, "libmissing.so", "libm.so.6"] {
-            let message = site.fail(&format!(
+            let message = site.complaints(&format!(
                 "PARLIFE_MPI_LIBRARY={library} $mpirun -n 2 {SMALL_RUN}"
             ));
             assert!(message.contains(library), "{message}");
             assert!(message.contains(MPI_OFF), "{message}");
         }
-        let message = site.fail(&format!(
+        let message = site.complaints(&format!(
             "$mpirun -n 2 {SMALL_RUN} : -n 1 env PARLIFE_MPI_LIBRARY=libmissing.so {SMALL_RUN}"
         ));
         assert!(message.contains("libmissing.so"), "{message}");
