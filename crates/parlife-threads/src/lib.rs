@@ -19,6 +19,8 @@
 //! - **The child of a `fork` starts afresh.** It has none of its parent's threads, so it leaves
 //!   their teams and their lock alone.
 
+mod bursts;
+
 use std::ops::Deref;
 use std::process;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};

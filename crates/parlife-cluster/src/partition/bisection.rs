@@ -125,8 +125,10 @@ fn bisect(area: Rect, ranks: usize, masses: &[Mass], blocks: &mut Vec<Rect>) {
     let rows = Profile::new(&masses, |area| area.y..area.bottom());
     let fraction = (ranks / 2) as f64 / ranks as f64;
     // Cutting across the direction in which the weight is spread widest makes the shorter cut.
+    // But a level cut may be a little longer, since rows are quicker to trade than columns.
+    let is_wide = columns.spread() > rows.spread() + rows.spread() / 4;
     let mut halves = [area; 2];
-    if area.height == 1 || (area.width > 1 && columns.spread() > rows.spread()) {
+    if area.height == 1 || (area.width > 1 && is_wide) {
         let x = columns.quantile(fraction);
         halves[0].width = x - area.x;
         halves[1].x = x;

@@ -4,8 +4,9 @@ use crate::harness::Action::{self, Advance, Fill, Set};
 use crate::harness::{
     BOTH_EDGES, Cell, GLIDER, R_PENTOMINO, check_samples, placed, rules, soup, soup_cells,
 };
-use parlife_core::engine::{BlockEngine, Request};
+use parlife_core::engine::{BlockEngine, Engine, Request};
 use parlife_core::{Edges, ErrorKind, Grid, Isa, Rect, Rule, Settings, Simulation, U256};
+use parlife_cpu::tiles::TiledEngine;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -27,7 +28,7 @@ fn tiny_and_thin_grids() {
 
 #[test]
 fn sizes_around_every_tile_boundary() {
-    // Tiles hold up to 104, 168 or 360 columns, and up to 104, 520, 1064 or 1608 rows.
+    // Tiles of 2, 3 and 6 planes hold 104, 168 and 360 columns, and up to 1608, 1064 and 520 rows.
     let around = |limits: &[u64]| {
         limits
             .iter()
@@ -45,6 +46,29 @@ fn sizes_around_every_tile_boundary() {
             .into_iter()
             .for_each(|height| check_soup(width, height));
     }
+}
+
+#[test]
+fn large_tiles_of_every_width() {
+    let sizes = (4..=32).map(|planes| (64 * planes - 24 - planes % 3, 13));
+    // Three tiles side by side, of two widths.
+    for (width, height) in sizes.chain([(4051, 45)]) {
+        let edges = BOTH_EDGES[width as usize % 2];
+        let actions = [Fill(soup(0.4, width)), Advance(HALO + 5)];
+        check(width, height, edges, Rule::LIFE, &actions);
+    }
+}
+
+#[test]
+fn a_soup_leaves_its_large_tiles_once_most_of_it_has_settled() {
+    let grid = Grid::new(2000, 1000, Edges::Wrap).unwrap();
+    let one_thread = settings(Isa::best(), 1, false);
+    let mut engine = TiledEngine::new(grid, grid.area(), Rule::LIFE, &one_thread).unwrap();
+    engine.fill(soup(0.4, 1)).unwrap();
+    engine.advance(Request::new(1200)).unwrap();
+    assert!(engine.parts()[0].area.width > 360);
+    engine.advance(Request::new(7200)).unwrap();
+    assert!(!has_large_tiles(&engine) && !engine.is_settled());
 }
 
 #[test]

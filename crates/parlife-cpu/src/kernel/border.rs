@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use parlife_simd::Line;
+use parlife_simd::{Line, Word};
 
 use super::direction::Direction;
-use super::shape::{HALO, Shape};
+use super::shape::{HALO, RowPlace, Shape};
 
 /// A copy of a tile's outermost own cells, [`HALO`] deep.
 ///
@@ -25,13 +25,16 @@ use super::shape::{HALO, Shape};
 ///
 /// The west and east *columns* are whole bytes cut from each line of the tile, so they run its full
 /// height. That works because tiles side by side have the same height, so their bits mean the same
-/// rows. The north and south *strips* are lines whose byte `i` holds `PLANES` cells from column
-/// `i × PLANES` on, for as many rows as fit in a byte.
-///
-/// A diagonal neighbour takes its corner from the end of a strip, with loads that may reach a line
-/// before or after it. The order in memory keeps those in bounds.
+/// rows. The north and south *strips* are laid out as tiles themselves, of the shape
+/// [`Shape::strip`]. A diagonal neighbour cuts its [`Corner`] from the end of a strip.
 #[derive(Default)]
 pub(crate) struct Border(pub(super) Box<[Line]>);
+
+/// The rows in each line of a strip.
+const ROWS_A_LINE: usize = HALO / Shape::STRIP_LINES;
+
+/// Some columns of a strip, as [`read_columns`] gives them.
+pub(super) type Corner = [u8; HALO * Shape::STRIP_LINES];
 
 impl Border {
     /// The border of an empty tile.
@@ -58,17 +61,18 @@ impl Border {
         &mut self.0[Self::lines_facing(shape, side)]
     }
 
-    /// A strip and the line at each end of it: all that loading one of its corners may touch.
+    /// The columns from `x` on of the strip on one side.
     #[inline(always)]
-    pub(super) fn around_strip(&self, shape: Shape, side: Direction) -> &[Line] {
-        let strip = Self::lines_facing(shape, side);
-        &self.0[strip.start - 1..strip.end + 1]
+    pub(super) fn corner(&self, shape: Shape, side: Direction, x: usize) -> Corner {
+        let mut corner = Corner::default();
+        read_columns(shape.strip(), self.facing(shape, side), x, &mut corner);
+        corner
     }
 
     #[inline(always)]
     fn lines_facing(shape: Shape, side: Direction) -> Range<usize> {
         let columns = (HALO * shape.plane_lines()).div_ceil(Line::BYTES);
-        let strip = strip_lines(shape.planes());
+        let strip = shape.strip().lines();
         match side.offset() {
             (_, -1) => columns..columns + strip,
             (_, 1) => columns + strip..columns + 2 * strip,
@@ -78,85 +82,125 @@ impl Border {
     }
 }
 
-/// The rows of cells in one line of a strip.
-pub(super) const fn rows_per_line(planes: usize) -> usize {
-    8 / planes
+/// Copies out the bytes that hold the [`HALO`] columns from `x` on.
+#[inline(always)]
+pub(super) fn read_columns(shape: Shape, cells: &[Line], x: usize, bytes: &mut [u8]) {
+    for_each_run(shape, x, &mut ReadRun { cells, bytes });
 }
 
-/// The lines in a strip.
+/// Replaces the [`HALO`] columns from `x` on by what [`read_columns`] gave for the same shape.
 #[inline(always)]
-pub(super) const fn strip_lines(planes: usize) -> usize {
-    // Constants, so that no division is left for run time.
-    match planes {
-        2 => HALO / rows_per_line(2),
-        3 => HALO / rows_per_line(3),
-        _ => HALO / rows_per_line(6),
+pub(super) fn write_columns(shape: Shape, cells: &mut [Line], x: usize, bytes: &[u8]) {
+    for_each_run(shape, x, &mut WriteRun { cells, bytes });
+}
+
+/// A copy between the same few bytes of each line of a plane, and a run of consecutive bytes.
+trait CopyRun {
+    fn copy<const WIDTH: usize>(&mut self, lines: Range<usize>, byte: usize, run_start: usize);
+}
+
+#[inline(always)]
+fn for_each_run(shape: Shape, x: usize, copy: &mut impl CopyRun) {
+    match shape.run_width() {
+        6 => for_each_run_of::<6>(shape, x, copy),
+        4 => for_each_run_of::<4>(shape, x, copy),
+        2 => for_each_run_of::<2>(shape, x, copy),
+        _ => for_each_run_of::<1>(shape, x, copy),
     }
 }
 
-/// The bits of a strip's byte that belong to the planes below `count`.
 #[inline(always)]
-pub(super) fn planes_below(count: usize, planes: usize) -> u8 {
-    let in_one_row = (1 << count) - 1;
-    (0..rows_per_line(planes)).fold(0, |bits, row| bits | (in_one_row << (row * planes)))
-}
-
-/// Where a border's columns are in the tile: the lines, and the bytes of each, that hold column `x`
-/// and the rest of that plane's share of [`HALO`] columns.
-#[inline(always)]
-pub(super) fn locate_columns<const PLANES: usize>(
-    shape: Shape,
-    x: usize,
-) -> (Range<usize>, Range<usize>) {
-    let first_line = shape.index(x % PLANES, 0);
-    let first_byte = x / PLANES;
-    (
-        first_line..first_line + shape.plane_lines(),
-        first_byte..first_byte + HALO / PLANES,
-    )
-}
-
-/// The bits of a strip's line that lie in the corners of a tile of one width.
-pub(super) struct Corners {
-    width: usize,
-    pub(super) own_west: Line,
-    pub(super) own_east: Line,
-    pub(super) halo_west: Line,
-    pub(super) halo_east: Line,
-}
-
-impl Corners {
-    pub(super) fn new(shape: Shape, width: usize) -> Self {
-        Self {
-            width,
-            own_west: corner_from(shape, HALO),
-            own_east: corner_from(shape, width),
-            halo_west: corner_from(shape, 0),
-            halo_east: corner_from(shape, HALO + width),
-        }
+fn for_each_run_of<const WIDTH: usize>(shape: Shape, x: usize, copy: &mut impl CopyRun) {
+    let mut column = shape.locate_column(x);
+    for run in 0..HALO / WIDTH {
+        let first_line = shape.index(column.plane, 0);
+        let lines = first_line..first_line + shape.plane_lines();
+        copy.copy::<WIDTH>(lines, column.byte, run * WIDTH * shape.plane_lines());
+        column = shape.column_after(column);
     }
+}
 
-    /// Makes these the corners for `width`. That is free when they already are, as they mostly are.
-    #[inline]
-    pub(super) fn fit(&mut self, shape: Shape, width: usize) {
-        if width != self.width {
-            *self = Self::new(shape, width);
+struct ReadRun<'a> {
+    cells: &'a [Line],
+    bytes: &'a mut [u8],
+}
+
+impl CopyRun for ReadRun<'_> {
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(&mut self, lines: Range<usize>, byte: usize, run_start: usize) {
+        let run = &mut self.bytes[run_start..][..WIDTH * lines.len()];
+        for (line, piece) in self.cells[lines].iter().zip(run.chunks_exact_mut(WIDTH)) {
+            piece.copy_from_slice(&line.0[byte..][..WIDTH]);
         }
     }
 }
 
-/// The bits of a strip's line that hold [`HALO`] columns from `x` on.
-fn corner_from(shape: Shape, x: usize) -> Line {
-    let planes = shape.planes();
-    let column = shape.locate_column(x);
-    let end = column.byte + HALO / planes;
-    let mut line = Line::CLEAR;
-    line.0[column.byte..end].fill(planes_below(planes, planes));
-    // The planes before that of the first column have their share a byte later.
-    let late = planes_below(column.plane, planes);
-    if late != 0 {
-        line.0[column.byte] ^= late;
-        line.0[end] = late;
+struct WriteRun<'a> {
+    cells: &'a mut [Line],
+    bytes: &'a [u8],
+}
+
+impl CopyRun for WriteRun<'_> {
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(&mut self, lines: Range<usize>, byte: usize, run_start: usize) {
+        let run = &self.bytes[run_start..][..WIDTH * lines.len()];
+        for (line, piece) in self.cells[lines].iter_mut().zip(run.chunks_exact(WIDTH)) {
+            line.0[byte..][..WIDTH].copy_from_slice(piece);
+        }
     }
-    line
+}
+
+/// Fills a strip with the [`HALO`] rows of a tile from `y` on.
+#[inline(always)]
+pub(super) fn read_rows<W: Word>(shape: Shape, tile: &[Line], y: usize, strip: &mut [Line]) {
+    let rows = locate_rows(shape, y);
+    for plane in 0..shape.planes() {
+        let lines = &tile[shape.index(plane, 0)..][..shape.plane_lines()];
+        for (index, rows) in rows.iter().enumerate() {
+            let target = &mut strip[shape.strip().index(plane, index)];
+            for at in Line::offsets::<W>() {
+                let mut packed = W::zero();
+                for (bit, row) in rows.iter().enumerate() {
+                    let word: W = lines[row.line].load(at);
+                    let cells = word.shift_down(row.bit).shift_up(bit);
+                    packed = packed | (cells & W::splat_byte(1 << bit));
+                }
+                target.store(at, packed);
+            }
+        }
+    }
+}
+
+/// Brings a strip's cells to life in the rows of a tile from `y` on.
+#[inline(always)]
+pub(super) fn add_rows<W: Word>(shape: Shape, tile: &mut [Line], y: usize, strip: &[Line]) {
+    let rows = locate_rows(shape, y);
+    for plane in 0..shape.planes() {
+        let lines = &mut tile[shape.index(plane, 0)..][..shape.plane_lines()];
+        for (index, rows) in rows.iter().enumerate() {
+            let source = &strip[shape.strip().index(plane, index)];
+            for at in Line::offsets::<W>() {
+                let packed: W = source.load(at);
+                for (bit, row) in rows.iter().enumerate() {
+                    let cells = packed.shift_down(bit) & W::splat_byte(1);
+                    let line = &mut lines[row.line];
+                    line.store(at, line.load::<W>(at) | cells.shift_up(row.bit));
+                }
+            }
+        }
+    }
+}
+
+/// For each line of a strip's plane, and each of its bits, the row of the tile.
+#[inline(always)]
+fn locate_rows(shape: Shape, y: usize) -> [[RowPlace; ROWS_A_LINE]; Shape::STRIP_LINES] {
+    let mut row = shape.locate_row(y);
+    let mut rows = [[row; _]; _];
+    for bit in 0..ROWS_A_LINE {
+        for line in &mut rows {
+            line[bit] = row;
+            row = shape.row_below(row);
+        }
+    }
+    rows
 }

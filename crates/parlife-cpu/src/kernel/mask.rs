@@ -1,13 +1,13 @@
 //! Picking out a rectangle of a tile's cells.
 
-use parlife_simd::{Line, Task, Word};
+use parlife_simd::Line;
 
 use super::shape::{Region, Shape};
 
 /// The bits of a [`Region`]. Those in a line of a plane are `columns[plane] & rows[line]`.
 pub(super) struct Mask {
     shape: Shape,
-    region: Region,
+    pub(super) region: Region,
     /// For each plane, the bytes that are inside.
     pub(super) columns: Box<[Line]>,
     /// For each line of a plane, the bits of a byte that are inside, repeated across a lane.
@@ -40,35 +40,5 @@ impl Mask {
             }
         }
         self.region = region;
-    }
-}
-
-/// Tells whether two tiles differ in any cell inside a mask.
-pub(super) struct Differ<'a> {
-    pub(super) mask: &'a Mask,
-    pub(super) tiles: [&'a [Line]; 2],
-}
-
-impl Task for Differ<'_> {
-    type Output = bool;
-
-    #[inline(always)]
-    fn run<W: Word>(self) -> bool {
-        let mask = self.mask;
-        let [ones, others] = self.tiles.map(|tile| tile.chunks_exact(mask.rows.len()));
-        for ((one, other), columns) in ones.zip(others).zip(&mask.columns) {
-            let mut difference = W::zero();
-            for ((one, other), &rows) in one.iter().zip(other).zip(&mask.rows) {
-                for at in Line::offsets::<W>() {
-                    let inside = columns.load::<W>(at) & W::splat(rows);
-                    let differing = one.load::<W>(at) ^ other.load(at);
-                    difference = difference | (differing & inside);
-                }
-            }
-            if difference.any() {
-                return true;
-            }
-        }
-        false
     }
 }

@@ -1,8 +1,8 @@
 //! Turning a tile's rows into plain strings of bits, and back.
 //!
 //! A row lies in the tile as one bit of each byte, in a line of each plane. Halfway between the two
-//! forms is the *spread* row: a single line, whose byte `i` holds the cells of byte `i` in all
-//! planes. With 3 planes, and the lowest bit on the left:
+//! forms is the *spread* row, which has a line for every eight planes. Its byte `i` holds the cells
+//! of byte `i` in these. With 3 planes, and the lowest bit on the left:
 //!
 //! ```text
 //! plain     abcdefgh ijkl…
@@ -10,9 +10,6 @@
 //! plane 0   ··a····· ··d····· ··g····· …      if the row is bit 2
 //! plane 1   ··b····· ··e····· ··h····· …
 //! ```
-//!
-//! Each lane of a spread row comes from `PLANES` bytes of the plain one, so the lanes need nothing
-//! of each other.
 
 use std::ops::Range;
 
@@ -20,147 +17,112 @@ use parlife_model::low_bits;
 use parlife_simd::{Isa, Line, Word};
 
 use super::cells::Cells;
-use super::shape::{PlanesTask, Region, Shape};
-
-/// One row of a tile as plain bits, from the first column of its halo on. It takes a word for each plane.
-pub(crate) type Row = [u64; Shape::MOST_PLANES];
+use super::shape::{Region, Shape, ShapeTask};
+use super::spread::{Spread, gather, spread};
 
 /// The lowest bit of every byte.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
-/// A row of a tile's own cells, of which some are alive, on its way into the tile.
-pub(crate) struct SpreadRow(Line);
+/// Room for a row of a tile as plain bits, from the first column of its halo on. The row takes a
+/// word for each plane, and one more word may be read.
+pub(crate) struct Row(pub(super) [u64; Shape::MOST_PLANES + 1]);
 
-impl SpreadRow {
-    /// The bytes that [`SpreadRow::new`] reads, from that of the origin on.
-    pub(crate) const REACH: usize = 7 * 6 + 8;
-
-    /// The cells of `bits` in some own `columns` of a tile, unless all are dead. Bit `origin` is the
-    /// tile's column 0.
+impl Row {
     #[inline(always)]
-    pub(crate) fn new<const PLANES: usize, W: Word>(
-        bits: &[u64],
-        origin: usize,
-        columns: &Range<usize>,
-    ) -> Option<Self> {
-        let bytes = &bytemuck::cast_slice::<_, u8>(bits)[origin / 8..][..Self::REACH];
-        let before = columns_below::<PLANES>(columns.start);
-        let up_to_end = columns_below::<PLANES>(columns.end);
-        let mut row = Line::CLEAR;
-        let mut any = W::zero();
-        for at in Line::offsets::<W>() {
-            let mut lanes = [0; 8];
-            for (index, lane) in lanes[..W::LANES].iter_mut().enumerate() {
-                let byte = (at / 8 + index) * PLANES;
-                *lane = bytemuck::pod_read_unaligned(&bytes[byte..byte + 8]);
-            }
-            let plain = W::from_lanes(lanes).shift_down(origin % 8);
-            let wanted = W::load(up_to_end, at).and_not(W::load(before, at));
-            let cells = spread::<PLANES, W>(plain) & wanted;
-            row.store(at, cells);
-            any = any | cells;
+    pub(crate) fn new() -> Self {
+        Self([0; _])
+    }
+}
+
+/// Cuts the rows of a tile out of longer strings of bits.
+pub(crate) struct RowCutter {
+    /// The columns to keep.
+    wanted: Row,
+    row: Row,
+}
+
+impl RowCutter {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self {
+            wanted: Row::new(),
+            row: Row::new(),
         }
-        any.any().then_some(Self(row))
     }
-}
 
-/// The bits of a spread row that hold the columns below `x`.
-#[inline(always)]
-fn columns_below<const PLANES: usize>(x: usize) -> &'static [u8] {
-    /// For each number of cells in a last byte: a line of full bytes, that byte, and clear ones.
-    static RAMPS: [[u8; 2 * Line::BYTES]; 6] = {
-        let mut ramps = [[0; 2 * Line::BYTES]; 6];
-        let mut cells = 0;
-        while cells < 6 {
-            let mut byte = 0;
-            while byte < Line::BYTES {
-                ramps[cells][byte] = u8::MAX;
-                byte += 1;
-            }
-            ramps[cells][Line::BYTES] = (1 << cells) - 1;
-            cells += 1;
+    /// Keeps only these columns of a tile from now on.
+    #[inline(always)]
+    pub(crate) fn fit(&mut self, shape: Shape, columns: &Range<usize>) {
+        for (index, word) in self.wanted.0[..shape.planes()].iter_mut().enumerate() {
+            let below = |x: usize| low_bits(x.saturating_sub(64 * index) as u64);
+            *word = below(columns.end) & !below(columns.start);
         }
-        ramps
-    };
-
-    &RAMPS[x % PLANES][Line::BYTES - x / PLANES..][..Line::BYTES]
-}
-
-/// Deals the low `8 × PLANES` bits of each lane out to its bytes, by halving three times.
-#[inline(always)]
-fn spread<const PLANES: usize, W: Word>(mut cells: W) -> W {
-    for bytes in [4, 2, 1] {
-        let half = W::splat(fields(bytes * PLANES, bytes * 16));
-        let upper = cells.shift_down(bytes * PLANES) & half;
-        cells = (cells & half) | upper.shift_up(bytes * 8);
     }
-    cells
-}
 
-/// The reverse of [`spread`].
-#[inline(always)]
-fn gather<const PLANES: usize, W: Word>(mut cells: W) -> W {
-    for bytes in [1, 2, 4] {
-        let half = W::splat(fields(bytes * PLANES, bytes * 16));
-        let upper = cells.shift_down(bytes * 8) & half;
-        cells = (cells & half) | upper.shift_up(bytes * PLANES);
+    /// The row whose column 0 is bit `origin`, unless all of its cells are dead. It reads a word for
+    /// each plane, and one more.
+    #[inline(always)]
+    pub(crate) fn cut(&mut self, shape: Shape, bits: &[u64], origin: usize) -> Option<&Row> {
+        let planes = shape.planes();
+        let bits = &bits[origin / 64..][..=planes];
+        let row = &mut self.row.0[..planes];
+        let wanted = &self.wanted.0[..planes];
+        let shift = origin % 64;
+        let mut any = 0;
+        for index in 0..planes {
+            // Two shifts, since one by 64 would overflow.
+            let from_next = (bits[index + 1] << 1) << (63 - shift);
+            row[index] = ((bits[index] >> shift) | from_next) & wanted[index];
+            any |= row[index];
+        }
+        (any != 0).then_some(&self.row)
     }
-    cells
-}
-
-/// The low `bits` bits of every field of `width` bits.
-#[inline(always)]
-fn fields(bits: usize, width: usize) -> u64 {
-    low_bits(bits as u64) * (u64::MAX / low_bits(width as u64))
 }
 
 impl Cells {
     /// Brings to life the cells of `cells` in row `y`.
     #[inline(always)]
-    pub(crate) fn insert_row<const PLANES: usize, W: Word>(
-        &mut self,
-        shape: Shape,
-        y: usize,
-        cells: &SpreadRow,
-    ) {
+    pub(crate) fn insert_row<W: Word>(&mut self, shape: Shape, y: usize, cells: &Row) {
         let row = shape.locate_row(y);
-        for plane in 0..PLANES {
+        let spread = spread::<W>(shape.planes(), cells);
+        for plane in 0..shape.planes() {
             let line = &mut self.0[shape.index(plane, row.line)];
             for at in Line::offsets::<W>() {
-                let bits = cells.0.load::<W>(at).shift_down(plane) & W::splat(LOW_BITS);
+                let word: W = spread[plane / 8].load(at);
+                let bits = word.shift_down(plane % 8) & W::splat(LOW_BITS);
                 line.store(at, line.load::<W>(at) | bits.shift_up(row.bit));
             }
         }
     }
 
-    /// The cells of row `y`, or `None` if all are dead.
+    /// Puts the cells of row `y` in `room` and returns them, unless all are dead.
     #[inline(always)]
-    pub(crate) fn row<const PLANES: usize, W: Word>(&self, shape: Shape, y: usize) -> Option<Row> {
+    pub(crate) fn row<'a, W: Word>(
+        &self,
+        shape: Shape,
+        y: usize,
+        room: &'a mut Row,
+    ) -> Option<&'a [u64]> {
+        let planes = shape.planes();
         let row = shape.locate_row(y);
-        let mut lanes = [0u64; 8];
+        let mut spread: Spread = [Line::CLEAR; _];
         let mut any = W::zero();
-        for at in Line::offsets::<W>() {
-            let mut cells = W::zero();
-            for plane in 0..PLANES {
-                let word: W = self.0[shape.index(plane, row.line)].load(at);
-                let bits = word.shift_down(row.bit) & W::splat(LOW_BITS);
-                cells = cells | bits.shift_up(plane);
+        for (first, target) in (0..planes).step_by(8).zip(&mut spread) {
+            for at in Line::offsets::<W>() {
+                let mut cells = W::zero();
+                for plane in (first..planes.min(first + 8)).rev() {
+                    let word: W = self.0[shape.index(plane, row.line)].load(at);
+                    cells = cells.add(cells) | (word.shift_down(row.bit) & W::splat(LOW_BITS));
+                }
+                target.store(at, cells);
+                any = any | cells;
             }
-            gather::<PLANES, W>(cells).store(bytemuck::bytes_of_mut(&mut lanes), at);
-            any = any | cells;
         }
         if !any.any() {
             return None;
         }
-        let mut plain = Row::default();
-        for (lane, cells) in lanes.into_iter().enumerate() {
-            let start = 8 * PLANES * lane;
-            plain[start / 64] |= cells << (start % 64);
-            if start % 64 + 8 * PLANES > 64 {
-                plain[start / 64 + 1] |= cells >> (64 - start % 64);
-            }
-        }
-        Some(plain)
+        gather::<W>(planes, &spread, room);
+        Some(&room.0[..planes])
     }
 
     /// Calls `look` with each row of `region` that has live cells in or just beside its columns, from
@@ -171,11 +133,10 @@ impl Cells {
         isa: Isa,
         shape: Shape,
         region: &Region,
-        look: impl FnMut(usize, &Row) -> bool,
+        look: impl FnMut(usize, &[u64]) -> bool,
     ) {
         let task = ScanRows {
             cells: self,
-            shape,
             region,
             look,
         };
@@ -185,36 +146,44 @@ impl Cells {
 
 struct ScanRows<'a, F> {
     cells: &'a Cells,
-    shape: Shape,
     region: &'a Region,
     look: F,
 }
 
-impl<F: FnMut(usize, &Row) -> bool> PlanesTask for ScanRows<'_, F> {
+impl<F: FnMut(usize, &[u64]) -> bool> ShapeTask for ScanRows<'_, F> {
     type Output = ();
 
     #[inline(always)]
-    fn run<const PLANES: usize, W: Word>(mut self) {
-        let Self { cells, shape, .. } = self;
+    fn run<W: Word>(mut self, shape: Shape) {
+        let cells = self.cells;
         let Region { columns, rows } = self.region;
-        let before = columns_below::<PLANES>(columns.start / PLANES * PLANES);
-        let up_to_end = columns_below::<PLANES>(columns.end.next_multiple_of(PLANES));
+        let before = bytes_below(columns.start / shape.planes());
+        let up_to_end = bytes_below(columns.end.div_ceil(shape.planes()));
+        let mut room = Row::new();
         let mut row = shape.locate_row(rows.start);
         for y in rows.clone() {
             let mut near = W::zero();
             for at in Line::offsets::<W>() {
                 let bytes = W::load(up_to_end, at).and_not(W::load(before, at));
-                for plane in 0..PLANES {
+                for plane in 0..shape.planes() {
                     near = near | (bytes & cells.0[shape.index(plane, row.line)].load(at));
                 }
             }
             if (near & W::splat(LOW_BITS << row.bit)).any()
-                && let Some(plain) = cells.row::<PLANES, W>(shape, y)
-                && !(self.look)(y, &plain)
+                && let Some(plain) = cells.row::<W>(shape, y, &mut room)
+                && !(self.look)(y, plain)
             {
                 return;
             }
             row = shape.row_below(row);
         }
     }
+}
+
+/// A line's worth of bytes, of which the first `count` are full and the others clear.
+#[inline(always)]
+fn bytes_below(count: usize) -> &'static [u8] {
+    static RAMP: [[u8; Line::BYTES]; 2] = [[u8::MAX; Line::BYTES], [0; Line::BYTES]];
+
+    &RAMP.as_flattened()[Line::BYTES - count..][..Line::BYTES]
 }

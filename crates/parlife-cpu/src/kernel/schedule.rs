@@ -9,6 +9,8 @@ pub(crate) struct Visit {
     pub(crate) generations: usize,
     /// Some of [`Visit::all_samples`].
     pub(crate) samples: GenerationSet,
+    /// Whether to find out how much of the tile changes.
+    pub(crate) surveys: bool,
 }
 
 impl Visit {

@@ -3,16 +3,16 @@
 use parlife_model::circuit::{Circuit, StepTask};
 use parlife_simd::{Line, Word};
 
-use super::border::Corners;
 use super::cells::Cells;
 use super::counter::Pending;
+use super::dead_edge::clear_around;
 use super::mask::Mask;
 use super::prefetch::Prefetcher;
 use super::sample::TakeSample;
 use super::schedule::{Schedule, Visit};
-use super::shape::{PAGE, Shape};
+use super::shape::{PAGE, Region, Shape};
 use super::step::{Births, Earlier, Step};
-use super::tile::{Surroundings, Tile};
+use super::tile::Tile;
 
 /// All that a visit needs besides the tile. It serves visit after visit, so it stays in the cache.
 pub(crate) struct Scratch {
@@ -26,9 +26,8 @@ pub(crate) struct Scratch {
     pending: [Pending; 2],
     /// The own cells of the tile that is being visited.
     pub(super) own: Mask,
-    /// Its cells and those of its halo that are in the grid. It is used only beside a dead edge.
-    in_grid: Mask,
-    pub(super) corners: Corners,
+    /// Where a strip and its two corners are put together.
+    pub(super) strip: Box<[Line]>,
 }
 
 impl Scratch {
@@ -41,27 +40,18 @@ impl Scratch {
             schedule: Schedule::default(),
             pending: [Pending::new(shape), Pending::new(shape)],
             own: Mask::new(shape),
-            in_grid: Mask::new(shape),
-            corners: Corners::new(shape, 0),
-        }
-    }
-
-    /// Fits the masks to a tile.
-    #[inline]
-    pub(super) fn fit_masks(&mut self, surroundings: &Surroundings<'_>) {
-        self.own.fit(surroundings.size.own());
-        if let Some(region) = surroundings.in_grid {
-            self.in_grid.fit(region.clone());
+            strip: Line::clear_lines(shape.strip().lines()),
         }
     }
 }
 
 /// Advances a tile whose halo is filled, and takes its samples. Leaves the new cells in
-/// [`Scratch::end`], and gives the births. The masks must fit the tile.
+/// [`Scratch::end`], and gives the births. [`Scratch::own`] must fit the tile.
 pub(super) struct Advance<'a> {
     pub(super) visit: Visit,
     pub(super) counts_births: bool,
-    pub(super) has_dead_edge: bool,
+    /// The part of the tile and its halo that is in the grid, if a dead edge cuts any off.
+    pub(super) in_grid: Option<&'a Region>,
     pub(super) tile: &'a mut Tile,
     pub(super) scratch: &'a mut Scratch,
     pub(super) prefetcher: &'a mut Prefetcher,
@@ -75,7 +65,6 @@ impl StepTask for Advance<'_> {
         let scratch = self.scratch;
         let shape = scratch.shape;
         let own = &scratch.own;
-        let in_grid = self.has_dead_edge.then_some(&scratch.in_grid);
         let [a, b, c] = thirds(&mut scratch.between, shape.lines());
         // In the order of `Buffer`.
         let mut buffers = [&mut *self.tile.cells.0, a, b, c, &mut *scratch.end.0];
@@ -97,12 +86,15 @@ impl StepTask for Advance<'_> {
                 shape,
                 source: buffers[stage.source as usize],
                 target,
-                keep: if stage.drops_halo { Some(own) } else { in_grid },
+                keep: stage.drops_halo.then_some(own),
                 births,
                 pending: &mut scratch.pending[0],
                 prefetcher: self.prefetcher,
             };
             births_so_far += step.run::<W, C>(circuit);
+            if let Some(in_grid) = self.in_grid {
+                clear_around::<W>(shape, target, in_grid);
+            }
             buffers[stage.target as usize] = target;
 
             if stage.generation == self.visit.generations {

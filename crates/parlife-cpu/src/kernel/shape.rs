@@ -37,7 +37,7 @@ impl Size {
 
 /// The dimensions of a tile's memory. All tiles of a block have the same.
 ///
-/// A tile is a few *planes*, each a stack of 64-byte [`Line`]s. Columns are dealt to the planes in
+/// A tile is some *planes*, each a stack of 64-byte [`Line`]s. Columns are dealt to the planes in
 /// turn. Rows go down the lines, and then start again at the top, a bit higher in each byte. With
 /// 3 planes of 4 lines:
 ///
@@ -78,17 +78,27 @@ pub(super) struct ColumnPlace {
 }
 
 impl Shape {
-    /// The numbers of planes that a tile can have. Each divides [`HALO`], so a halo is whole bytes wide.
-    pub(crate) const PLANES: [usize; 3] = [2, 3, Self::MOST_PLANES];
-    pub(super) const MOST_PLANES: usize = 6;
+    /// The planes of a small tile. No tile has fewer.
+    pub(crate) const FEWEST_PLANES: usize = 2;
+    /// The planes of most medium tiles.
+    pub(crate) const MEDIUM_PLANES: usize = 6;
+    pub(crate) const MOST_PLANES: usize = 32;
+    /// The lines in each plane of a strip.
+    pub(super) const STRIP_LINES: usize = HALO.div_ceil(8);
 
     /// The shape with `planes` planes and the fewest lines that leave room for `height` own rows.
     pub(crate) fn new(planes: usize, height: usize) -> Self {
-        assert!(Self::PLANES.contains(&planes));
+        assert!((Self::FEWEST_PLANES..=Self::MOST_PLANES).contains(&planes));
         Self {
             planes,
             plane_lines: (height + 2 * HALO).div_ceil(8).next_multiple_of(2),
         }
+    }
+
+    /// The fewest planes with room for `width` own columns, or else the most that there can be.
+    pub(crate) fn planes_for(width: u64) -> usize {
+        let planes = (width + 2 * HALO as u64).div_ceil(Line::BYTES as u64);
+        planes.clamp(Self::FEWEST_PLANES as u64, Self::MOST_PLANES as u64) as usize
     }
 
     /// The most own cells that fit in `planes` planes of `lines` lines in all.
@@ -100,13 +110,48 @@ impl Shape {
         }
     }
 
-    pub(super) fn planes(self) -> usize {
+    /// The shape that is as wide, and just high enough for [`HALO`] rows.
+    #[inline(always)]
+    pub(super) fn strip(self) -> Self {
+        Self {
+            plane_lines: Self::STRIP_LINES,
+            ..self
+        }
+    }
+
+    pub(crate) fn planes(self) -> usize {
         self.planes
     }
 
-    /// The lines in a plane: an even number, at least 4.
+    /// The lines in a plane: an even number.
     pub(super) fn plane_lines(self) -> usize {
         self.plane_lines
+    }
+
+    /// The cells that it holds, with the halo and any to spare.
+    #[inline(always)]
+    pub(super) fn size(self) -> Size {
+        Size {
+            width: Line::BYTES * self.planes,
+            height: 8 * self.plane_lines,
+        }
+    }
+
+    /// The bytes of a line that are copied at once for a halo's columns. If the planes divide the
+    /// halo, each has an equal share of it. Otherwise the columns go one by one.
+    #[inline(always)]
+    pub(super) fn run_width(self) -> usize {
+        match self.planes {
+            2 | 3 | 6 => HALO / self.planes,
+            _ => 1,
+        }
+    }
+
+    /// About the time of a visit, in units of one line's.
+    pub(crate) fn cost(self) -> u64 {
+        let column_copies = HALO / self.run_width() * self.plane_lines;
+        let for_strips = 3 * self.planes;
+        (self.lines() + column_copies / 12 + for_strips + 8) as u64
     }
 
     /// The lines in all planes.
@@ -155,6 +200,22 @@ impl Shape {
         }
     }
 
+    /// The place of the next column to the right, without dividing.
+    #[inline(always)]
+    pub(super) fn column_after(self, ColumnPlace { plane, byte }: ColumnPlace) -> ColumnPlace {
+        if plane + 1 == self.planes {
+            ColumnPlace {
+                plane: 0,
+                byte: byte + 1,
+            }
+        } else {
+            ColumnPlace {
+                plane: plane + 1,
+                byte,
+            }
+        }
+    }
+
     /// The bytes of a plane's lines that hold some columns.
     pub(super) fn bytes_of(self, columns: &Range<usize>, plane: usize) -> Range<usize> {
         steps_within(columns, plane, self.planes, Line::BYTES)
@@ -166,13 +227,14 @@ impl Shape {
         ((1u16 << bits.end) - (1 << bits.start)) as u8
     }
 
-    /// Runs `task` with the number of planes as a constant.
+    /// Runs `task` for tiles of this shape.
     #[inline]
-    pub(crate) fn run<T: PlanesTask>(self, isa: Isa, task: T) -> T::Output {
-        match self.planes {
-            2 => isa.run(WithPlanes::<2, T>(task)),
-            3 => isa.run(WithPlanes::<3, T>(task)),
-            _ => isa.run(WithPlanes::<6, T>(task)),
+    pub(crate) fn run<T: ShapeTask>(self, isa: Isa, task: T) -> T::Output {
+        let shape = self;
+        match shape.planes {
+            Self::FEWEST_PLANES => isa.run(WithShape::<{ Self::FEWEST_PLANES }, T> { shape, task }),
+            Self::MEDIUM_PLANES => isa.run(WithShape::<{ Self::MEDIUM_PLANES }, T> { shape, task }),
+            _ => isa.run(WithShape::<ANY_PLANES, T> { shape, task }),
         }
     }
 }
@@ -186,20 +248,31 @@ fn steps_within(range: &Range<usize>, first: usize, step: usize, limit: usize) -
     steps_to(range.start)..steps_to(range.end)
 }
 
-/// A [`Task`] that is also compiled for each number of planes, so that its loops over them unroll.
-pub(crate) trait PlanesTask {
+/// A [`Task`] that is compiled apart for small and for medium tiles, so that its short loops over
+/// their planes unroll.
+pub(crate) trait ShapeTask {
     type Output;
 
-    fn run<const PLANES: usize, W: Word>(self) -> Self::Output;
+    fn run<W: Word>(self, shape: Shape) -> Self::Output;
 }
 
-struct WithPlanes<const PLANES: usize, T>(T);
+/// Stands for a number of planes that is known only at run time.
+const ANY_PLANES: usize = 0;
 
-impl<const PLANES: usize, T: PlanesTask> Task for WithPlanes<PLANES, T> {
+struct WithShape<const PLANES: usize, T> {
+    shape: Shape,
+    task: T,
+}
+
+impl<const PLANES: usize, T: ShapeTask> Task for WithShape<PLANES, T> {
     type Output = T::Output;
 
     #[inline(always)]
-    fn run<W: Word>(self) -> T::Output {
-        self.0.run::<PLANES, W>()
+    fn run<W: Word>(mut self) -> T::Output {
+        if PLANES != ANY_PLANES {
+            // Saying it again makes it a constant.
+            self.shape.planes = PLANES;
+        }
+        self.task.run::<W>(self.shape)
     }
 }

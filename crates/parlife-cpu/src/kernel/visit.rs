@@ -3,9 +3,9 @@
 use parlife_model::circuit::CompiledRule;
 use parlife_simd::Isa;
 
+use super::changes::{Differ, Survey};
 use super::direction::Directions;
 use super::halo::FillHalo;
-use super::mask::Differ;
 use super::prefetch::Prefetcher;
 use super::publish::Publish;
 use super::schedule::Visit;
@@ -33,6 +33,8 @@ pub(crate) struct Outcome {
     pub(crate) births: u32,
     /// Whether it took all the samples that such a visit can.
     pub(crate) fully_sampled: bool,
+    /// If it took a survey: the percentage of the tile over which small tiles would stay awake.
+    pub(crate) busy_percent: u8,
 }
 
 impl Kernel {
@@ -46,7 +48,6 @@ impl Kernel {
         prefetcher: &mut Prefetcher,
     ) -> Outcome {
         let shape = scratch.shape;
-        scratch.corners.fit(shape, surroundings.size.width);
         let mut outcome = if visit.generations > 0 {
             self.advance(visit, tile, surroundings, scratch, prefetcher)
         } else {
@@ -56,12 +57,10 @@ impl Kernel {
             }
         };
         let publish = Publish {
-            shape,
             size: surroundings.size,
             tile: &tile.cells.0,
             old: surroundings.border,
             new: &mut tile.next_border,
-            corners: &scratch.corners,
         };
         outcome.disturbed = shape.run(self.isa, publish);
         outcome
@@ -79,29 +78,35 @@ impl Kernel {
     ) -> Outcome {
         assert!(visit.generations <= HALO);
         let fill_halo = FillHalo {
-            shape: scratch.shape,
             tile: &mut tile.cells.0,
             surroundings,
-            corners: &scratch.corners,
+            strip: &mut scratch.strip,
             prefetcher,
         };
         scratch.shape.run(self.isa, fill_halo);
 
-        scratch.fit_masks(surroundings);
+        scratch.own.fit(surroundings.size.own());
         let advance = Advance {
             visit,
             counts_births: self.counts_births,
-            has_dead_edge: surroundings.in_grid.is_some(),
+            in_grid: surroundings.in_grid,
             tile,
             scratch,
             prefetcher,
         };
         let births = self.rule.run_on(self.isa, advance);
 
-        let changed = self.isa.run(Differ {
+        let differ = Differ {
             mask: &scratch.own,
             tiles: [&tile.cells.0, &scratch.end.0],
-        });
+        };
+        let changed = self.isa.run(differ);
+        let busy_percent = if visit.surveys && changed {
+            let shape = scratch.shape;
+            self.isa.run(Survey { shape, differ })
+        } else {
+            0
+        };
         // The old cells still have their halo.
         let empty = !changed && tile.cells.is_empty();
         std::mem::swap(&mut tile.cells, &mut scratch.end);
@@ -111,6 +116,7 @@ impl Kernel {
             empty,
             births,
             fully_sampled: visit.samples == visit.all_samples(),
+            busy_percent,
         }
     }
 }

@@ -15,8 +15,9 @@ use parlife_model::{ErrorKind, Result};
 
 use super::cuts::HALO;
 use super::map::TileMap;
-use super::rescale::{change_scale, would_save_time};
+use super::rescale::{change_scale, tiling_to_save_time};
 use super::ships::Ships;
+use super::tiling::Scale;
 use crate::kernel::Visit;
 
 /// The passes over all stored tiles from one review of their scale to the next. A change costs about six.
@@ -131,10 +132,13 @@ impl Advance<'_> {
             } else {
                 // The cast shortens the borrow to this pass.
                 let exchange = exchange.as_deref_mut().map(|to| to as &mut dyn Exchange);
-                self.run_pass(length, due, exchange)?;
+                let ends_in_review = self.is_review_due();
+                self.run_pass(length, due, ends_in_review, exchange)?;
                 self.map.conclude_pass()?;
+                if ends_in_review {
+                    self.review_scale();
+                }
             }
-            self.review_scale();
         }
         Ok(())
     }
@@ -165,17 +169,20 @@ impl Advance<'_> {
         &mut self,
         length: u64,
         due: &[u64],
+        ends_in_review: bool,
         exchange: Option<&mut dyn Exchange>,
     ) -> Result<()> {
         let start = self.tally.generations;
         let mut visit = Visit {
             generations: length as usize,
+            surveys: ends_in_review && self.map.tiling.scale != Scale::Small,
             ..Visit::default()
         };
         for generation in due {
             visit.samples.insert((generation - start) as usize);
         }
         let visited_cells = self.map.pass(visit, exchange)?;
+        self.history.visits_since_review += self.map.awake().len() as u64;
         self.history.work += u128::from(length * visited_cells);
 
         if !due.is_empty() {
@@ -192,18 +199,18 @@ impl Advance<'_> {
         Ok(())
     }
 
-    /// Now and then, changes the scale of the tiles if that is faster.
-    fn review_scale(&mut self) {
-        self.history.visits_since_review += self.map.awake().len() as u64;
+    fn is_review_due(&self) -> bool {
         // The few tiles that are added keep a tiny pattern from being reviewed all the time.
         let visits_between = PASSES_BETWEEN_REVIEWS * (self.map.len() as u64 + 8);
-        if self.history.visits_since_review < visits_between || self.map.keeps_empty_tiles {
-            return;
-        }
+        self.history.visits_since_review >= visits_between && !self.map.keeps_empty_tiles
+    }
+
+    /// Changes the scale of the tiles if that is faster.
+    fn review_scale(&mut self) {
         self.history.visits_since_review = 0;
-        if would_save_time(self.map) {
+        if let Some(tiling) = tiling_to_save_time(self.map) {
             // The run can go on without the change.
-            let _ = change_scale(self.map);
+            let _ = change_scale(self.map, tiling);
         }
     }
 }

@@ -18,7 +18,7 @@ use super::ships::Ships;
 use super::tiling::{Position, Scale, Tiling};
 use crate::kernel::Kernel;
 
-/// The side of a parcel in large tiles: enough that a review sees a crowd in them, even with no neighbours.
+/// The side of a parcel in medium tiles: enough that a review sees a crowd in them, even with no neighbours.
 const PARCEL_SIDE: u64 = 4;
 
 /// Holds one block of a grid in tiles, and the ships that have left them.
@@ -277,7 +277,7 @@ impl BlockEngine for TiledEngine {
     }
 
     fn parcels(&self) -> Box<dyn Fn(u64, u64) -> Parcel> {
-        let tiling = self.map.tiling.at_scale(Scale::Large);
+        let tiling = self.map.tiling.at_scale(Scale::Medium, 1);
         Box::new(move |x, y| {
             let cell = tiling.span_to_local(Span::cell(x, y));
             let tile = tiling.position(cell.x, cell.y);

@@ -4,7 +4,7 @@ use parlife_model::{Rect, Result, Span};
 
 use super::backlog::{Backlog, MOST_CELLS};
 use super::map::{CELLS_AT_ONCE, SpanWriter, TileMap};
-use super::rescale::{change_scale, would_save_memory};
+use super::rescale::{change_scale, tiling_to_save_memory};
 use super::ships::Ships;
 use super::tiling::{Scale, THIN};
 
@@ -64,10 +64,11 @@ impl Loader {
 
     /// Changes to large tiles, for a block that will be full though the first cells may not look it.
     pub(super) fn expect_dense(&mut self, map: &mut TileMap) -> Result<()> {
-        TileMap::check_room_for_all(&map.tiling.at_scale(Scale::Large), map.budget.limit)?;
+        let large = map.tiling_at(Scale::Large);
+        TileMap::check_room_for_all(&large, map.budget.limit)?;
         self.next_review = u64::MAX;
         if map.tiling.scale != Scale::Large {
-            change_scale(map)?;
+            change_scale(map, large)?;
             self.start_batch(map);
         }
         Ok(())
@@ -225,7 +226,9 @@ impl Loader {
         }
         self.next_review = bytes + bytes / 4;
         // The load can go on without the change.
-        if would_save_memory(map) && change_scale(map).is_ok() {
+        if let Some(tiling) = tiling_to_save_memory(map)
+            && change_scale(map, tiling).is_ok()
+        {
             self.start_batch(map);
         }
     }

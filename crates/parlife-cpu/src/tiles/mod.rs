@@ -8,7 +8,7 @@
 //! | `cuts`, `tiling` | Where the tiles lie |
 //! | `map` | The stored tiles: their memory, their sleep, their cells, and a pass over them on threads |
 //! | `ships`, `lanes` | Gliders and their like, which leave the tiles and fly as mere positions |
-//! | `rescale` | Changing between small and large tiles |
+//! | `rescale` | Changing among small, medium and large tiles |
 //! | `load`, `backlog` | Taking in cells, in any order |
 //! | `advance` | The loop over passes |
 //! | `engine` | The [`TiledEngine`], made of all these |

@@ -1,7 +1,7 @@
-//! Choosing between small and large tiles, and changing from one to the other.
+//! Choosing the scale of the tiles, and changing it.
 //!
-//! Large tiles advance crowded activity about twice as fast, in little more than half the memory.
-//! Small ones advance scattered activity several times faster. A file does not say which it
+//! Medium and large tiles advance crowded activity about twice as fast as small ones, in half the
+//! memory. Small ones advance scattered activity several times faster. A file does not say which it
 //! holds, and a run may turn one into the other, so the engine looks now and then.
 
 use parlife_model::Result;
@@ -9,45 +9,59 @@ use rustc_hash::FxHashSet;
 
 use super::cuts::HALO;
 use super::map::{Slot, SpanWriter, TileMap};
-use super::tiling::{Scale, Tiling};
-use crate::kernel::Direction::{East, North, South, West};
+use super::tiling::{Position, Scale, Tiling};
 
 /// Up to this many bytes, a change of scale may cost memory to save time.
 const SPARE_MEMORY: u64 = 64 << 20;
 
-/// The large tiles that are looked at to tell how full they all are.
-const TILES_LOOKED_AT: usize = 32;
+/// The cells of about so many lines of tiles are looked at, to tell how full all tiles are.
+const LINES_LOOKED_AT: usize = 1 << 14;
 
-/// Whether the cells loaded so far would take less memory at the other scale.
-pub(super) fn would_save_memory(map: &TileMap) -> bool {
-    let other = map.tiling.at_scale(map.tiling.scale.other());
-    // Large tiles get the benefit of the doubt: the last row of them is still being filled.
-    let margin = match map.tiling.scale {
-        Scale::Small => 1,
-        Scale::Large => 2,
-    };
-    margin * bytes_in(map, &other) < u128::from(map.stored_bytes())
+/// The tiles in which the cells loaded so far would take less memory, if there are such.
+pub(super) fn tiling_to_save_memory(map: &TileMap) -> Option<Tiling> {
+    let other = alternative(map);
+    // Tiles for crowds get the benefit of the doubt: the last row of them is still being filled.
+    let margin = if other.scale == Scale::Small { 2 } else { 1 };
+    (margin * bytes_in(map, &other) < u128::from(map.stored_bytes())).then_some(other)
 }
 
-/// Whether the awake tiles would be advanced clearly faster at the other scale, in memory that can be had.
-pub(super) fn would_save_time(map: &TileMap) -> bool {
-    let other = map.tiling.at_scale(map.tiling.scale.other());
-    let awake_after = match other.scale {
-        Scale::Large => large_tiles_over(map, &other, map.awake().iter().copied()),
-        Scale::Small => awake_small_tiles(map, &other),
+/// The tiles that would be advanced clearly faster, in memory that can be had, if there are such.
+/// The last pass must have taken a survey, unless the tiles are small.
+pub(super) fn tiling_to_save_time(map: &TileMap) -> Option<Tiling> {
+    let other = alternative(map);
+    let awake_after = if other.scale == Scale::Small {
+        awake_small_tiles(map, &other)
+    } else {
+        tiles_over(map, &other, map.awake().iter().copied()).len() as u128
     };
     let cost = map.awake().len() as u128 * u128::from(map.tiling.cost());
     let cost_after = awake_after * u128::from(other.cost());
     let room = map.slot_bytes().max(SPARE_MEMORY).min(map.budget.limit / 2);
-    5 * cost_after < 4 * cost && bytes_in(map, &other) <= u128::from(room)
+    (10 * cost_after < 9 * cost && bytes_in(map, &other) <= u128::from(room)).then_some(other)
 }
 
-/// Moves all cells, the halo's too, to tiles of the other scale. If the memory does not hold both
+/// The tiles that the present ones are compared with.
+fn alternative(map: &TileMap) -> Tiling {
+    if map.tiling.scale != Scale::Small {
+        return map.tiling_at(Scale::Small);
+    }
+    let medium = map.tiling_at(Scale::Medium);
+    // Counting the columns takes long, and most blocks have too many for the answer to be in doubt.
+    if medium.x.count <= map.len() as u64 {
+        let tiles = tiles_over(map, &medium, map.own_slots());
+        let columns: FxHashSet<u64> = tiles.iter().map(|tile| tile.column).collect();
+        if columns.len() as u64 == medium.x.count {
+            return map.tiling_at(Scale::Large);
+        }
+    }
+    medium
+}
+
+/// Moves all cells, the halo's too, to other tiles. If the memory does not hold both
 /// sets of tiles, the cells stay where they are.
-pub(super) fn change_scale(map: &mut TileMap) -> Result<()> {
+pub(super) fn change_scale(map: &mut TileMap, tiling: Tiling) -> Result<()> {
     let mut shared_budget = map.budget;
     shared_budget.outside += map.memory();
-    let tiling = map.tiling.at_scale(map.tiling.scale.other());
     let mut new = map.empty_like(tiling, shared_budget);
     let mut writer = SpanWriter::default();
     for slot in map.slots_in(tiling.block().grown(HALO)) {
@@ -64,29 +78,33 @@ pub(super) fn change_scale(map: &mut TileMap) -> Result<()> {
     Ok(())
 }
 
-/// About how much memory the cells would take in tiles of the other scale.
+/// About how much memory the cells would take in other tiles.
 fn bytes_in(map: &TileMap, other: &Tiling) -> u128 {
-    let tiles = match other.scale {
-        Scale::Large => large_tiles_over(map, other, map.own_slots()),
-        Scale::Small => occupied_small_tiles(map, other),
+    let tiles = if other.scale == Scale::Small {
+        occupied_small_tiles(map, other)
+    } else {
+        tiles_over(map, other, map.own_slots()).len() as u128
     };
     TileMap::bytes_for(other, tiles)
 }
 
-/// About how many tiles of `large` it takes to cover some small tiles.
-fn large_tiles_over(map: &TileMap, large: &Tiling, slots: impl Iterator<Item = Slot>) -> u128 {
-    let mut positions = FxHashSet::default();
-    for slot in slots {
-        let area = map.area(slot);
-        positions.insert(large.position(area.x + area.width / 2, area.y + area.height / 2));
-    }
-    positions.len() as u128
+/// The tiles of `coarse` that hold the middles of some small tiles.
+fn tiles_over(
+    map: &TileMap,
+    coarse: &Tiling,
+    slots: impl Iterator<Item = Slot>,
+) -> FxHashSet<Position> {
+    let areas = slots.map(|slot| map.area(slot));
+    areas
+        .map(|area| coarse.position(area.x + area.width / 2, area.y + area.height / 2))
+        .collect()
 }
 
-/// About how many tiles of `small` the live cells take, going by a few of the large tiles.
+/// About how many tiles of `small` the live cells take, going by a few of the present ones.
 fn occupied_small_tiles(map: &TileMap, small: &Tiling) -> u128 {
     let stored = map.own_slots().count();
-    let spacing = stored.div_ceil(TILES_LOOKED_AT).max(1);
+    let wanted = LINES_LOOKED_AT / map.tiling.shape.lines();
+    let spacing = stored.div_ceil(wanted).max(1);
     let mut positions = FxHashSet::default();
     for slot in map.own_slots().step_by(spacing) {
         map.inspect_tile(slot, |span| {
@@ -101,17 +119,14 @@ fn occupied_small_tiles(map: &TileMap, small: &Tiling) -> u128 {
         .min((positions.len() * stored / looked_at) as u128)
 }
 
-/// About how many tiles of `small` would be awake. The sides of a large tile that the last pass
-/// disturbed tell, for free, how widely its cells are changing.
+/// About how many tiles of `small` would be awake, going by the survey.
 fn awake_small_tiles(map: &TileMap, small: &Tiling) -> u128 {
-    let in_a_large_tile = small.count().div_ceil(map.tiling.count());
+    let in_a_tile = small.count().div_ceil(map.tiling.count());
     let mut awake = 0;
     for &slot in map.awake() {
         let outcome = map.last_outcome(slot);
         if outcome.changed {
-            let is_side = |direction: &_| matches!(direction, North | South | West | East);
-            let sides = outcome.disturbed.filter(is_side).count() as u128;
-            awake += in_a_large_tile.min(2 + in_a_large_tile * sides * sides / 16);
+            awake += (in_a_tile * u128::from(outcome.busy_percent)).div_ceil(100);
         }
     }
     awake

@@ -11,41 +11,48 @@ pub const THIN: u64 = 32;
 /// The size of tile to aim for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scale {
-    /// Small tiles, which skip more empty and settled space.
+    /// Tiles that skip the most empty and settled space.
     Small,
-    /// Large tiles, which spend less time and memory on their halos.
+    /// Tiles for a crowd of any size, which spend less time and memory on their halos.
+    Medium,
+    /// Tiles that spend the least on them, for a crowd as wide as the block, which they do not overhang.
     Large,
 }
 
+/// The most lines in a small tile.
+const SMALL_LINES: usize = 32;
+/// The most in a medium one. They hold 512 rows, so sides that are powers of two fill them well.
+const MEDIUM_LINES: usize = 408;
+/// The most in a large one. A visit touches five times as many, which should fit the second-level cache.
+const LARGE_LINES: usize = 6 * MEDIUM_LINES;
+/// The most in one of its planes. A sweep touches four planes, which should fit the first-level cache.
+const LARGE_PLANE_LINES: usize = 136;
+
 impl Scale {
-    pub(super) fn other(self) -> Self {
+    fn most_planes(self) -> usize {
         match self {
-            Self::Small => Self::Large,
-            Self::Large => Self::Small,
+            Self::Small => Shape::FEWEST_PLANES,
+            Self::Medium => Shape::MEDIUM_PLANES,
+            Self::Large => Shape::MOST_PLANES,
         }
     }
 
-    /// The most lines in a tile. Dense speed is flat from 250 to 500 lines, and memory favours more.
-    /// These hold 512 rows, so sides that are powers of two fill them well.
-    fn lines(self) -> usize {
-        match self {
-            Self::Small => 32,
-            Self::Large => 408,
-        }
-    }
-
-    /// The numbers of planes to choose from.
-    fn planes(self) -> &'static [usize] {
-        match self {
-            Self::Small => &Shape::PLANES[..1],
-            Self::Large => &Shape::PLANES,
-        }
+    /// The limits on the lines of a tile with so many planes that are worth a try.
+    fn lines(self, planes: usize) -> impl Iterator<Item = usize> {
+        let limits = match self {
+            Self::Small => SMALL_LINES..=SMALL_LINES,
+            Self::Medium => MEDIUM_LINES..=MEDIUM_LINES,
+            Self::Large => {
+                MEDIUM_LINES..=(planes * LARGE_PLANE_LINES).clamp(MEDIUM_LINES, LARGE_LINES)
+            }
+        };
+        limits.step_by(MEDIUM_LINES / 2)
     }
 }
 
 /// The cell updates that small tiles in `area` compute for so many of their own, with halos and overhang.
 pub fn with_halos(updates: u128, area: Rect) -> u128 {
-    let room = Shape::room(Scale::Small.planes()[0], Scale::Small.lines());
+    let room = Shape::room(Shape::FEWEST_PLANES, SMALL_LINES);
     let own_width = area.width.min(room.width as u64);
     let own_height = area.height.min(room.height as u64);
     // A line is computed to its end, however few of its cells are used.
@@ -88,31 +95,36 @@ impl Tiling {
     pub(super) fn new(grid: Grid, block: Rect) -> Self {
         let x = Cuts::uncut(grid.x, grid.area().width, block.x, block.width);
         let y = Cuts::uncut(grid.y, grid.area().height, block.y, block.height);
-        Self::cheapest(x, y, Scale::Small)
+        Self::cheapest(x, y, Scale::Small, 1)
     }
 
-    /// The same block, in tiles of some scale.
-    pub(super) fn at_scale(&self, scale: Scale) -> Self {
-        Self::cheapest(self.x, self.y, scale)
+    /// The same block, in tiles of some scale for so many threads.
+    pub(super) fn at_scale(&self, scale: Scale, threads: usize) -> Self {
+        Self::cheapest(self.x, self.y, scale, threads)
     }
 
-    /// The tiling at this scale that takes the least work to cover the block.
-    fn cheapest(x: Cuts, y: Cuts, scale: Scale) -> Self {
-        let candidates = scale.planes().iter().map(|&planes| {
-            let room = Shape::room(planes, scale.lines());
-            let x = x.cut(room.width);
-            let y = y.cut(room.height);
-            let shape = Shape::new(planes, y.longest() as usize);
-            Self { scale, shape, x, y }
+    /// The tiling at this scale in which a pass over the whole block takes the least time.
+    fn cheapest(x: Cuts, y: Cuts, scale: Scale, threads: usize) -> Self {
+        let most_planes = scale.most_planes().min(Shape::planes_for(x.length));
+        let candidates = (Shape::FEWEST_PLANES..=most_planes).flat_map(|planes| {
+            scale.lines(planes).map(move |lines| {
+                let room = Shape::room(planes, lines);
+                let x = x.cut(room.width);
+                let y = y.cut(room.height);
+                let shape = Shape::new(planes, y.longest() as usize);
+                Self { scale, shape, x, y }
+            })
         });
+        // At the end of a pass the other threads wait for the last tile, perhaps on a slow core.
+        let waits = 2 * (threads as u128 - 1);
         candidates
-            .min_by_key(|tiling| tiling.count() * u128::from(tiling.cost()))
+            .min_by_key(|tiling| (tiling.count() + waits) * u128::from(tiling.cost()))
             .expect("a scale has planes")
     }
 
-    /// The time of a visit, in units of one line's. The constant is for the halo and the border.
+    /// The time of a visit, in units of one line's.
     pub(super) fn cost(&self) -> u64 {
-        self.shape.lines() as u64 + 16
+        self.shape.cost()
     }
 
     /// The number of tiles in the block.

@@ -3,10 +3,11 @@
 use parlife_model::{Rect, Result, Soup};
 use parlife_simd::{Isa, Word};
 
+use super::portion::Portion;
 use super::record::{Contents, Header, Slot};
 use super::store::{Budget, TileMap};
-use super::workers::{Portion, TileTask};
-use crate::kernel::{Bit, Cells, HALO, PlanesTask, Shape, SpreadRow};
+use super::workers::TileTask;
+use crate::kernel::{Bit, Cells, HALO, RowCutter, Shape, ShapeTask};
 use crate::tiles::tiling::{Position, Tiling, region};
 
 /// The most cells that [`TileMap::set_cells`] takes.
@@ -107,7 +108,6 @@ impl TileTask for Fill<'_> {
             let local = self.tiling.area(self.headers[slot as usize].position);
             let task = FillTile {
                 soup: self.soup,
-                shape,
                 area: self.tiling.to_grid(local),
                 cells: &mut portion.contents(slot).tile.cells,
             };
@@ -118,26 +118,36 @@ impl TileTask for Fill<'_> {
 
 struct FillTile<'a> {
     soup: Soup,
-    shape: Shape,
     /// In grid coordinates.
     area: Rect,
     cells: &'a mut Cells,
 }
 
-impl PlanesTask for FillTile<'_> {
+impl ShapeTask for FillTile<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<const PLANES: usize, W: Word>(self) {
+    fn run<W: Word>(self, shape: Shape) {
+        const AT_ONCE: usize = 8;
+
         let area = self.area;
         let own = region(area, area);
-        // A word for the halo, and then eight, which cover the widest tile wherever it starts.
-        let mut bits = [0; 9];
+        let first_word = area.x / 64;
+        let words = (area.right().div_ceil(64) - first_word) as usize;
+        // A word for the halo, and then enough for the widest tile wherever it starts.
+        let mut bits = [0; 1 + Shape::MOST_PLANES + AT_ONCE];
         let origin = 64 + (area.x % 64) as usize - HALO;
+        let mut cutter = RowCutter::new();
+        cutter.fit(shape, &own.columns);
         for (y, grid_y) in own.rows.zip(area.y..) {
-            bits[1..].copy_from_slice(&self.soup.words::<8>(area.x / 64, grid_y));
-            if let Some(row) = SpreadRow::new::<PLANES, W>(&bits, origin, &own.columns) {
-                self.cells.insert_row::<PLANES, W>(self.shape, y, &row);
+            for start in (0..words).step_by(AT_ONCE) {
+                let cells = self
+                    .soup
+                    .words::<AT_ONCE>(first_word + start as u64, grid_y);
+                bits[1 + start..][..AT_ONCE].copy_from_slice(&cells);
+            }
+            if let Some(row) = cutter.cut(shape, &bits, origin) {
+                self.cells.insert_row::<W>(shape, y, row);
             }
         }
     }

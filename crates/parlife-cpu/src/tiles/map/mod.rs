@@ -2,10 +2,12 @@
 //!
 //! `store` defines the [`TileMap`]. Each of `sleep`, `read`, `edit`, `visit`, `exchange` and `pass`
 //! adds the methods for one job, and calls only those before it. Spans go in through a [`SpanWriter`].
+//! `workers` shares tiles among threads, a `portion` at a time.
 
 mod edit;
 mod exchange;
 mod pass;
+mod portion;
 mod read;
 mod record;
 mod sleep;

@@ -7,7 +7,7 @@ use parlife_simd::Word;
 
 use super::record::Slot;
 use super::store::TileMap;
-use crate::kernel::{Bit, Cells, PlanesTask, Row, Shape};
+use crate::kernel::{Bit, Cells, Row, Shape, ShapeTask};
 use crate::tiles::cuts::HALO;
 use crate::tiles::tiling::{Position, from_tile, in_tile, region};
 
@@ -61,7 +61,7 @@ impl TileMap {
     #[inline]
     pub(crate) fn scan_tile(&self, slot: Slot, part: Rect, mut look: impl FnMut(Span<'_>) -> bool) {
         let tile = self.area(slot);
-        let look_at_row = |y, bits: &Row| {
+        let look_at_row = |y, bits: &[u64]| {
             look(Span {
                 x: from_tile(0, tile.x),
                 y: from_tile(y, tile.y),
@@ -86,14 +86,8 @@ impl TileMap {
         area: Rect,
         sink: &mut SpanSink<'_>,
     ) -> Result<()> {
-        let shape = self.tiling.shape;
-        let task = ReadTiles {
-            shape,
-            tiles,
-            area,
-            sink,
-        };
-        shape.run(self.kernel.isa, task)
+        let task = ReadTiles { tiles, area, sink };
+        self.tiling.shape.run(self.kernel.isa, task)
     }
 }
 
@@ -105,24 +99,24 @@ struct PlacedTile<'a> {
 
 /// Reads the part inside `area` of some tiles that overlap it, and have the same rows.
 struct ReadTiles<'a, 'sink> {
-    shape: Shape,
     /// From left to right. There is at least one.
     tiles: &'a [PlacedTile<'a>],
     area: Rect,
     sink: &'a mut SpanSink<'sink>,
 }
 
-impl PlanesTask for ReadTiles<'_, '_> {
+impl ShapeTask for ReadTiles<'_, '_> {
     type Output = Result<()>;
 
     #[inline(always)]
-    fn run<const PLANES: usize, W: Word>(self) -> Result<()> {
+    fn run<W: Word>(self, shape: Shape) -> Result<()> {
         let Self { area, sink, .. } = self;
+        let mut row = Row::new();
         let first = self.tiles[0].area;
         let mut span = SpanBuilder::new();
         for y in first.y.max(area.y)..first.bottom().min(area.bottom()) {
             for tile in self.tiles {
-                let Some(row) = tile.cells.row::<PLANES, W>(self.shape, in_tile(y, first.y)) else {
+                let Some(row) = tile.cells.row::<W>(shape, in_tile(y, first.y), &mut row) else {
                     continue;
                 };
                 let columns = tile.area.x.max(area.x)..tile.area.right().min(area.right());
@@ -130,7 +124,7 @@ impl PlanesTask for ReadTiles<'_, '_> {
                     span.give(y, sink)?;
                     span.columns = columns.start..columns.start;
                 }
-                span.add::<PLANES>(&row, tile.area.x, columns.end);
+                span.add(row, tile.area.x, columns.end);
             }
             span.give(y, sink)?;
         }
@@ -147,9 +141,9 @@ struct SpanBuilder {
 
 impl SpanBuilder {
     /// The most words in a span.
-    const LONGEST: usize = 64;
+    const LONGEST: usize = 128;
     /// More words than a tile's row has.
-    const MARGIN: usize = size_of::<Row>() / size_of::<u64>() + 1;
+    const MARGIN: usize = Shape::MOST_PLANES + 1;
 
     #[inline(always)]
     fn new() -> Self {
@@ -167,15 +161,15 @@ impl SpanBuilder {
 
     /// Adds the row of the tile whose own cells start at `tile_x`, up to column `end`.
     #[inline(always)]
-    fn add<const PLANES: usize>(&mut self, row: &Row, tile_x: u64, end: u64) {
+    fn add(&mut self, row: &[u64], tile_x: u64, end: u64) {
         let start = 64 * Self::MARGIN as u64 + tile_x - HALO - self.columns.start;
-        let words = &mut self.words[(start / 64) as usize..][..=PLANES];
+        let words = &mut self.words[(start / 64) as usize..][..=row.len()];
         // The words up to that of the last column so far hold cells. Later ones are left from other spans.
         let used = Self::MARGIN + (self.columns.end - self.columns.start).div_ceil(64) as usize;
         let used = used - (start / 64) as usize;
         let mut before = 0;
         for (index, word) in words.iter_mut().enumerate() {
-            let cells = if index < PLANES { row[index] } else { 0 };
+            let cells = row.get(index).copied().unwrap_or(0);
             let pair = (u128::from(cells) << 64) | u128::from(before);
             let kept = if index < 2 && index < used { *word } else { 0 };
             *word = kept | ((pair << (start % 64)) >> 64) as u64;

@@ -11,7 +11,7 @@ use super::workers::Workers;
 use crate::kernel::{Border, Cells, Direction, Kernel, Scratch, Shape, TileSamples};
 use crate::tiles::lanes::Lanes;
 use crate::tiles::sums::SampleSums;
-use crate::tiles::tiling::{Position, Tiling};
+use crate::tiles::tiling::{Position, Scale, Tiling};
 
 /// An engine's memory limit, and the parts of it that are not for tiles. All are in bytes.
 #[derive(Clone, Copy)]
@@ -129,6 +129,17 @@ impl TileMap {
         );
         map.workers = self.workers.clone();
         map
+    }
+
+    /// How this map's block would be cut at some scale.
+    pub(in crate::tiles) fn tiling_at(&self, scale: Scale) -> Tiling {
+        let for_one_thread = self.tiling.at_scale(scale, 1);
+        let tiles = for_one_thread.count().min(MISSING.into()) as usize;
+        if self.workers.is_worth_sharing(tiles, for_one_thread.cost()) {
+            self.tiling.at_scale(scale, self.workers.threads())
+        } else {
+            for_one_thread
+        }
     }
 
     /// The number of stored tiles, ghosts included.

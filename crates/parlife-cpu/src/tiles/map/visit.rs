@@ -4,9 +4,10 @@ use std::sync::{Mutex, PoisonError};
 
 use parlife_model::Result;
 
+use super::portion::Portion;
 use super::record::{Contents, Header, Slot};
 use super::store::TileMap;
-use super::workers::{Portion, TileTask};
+use super::workers::TileTask;
 use crate::kernel::{Kernel, Neighbour, Prefetcher, Scratch, Shape, Surroundings, Visit};
 
 impl TileMap {
@@ -35,12 +36,12 @@ impl TileMap {
     }
 
     /// Runs `work` where its visits start soonest. On a thread of the team they begin at once, and
-    /// the other threads are still spinning from the last ones.
+    /// the other threads stay ready for them.
     pub(crate) fn with_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
         let Some(team) = self.workers.keep_team(self.awake.len(), self.tiling.cost()) else {
             return work(self);
         };
-        let result = team.install(|| work(self));
+        let result = team.lead(|| work(self));
         self.workers.release();
         result
     }

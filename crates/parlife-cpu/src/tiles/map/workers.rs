@@ -6,6 +6,7 @@ use std::sync::Arc;
 use parlife_threads::Team;
 use rayon::prelude::*;
 
+use super::portion::{Portion, Queue};
 use super::record::{Contents, Slot};
 
 /// Less work than this, in [`Tiling::cost`](crate::tiles::tiling::Tiling::cost)s, takes a few
@@ -27,51 +28,10 @@ pub(super) struct Workers {
     kept: Option<Arc<Team>>,
 }
 
-/// Some tiles, and the part of the map's contents that holds them.
-pub(super) struct Portion<'a> {
-    /// In ascending order.
-    pub(super) slots: &'a [Slot],
-    contents: &'a mut [Contents],
-    /// The slot of `contents[0]`.
-    first: Slot,
-}
-
-impl<'a> Portion<'a> {
-    pub(super) fn new(slots: &'a [Slot], contents: &'a mut [Contents]) -> Self {
-        Self {
-            slots,
-            contents,
-            first: 0,
-        }
-    }
-
-    #[inline]
-    pub(super) fn contents(&mut self, slot: Slot) -> &mut Contents {
-        &mut self.contents[(slot - self.first) as usize]
-    }
-
-    fn halve(self) -> (Self, Self) {
-        let (early_slots, late_slots) = self.slots.split_at(self.slots.len() / 2);
-        let middle = late_slots[0];
-        let (low, high) = self.contents.split_at_mut((middle - self.first) as usize);
-        let early = Self {
-            slots: early_slots,
-            contents: low,
-            first: self.first,
-        };
-        let late = Self {
-            slots: late_slots,
-            contents: high,
-            first: middle,
-        };
-        (early, late)
-    }
-}
-
 /// Work on tiles that any thread can do.
 pub(super) trait TileTask: Sync {
     /// What a portion needs to know of the tile after its last, which another portion holds.
-    type Preview: Default + Send;
+    type Preview: Default;
 
     fn preview(&self, slot: Slot, contents: &Contents) -> Self::Preview;
 
@@ -91,7 +51,7 @@ impl Workers {
         self.threads
     }
 
-    fn is_worth_sharing(&self, tiles: usize, cost: u64) -> bool {
+    pub(super) fn is_worth_sharing(&self, tiles: usize, cost: u64) -> bool {
         self.threads > 1 && tiles * cost as usize >= 4 * LEAST_PORTION
     }
 
@@ -130,7 +90,9 @@ impl Workers {
         };
         let fewest = LEAST_PORTION.div_ceil(cost as usize);
         let portion_size = fewest.max(tiles / (PORTIONS_A_THREAD * self.threads));
-        team.install(|| split(task, all, Default::default(), portion_size));
+        // Each thread starts with the same tiles pass after pass, so they stay in its cache.
+        let queues = Queue::deal(all, self.threads);
+        team.share(|thread| work_off(task, &queues, thread, portion_size));
     }
 
     /// The sum of `measure` over some tiles.
@@ -149,17 +111,23 @@ impl Workers {
     }
 }
 
-/// Halving gives each thread the same neighbouring tiles pass after pass, so they stay in its cache.
-fn split<T: TileTask>(task: &T, portion: Portion<'_>, next: T::Preview, size: usize) {
-    if portion.slots.len() <= size {
-        task.run(portion, next, rayon::current_thread_index().unwrap_or(0));
-        return;
+/// Does `task` on the tiles of a thread's own queue, `size` at a time, and then on those of others.
+fn work_off<T: TileTask>(task: &T, queues: &[Queue<'_>], thread: usize, size: usize) {
+    let own = &queues[thread];
+    let others = queues[thread + 1..].iter().chain(&queues[..thread]);
+    loop {
+        let (portion, next) = own.with(|tiles| {
+            let portion = tiles.take_first(size);
+            let next = tiles.slots.first();
+            let preview = next.map(|&slot| task.preview(slot, tiles.contents(slot)));
+            (portion, preview.unwrap_or_default())
+        });
+        if !portion.slots.is_empty() {
+            task.run(portion, next, thread);
+        } else if let Some(stolen) = others.clone().find_map(Queue::steal) {
+            own.with(|tiles| *tiles = stolen);
+        } else {
+            return;
+        }
     }
-    let (early, mut late) = portion.halve();
-    let middle = late.slots[0];
-    let after_early = task.preview(middle, late.contents(middle));
-    rayon::join(
-        || split(task, early, after_early, size),
-        || split(task, late, next, size),
-    );
 }

@@ -4,14 +4,14 @@ use parlife_model::{Rect, Result, Span};
 use parlife_simd::Word;
 
 use super::store::TileMap;
-use crate::kernel::{PlanesTask, SpreadRow};
+use crate::kernel::{RowCutter, Shape, ShapeTask};
 use crate::tiles::tiling::{from_tile, region};
 
 /// The most words that wait, so that they stay in the nearest cache.
 const CAPACITY: usize = 2048;
 
 /// The words before the first row and after the last. A tile that the rows touch reads no further.
-const MARGIN: usize = SpreadRow::REACH.div_ceil(8);
+const MARGIN: usize = Shape::MOST_PLANES + 1;
 
 /// Brings the cells of spans to life, and wakes their tiles.
 ///
@@ -85,14 +85,14 @@ struct WriteRows<'a> {
     rows: &'a SpanWriter,
 }
 
-impl PlanesTask for WriteRows<'_> {
+impl ShapeTask for WriteRows<'_> {
     type Output = Result<()>;
 
     #[inline(always)]
-    fn run<const PLANES: usize, W: Word>(self) -> Result<()> {
+    fn run<W: Word>(self, shape: Shape) -> Result<()> {
         let Self { map, rows } = self;
-        let shape = map.tiling.shape;
         let row_bits = 64 * rows.row_words;
+        let mut cutter = RowCutter::new();
         for position in map.tiling.positions(rows.area) {
             let tile = map.tiling.area(position);
             let part = tile
@@ -105,14 +105,14 @@ impl PlanesTask for WriteRows<'_> {
             let mut origin = (64 * MARGIN + down * row_bits).wrapping_add(across);
             // A tile is stored only if it gets a live cell.
             let mut stored = None;
+            cutter.fit(shape, &region.columns);
             for y in region.rows {
-                if let Some(row) = SpreadRow::new::<PLANES, W>(&rows.bits, origin, &region.columns)
-                {
+                if let Some(row) = cutter.cut(shape, &rows.bits, origin) {
                     let slot = match stored {
                         Some(slot) => slot,
                         None => *stored.insert(map.slot_to_edit(position)?),
                     };
-                    map.cells_mut(slot).insert_row::<PLANES, W>(shape, y, &row);
+                    map.cells_mut(slot).insert_row::<W>(shape, y, row);
                 }
                 origin += row_bits;
             }
