@@ -99,15 +99,10 @@ pub(super) struct Registers<W>([W; ROWS / 2]);
 impl<W: Word> Registers<W> {
     const WORDS: usize = ROWS / W::LANES;
 
-    #[inline(always)]
-    pub(super) fn empty() -> Self {
-        Self([W::zero(); ROWS / 2])
-    }
-
     /// The middle one of nine squares, which are in the order of reading, with its halo filled in.
     #[inline(always)]
     pub(super) fn gather(squares: &[&Square; 9]) -> Self {
-        let Self(mut words) = Self::empty();
+        let mut words = [W::zero(); ROWS / 2];
         for (index, word) in words[..Self::WORDS].iter_mut().enumerate() {
             *word = Self::across(&squares[3..6], index);
         }
@@ -151,10 +146,10 @@ impl<W: Word> Registers<W> {
         W::from_lanes(lanes)
     }
 
-    /// The part of a word that lies in a square with these rows and columns.
+    /// The bits of a word that lie in a square with these rows and columns.
     #[inline(always)]
-    fn part(&self, index: usize, range: Range<usize>) -> W {
-        self.0[index] & (Self::in_rows(index, range.clone()) & W::splat(columns(range)))
+    fn mask(index: usize, range: Range<usize>) -> W {
+        Self::in_rows(index, range.clone()) & W::splat(columns(range))
     }
 
     /// What [`Word::pick_lanes`] needs to give each lane the one that is `step` further round.
@@ -165,9 +160,10 @@ impl<W: Word> Registers<W> {
         }))
     }
 
-    /// Advances by a generation, which spoils one more ring of the halo.
+    /// Advances by a generation, which spoils one more ring of the halo. It can keep the cells as
+    /// they were, which costs less than a copy where the words do not fit in registers.
     #[inline(always)]
-    pub(super) fn step<C: Circuit>(&mut self, circuit: C) {
+    pub(super) fn step<C: Circuit>(&mut self, circuit: C, mut earlier: Option<&mut Square>) {
         let words = &mut self.0;
         let first = reduce(circuit, words[0]);
         let last = reduce(circuit, words[Self::WORDS - 1]);
@@ -185,25 +181,24 @@ impl<W: Word> Registers<W> {
             } else {
                 (last, after_last)
             };
+            let cells = [words[index], words[index + 1]];
+            if let Some(earlier) = &mut earlier {
+                let earlier = earlier.words_mut::<W>();
+                [earlier[index], earlier[index + 1]] = cells;
+            }
             [words[index], words[index + 1]] = circuit.next(Window {
                 rows: [above, upper, lower, below],
-                cells: [words[index], words[index + 1]],
+                cells,
             });
             (above, upper) = (lower, below);
         }
-    }
-
-    /// Takes over the cells of another. An assignment would copy the whole array.
-    #[inline(always)]
-    pub(super) fn copy_from(&mut self, other: &Self) {
-        self.0[..Self::WORDS].copy_from_slice(&other.0[..Self::WORDS]);
     }
 
     /// Adds the live cells to an envelope.
     #[inline(always)]
     pub(super) fn add_to(&self, envelope: &mut Square) {
         for (index, word) in envelope.words_mut::<W>().iter_mut().enumerate() {
-            *word = *word | self.part(index, ENVELOPE);
+            *word = *word | (self.0[index] & Self::mask(index, ENVELOPE));
         }
     }
 
@@ -211,9 +206,15 @@ impl<W: Word> Registers<W> {
     #[inline(always)]
     pub(super) fn store(&self, square: &mut Square) -> u32 {
         let mut population = W::zero();
-        for (index, word) in square.words_mut::<W>().iter_mut().enumerate() {
-            *word = self.part(index, INTERIOR);
-            population = population.add(word.count_ones());
+        let words = square.words_mut::<W>();
+        for band in 0..Self::WORDS / BAND {
+            // The interior is made of whole bands.
+            let interior = Self::mask(band * BAND, INTERIOR);
+            for row in 0..BAND {
+                let index = band * BAND + row;
+                words[index] = self.0[index] & interior;
+                population = population.add(words[index].count_ones());
+            }
         }
         population.sum() as u32
     }
@@ -234,8 +235,9 @@ impl<W: Word> Registers<W> {
         for band in 0..bands_in_lane {
             let mut any = W::zero();
             for index in band * BAND..(band + 1) * BAND {
-                any = any | self.part(index, INTERIOR);
+                any = any | self.0[index];
             }
+            any = any & Self::mask(band * BAND, INTERIOR);
             for (lane, &columns) in any.to_lanes()[..W::LANES].iter().enumerate() {
                 bands[lane * bands_in_lane + band] = columns;
             }
@@ -261,11 +263,12 @@ impl<W: Word> Changes<W> {
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, earlier: &Registers<W>, later: &Registers<W>) {
+    pub(super) fn add(&mut self, earlier: &Square, later: &Registers<W>) {
+        let earlier = earlier.words::<W>();
         for band in 0..Self::BANDS_IN_LANE {
             let mut rows = [W::zero(); BAND];
             for (row, word) in rows.iter_mut().enumerate() {
-                *word = earlier.0[band * BAND + row] ^ later.0[band * BAND + row];
+                *word = earlier[band * BAND + row] ^ later.0[band * BAND + row];
             }
             let [first, middle, last] = self.0[band];
             self.0[band] = [

@@ -195,23 +195,22 @@ impl Tiles {
 
         // The changes of all rounds but the last, whose halo is spoilt. A single generation is both.
         let mut changes = Changes::none();
-        let mut earlier = Registers::empty();
-        let (rounds, generations) = if stride == Stride::Full {
-            (PASS / 2, 2)
-        } else {
-            (1, 1)
-        };
+        let mut earlier = Square::EMPTY;
+        let rounds = stride.generations().div_ceil(2);
         let mut envelope = self.envelope.as_mut().map(|envelope| &mut envelope[number]);
         for round in 0..rounds {
             if round > 0 {
                 changes.add(&earlier, &cells);
             }
-            earlier.copy_from(&cells);
-            for _ in 0..generations {
+            if let Some(envelope) = &mut envelope {
+                cells.add_to(envelope);
+            }
+            cells.step(circuit, Some(&mut earlier));
+            if stride == Stride::Full {
                 if let Some(envelope) = &mut envelope {
                     cells.add_to(envelope);
                 }
-                cells.step(circuit);
+                cells.step(circuit, None);
             }
         }
         let mut last_changes = Changes::none();
