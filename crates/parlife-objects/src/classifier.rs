@@ -17,6 +17,7 @@ use crate::lifespan::Lifespan;
 use crate::orbit::{CLOSELY_WATCHED, find_motion};
 use crate::plane::{PASS, Plane};
 use crate::progress::{OnProgress, Progress};
+use crate::scout::{LookAhead, NewScout};
 use crate::soup::haul_soup;
 use crate::stabilise::{Limits, Survey, Surveyor};
 use crate::track::Motion;
@@ -30,6 +31,7 @@ const MOST_ACTIVITY_IN_A_HAUL: usize = 1024;
 pub struct Classifier {
     rule: Rule,
     surveyor: Surveyor,
+    new_scout: Option<Box<NewScout>>,
     /// By species, for the census that is being taken.
     tallies: Vec<Tally>,
 }
@@ -64,8 +66,16 @@ impl Classifier {
         Ok(Self {
             rule,
             surveyor,
+            new_scout: None,
             tallies: Vec::new(),
         })
+    }
+
+    /// Lets it look ahead to the cap, which saves time if a pattern keeps growing.
+    #[must_use]
+    pub fn with_scout(mut self, new_scout: Box<NewScout>) -> Self {
+        self.new_scout = Some(new_scout);
+        self
     }
 
     /// What the cells are, as far as generation `cap` shows.
@@ -182,8 +192,10 @@ impl Classifier {
             most_activity: usize::MAX,
             longest_period: u64::MAX,
         };
+        let new_scout = self.new_scout.as_deref();
+        let look_ahead = new_scout.map(|new_scout| LookAhead::Pattern(new_scout, cells));
         self.surveyor.plane.load(cells)?;
-        match self.surveyor.stabilise(limits, progress)? {
+        match self.surveyor.stabilise(limits, look_ahead, progress)? {
             Some(survey) => Ok((survey, true)),
             None => self.surveyor.last_survey(progress),
         }
@@ -209,13 +221,7 @@ impl Classifier {
         self.tallies.clear();
         let mut soups = 0;
         for seed in seeds {
-            self.surveyor.plane.load_square(haul_soup(root, seed));
-            let mut survey = self.surveyor.stabilise(limits, progress)?;
-            if survey.is_none() && self.surveyor.plane.generation() == cap {
-                let (last, is_stable) = self.surveyor.last_survey(progress)?;
-                survey = is_stable.then_some(last);
-            }
-            match survey {
+            match self.run_soup(haul_soup(root, seed), limits, progress)? {
                 Some(survey) => self.count(&survey.sightings, Some(seed), progress)?,
                 None => {
                     let species = self.surveyor.catalogue.species_of(UNSTABILISED);
@@ -225,6 +231,30 @@ impl Classifier {
             soups += 1;
         }
         Ok(self.counted(Some(soups)))
+    }
+
+    /// The survey that shows a soup of a haul to be stable, if one does within the limits.
+    fn run_soup(
+        &mut self,
+        soup: [u16; 16],
+        limits: Limits,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<Option<Survey>> {
+        let surveyor = &mut self.surveyor;
+        let mut run = |look_ahead| {
+            surveyor.plane.load_square(soup);
+            let survey = surveyor.stabilise(limits, look_ahead, progress)?;
+            if survey.is_some() || surveyor.plane.generation() != limits.cap {
+                return Ok(survey);
+            }
+            let (last, is_stable) = surveyor.last_survey(progress)?;
+            Ok(is_stable.then_some(last))
+        };
+        match run(self.new_scout.as_deref().map(LookAhead::Soup))? {
+            // A scout does not see whether the activity kept to its limit on the way.
+            Some(survey) if survey.generation == limits.cap => run(None),
+            survey => Ok(survey),
+        }
     }
 
     /// Counts the objects in ash from any grid, whose envelope covers so many generations.

@@ -24,6 +24,7 @@
 //! | `apgcode`, `names` | What an object is called |
 //! | `split` | Taking a cluster apart into objects that do not need each other |
 //! | `catalogue` | All that is known of the clusters seen so far |
+//! | `scout` | Looking ahead to the cap, for a pattern that keeps growing |
 //! | `stabilise`, `lifespan` | Running until only objects remain, and finding when that began |
 //! | `census`, `ash_count`, `identity`, `soup` | The results, and a haul's soups |
 //! | `classifier` | The way in |
@@ -42,6 +43,7 @@ mod orbit;
 mod patch;
 mod plane;
 mod progress;
+mod scout;
 mod soup;
 mod split;
 mod stabilise;
@@ -56,4 +58,5 @@ pub use geometry::Cell;
 pub use identity::{Identity, Kind};
 pub use lifespan::Lifespan;
 pub use progress::OnProgress;
+pub use scout::{NewScout, Scout};
 pub use soup::haul_soup;

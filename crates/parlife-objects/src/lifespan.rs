@@ -1,7 +1,9 @@
 //! Finding the generation at which a pattern became stable.
 //!
 //! A survey comes some time after that. Its objects can be run backwards as easily as forwards, so
-//! the pattern is run again, and compared with where they would have been.
+//! the pattern is run again, and compared with where they would have been. A ship that brushes past
+//! something can differ from that for a moment only, so a match proves nothing of the generations
+//! after it. Only a survey does.
 
 use num_integer::Integer;
 use parlife_model::Result;
@@ -87,13 +89,19 @@ impl Surveyor {
             }
         }
 
-        let mut generation = 0;
         plane.load(cells)?;
         plane.advance_to(last_mismatch, progress)?;
-        while plane.generation() < survey.generation {
+        let end = self.earliest_proof(&ending, progress)?;
+
+        let plane = &mut self.plane;
+        let mut generation = 0;
+        while plane.generation() < end {
+            let now = plane.generation();
             progress.add_work(plane.population() as usize)?;
-            if plane.cells() != ending.cells_at(plane.generation()) {
-                generation = plane.generation() + 1;
+            if plane.population() != ending.population_at(now)
+                || plane.cells() != ending.cells_at(now)
+            {
+                generation = now + 1;
             }
             plane.step(Stride::Single, progress)?;
         }
@@ -105,6 +113,28 @@ impl Surveyor {
                 (all / all.gcd(&period)).saturating_mul(period)
             }),
         })
+    }
+
+    /// A generation from which the plane is stable, as soon after the present one as a few surveys
+    /// can find. The plane is left as it is.
+    fn earliest_proof(&mut self, ending: &Ending, progress: &mut Progress<'_, '_>) -> Result<u64> {
+        let start = self.plane.generation();
+        let periods = ending.clusters.iter().map(|copies| copies.motion.period);
+        let length = periods.fold(PASS, u64::max).next_multiple_of(PASS);
+        let mut attempt = start + PASS;
+        if attempt + length >= ending.generation {
+            return Ok(ending.generation);
+        }
+        let cells = self.plane.cells();
+        while attempt < ending.generation {
+            self.plane.advance_to(attempt, progress)?;
+            if self.proves_stable(length, progress)? {
+                break;
+            }
+            attempt += (attempt - start).max(length);
+        }
+        self.plane.skip_to(start, &cells)?;
+        Ok(attempt.min(ending.generation))
     }
 
     fn ending(&mut self, survey: &Survey, progress: &mut Progress<'_, '_>) -> Result<Ending> {

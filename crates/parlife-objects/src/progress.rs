@@ -33,6 +33,11 @@ impl<'a, 'b> Progress<'a, 'b> {
         if self.work < WORK_BETWEEN_CALLS {
             return Ok(());
         }
+        self.report()
+    }
+
+    /// Calls back now.
+    pub(crate) fn report(&mut self) -> Result<()> {
         self.work = 0;
         (self.callback)(self.generation)
     }

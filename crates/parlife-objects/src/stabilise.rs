@@ -15,6 +15,7 @@ use crate::geometry::{Bounds, Cell};
 use crate::orbit::CLOSELY_WATCHED;
 use crate::plane::{PASS, Plane, Stride};
 use crate::progress::Progress;
+use crate::scout::{LookAhead, has_grown};
 use crate::track::Track;
 
 /// The population is sampled this often. Nearly every period in ash divides it.
@@ -25,6 +26,9 @@ const SHORT_SURVEY: u64 = 32;
 
 /// From this generation on, a survey for rare periods comes each time that the generation doubles.
 const FIRST_LONG_SURVEY: u64 = 8192;
+
+/// With no more tiles and ships busy, the plane gets to the cap about as soon as a scout would.
+const LOW_ACTIVITY: u64 = 48;
 
 /// When to give up.
 #[derive(Clone, Copy)]
@@ -63,10 +67,12 @@ pub(crate) struct Surveyor {
 }
 
 impl Surveyor {
-    /// Runs the plane until a survey shows it to be stable, or else to one of the limits.
+    /// Runs the plane until a survey shows it to be stable, or else to one of the limits. When its
+    /// activity is first seen to keep growing, it may skip to the cap.
     pub(crate) fn stabilise(
         &mut self,
         limits: Limits,
+        mut look_ahead: Option<LookAhead<'_>>,
         progress: &mut Progress<'_, '_>,
     ) -> Result<Option<Survey>> {
         let mut schedule = Schedule::new();
@@ -77,6 +83,13 @@ impl Surveyor {
                 return self.survey(PASS, true, progress).map(Some);
             }
             if generation >= limits.cap || self.plane.activity() > limits.most_activity {
+                return Ok(None);
+            }
+            if schedule.has_seen_growth
+                && let Some(look_ahead) = look_ahead.take()
+                && let Some(cells) = look_ahead.cells_at_cap(&self.plane, limits.cap, progress)?
+            {
+                self.plane.skip_to(limits.cap, &cells)?;
                 return Ok(None);
             }
             let Some(length) = schedule.survey_due(&self.plane, limits) else {
@@ -111,6 +124,17 @@ impl Surveyor {
             return Ok((long, true));
         }
         Ok((short, false))
+    }
+
+    /// Whether the plane is stable from now on, as far as the next `length` generations show. It is
+    /// advanced by those.
+    pub(crate) fn proves_stable(
+        &mut self,
+        length: u64,
+        progress: &mut Progress<'_, '_>,
+    ) -> Result<bool> {
+        let survey = self.survey(length, false, progress)?;
+        Ok(self.is_stable(&survey, length))
     }
 
     /// Looks up the present clusters, which advances the plane by `length` generations. Unless it is
@@ -227,6 +251,10 @@ struct Schedule {
     /// The largest sample so far, and as it was when the last long survey was due.
     peak: u64,
     earlier_peak: u64,
+    /// The same for the activity, and whether that has ever risen much in between.
+    peak_activity: u64,
+    earlier_peak_activity: u64,
+    has_seen_growth: bool,
 }
 
 impl Schedule {
@@ -239,6 +267,9 @@ impl Schedule {
             next_long_survey: FIRST_LONG_SURVEY,
             peak: 0,
             earlier_peak: u64::MAX,
+            peak_activity: 0,
+            earlier_peak_activity: u64::MAX,
+            has_seen_growth: false,
         }
     }
 
@@ -257,9 +288,12 @@ impl Schedule {
             self.equal_samples = 0;
         }
         self.peak = self.peak.max(self.population);
+        self.peak_activity = self.peak_activity.max(plane.activity() as u64);
 
         let length = if generation >= self.next_long_survey {
             self.next_long_survey = self.next_long_survey.saturating_mul(2);
+            let earlier = mem::replace(&mut self.earlier_peak_activity, self.peak_activity);
+            self.has_seen_growth |= has_grown(self.peak_activity, earlier.max(LOW_ACTIVITY));
             // What is still growing can wait, and its survey would be a costly one.
             if self.population > mem::replace(&mut self.earlier_peak, self.peak) {
                 return None;

@@ -6,6 +6,7 @@ use parlife_objects::{Cell, Classifier, OnProgress};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::scout::classifier_with_scout;
 use crate::simulation::Simulation;
 
 /// About what the lists of one cell's phases and orientations take.
@@ -33,7 +34,7 @@ pub(super) fn on_root<T: Serialize + DeserializeOwned>(
 
 impl Simulation {
     pub(super) fn classifier(&self) -> Result<Classifier> {
-        Classifier::new(self.rule(), self.settings())
+        classifier_with_scout(self.rule(), self.settings(), self.settings().threads)
     }
 
     /// On rank 0 the live cells, sorted. Where the grid wraps around, it is cut open along its widest

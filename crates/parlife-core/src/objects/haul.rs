@@ -1,12 +1,14 @@
 //! The census of many small soups.
 
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use parlife_cluster::{Cancellation, Cluster};
 use parlife_model::{Grid, Result, Rule, Settings, machine, refuse};
-use parlife_objects::{Census, Classifier, check_apgcodes};
+use parlife_objects::{Census, check_apgcodes};
 
 use super::cells::default_cap;
+use super::scout::classifier_with_scout;
 use crate::files::Destination;
 
 /// The soups of one task, which takes a few milliseconds.
@@ -85,8 +87,8 @@ impl Haul {
         check_apgcodes(self.rule)?;
 
         let new_worker = || {
-            let mut classifier =
-                Classifier::new(self.rule, &settings).expect("the rule was checked");
+            let mut classifier = classifier_with_scout(self.rule, &settings, NonZeroUsize::MIN)
+                .expect("the rule was checked");
             move |batch: u64, cancellation: &Cancellation| {
                 cancellation.check()?;
                 let first = self.seeds.start() + batch * BATCH;

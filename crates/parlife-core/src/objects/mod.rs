@@ -22,6 +22,7 @@ mod census;
 mod haul;
 mod identify;
 mod reports;
+mod scout;
 
 pub use parlife_objects::{Census, CensusRow, Identity, Kind, NEEDS_EDGES, UNSTABILISED};
 

@@ -306,6 +306,61 @@ fn what_does_not_stabilise_is_reported() -> Result<()> {
 }
 
 #[test]
+fn a_lifespan_is_exact_when_the_survey_comes_long_after() -> Result<()> {
+    // An oscillator keeps its tiles awake. The R-pentomino's gliders pass far from it.
+    for apgcode in [PULSAR, "xp15_4r4z4r4"] {
+        let oscillator = moved(&cells_of(apgcode), 400, 0);
+        let mut life = on_plane([cells_of("b2o$2o$bo!"), oscillator].concat());
+        let identity = life.identify(None)?;
+        life.advance(1103)?;
+        assert_eq!(identity.lifespan, Some(1103));
+        assert_eq!(identity.final_population, Some(life.population() as u64));
+    }
+    Ok(())
+}
+
+#[test]
+fn what_keeps_growing_is_counted_as_it_is_at_the_cap() -> Result<()> {
+    // One glider hits its block in generation 24,000 or so, and the other not by the cap.
+    let mut cells = cells_of(GUN);
+    for (x, distance) in [(-20_000, 6000), (-40_000, 9000)] {
+        cells.extend(moved(&cells_of("bo$2bo$3o!"), x, 0));
+        cells.extend(moved(&cells_of("xs4_33"), x + distance, distance));
+    }
+    let gun = on_plane(cells);
+    let replicator = Input::haul_soup("a", 895).rule("B36/S23".parse::<Rule>()?);
+    for mut life in [gun, replicator.load(&Settings::default())?] {
+        let census = life.census(Some(30_003))?;
+        assert!(!census.is_stable());
+        life.advance(30_003)?;
+        assert_eq!(census, life.census(Some(0))?);
+    }
+
+    let replicators = Haul::new("a", 895..=895).rule("B36/S23".parse::<Rule>()?);
+    let census = haul(&replicators, &Settings::default());
+    assert_eq!(counts(&census), [(UNSTABILISED, 1)]);
+    Ok(())
+}
+
+#[test]
+fn a_gun_that_is_destroyed_late_has_a_lifespan() -> Result<()> {
+    let from_corner = |text| {
+        let cells = cells_of(text);
+        let left = cells.iter().map(|&(x, _)| x).min().unwrap();
+        moved(&cells, -left, -cells[0].1)
+    };
+    let gun = moved(&from_corner(GUN), 7484, 7502);
+    let life = on_plane([from_corner("bo$2bo$3o!"), gun].concat());
+    // At the first cap it has still grown much since half of that, and at the second it has not.
+    for cap in [32_000, 1 << 40] {
+        let identity = life.identify(Some(cap))?;
+        assert_eq!(identity.lifespan, Some(30_060));
+        assert_eq!(identity.final_population, Some(5023));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_haul_is_the_same_on_any_machine_and_is_the_sum_of_its_soups() -> Result<()> {
     let soups = Haul::new("same", 5..=304);
     let expected = haul(&soups, &Settings::default());

@@ -50,8 +50,14 @@ impl Plane {
 
     /// Starts afresh from some cells, each of which is given once.
     pub(crate) fn load(&mut self, cells: &[Cell]) -> Result<()> {
-        self.clear();
         self.first_population = cells.len() as u64;
+        self.skip_to(0, cells)
+    }
+
+    /// Goes to any generation of the same pattern, whose cells are known.
+    pub(crate) fn skip_to(&mut self, generation: u64, cells: &[Cell]) -> Result<()> {
+        self.clear();
+        self.generation = generation;
         for &cell in cells {
             self.tiles.flip(cell, 1);
             self.check_memory()?;
@@ -72,6 +78,11 @@ impl Plane {
             return Err(Error::past_limit(self.max_memory));
         }
         Ok(())
+    }
+
+    /// The bytes that are left of the limit.
+    pub(crate) fn spare_memory(&self) -> u64 {
+        self.max_memory.saturating_sub(self.tiles.memory())
     }
 
     pub(crate) fn generation(&self) -> u64 {
