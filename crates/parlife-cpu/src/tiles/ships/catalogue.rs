@@ -132,10 +132,14 @@ fn samples_of(phases: &[Phase], counts_births: bool) -> TileSamples {
 #[derive(Clone, Copy)]
 pub(super) struct Entry(u32);
 
+/// What a ship is after each generation of a pass, from the first, where that has been asked.
+type Successors = [Option<Entry>; PASS as usize];
+
 /// The ships seen so far.
 #[derive(Clone, Default)]
 pub(super) struct Catalogue {
     trajectories: Vec<Trajectory>,
+    successors: Vec<Successors>,
     entries: FxHashMap<Pattern, Entry>,
 }
 
@@ -147,8 +151,23 @@ impl Catalogue {
         }
         let entry = Entry(self.trajectories.len().try_into().ok()?);
         self.trajectories.push(Trajectory::of(pattern, kernel)?);
+        self.successors.push(Successors::default());
         self.entries.insert(pattern, entry);
         Some(entry)
+    }
+
+    /// The entry for a ship so many generations into a pass. In a series every ship may need that
+    /// in every pass, so its cells are looked up only once.
+    #[inline]
+    pub(super) fn successor(&mut self, entry: Entry, generations: u64, kernel: &Kernel) -> Entry {
+        let (index, generations) = (entry.0 as usize, generations as usize);
+        if let Some(successor) = self.successors[index][generations - 1] {
+            return successor;
+        }
+        let pattern = self.trajectories[index].phases[generations].pattern;
+        let successor = self.identify(pattern, kernel).expect("a ship stays a ship");
+        self.successors[index][generations - 1] = Some(successor);
+        successor
     }
 
     #[inline]
@@ -157,6 +176,6 @@ impl Catalogue {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.trajectories.len() * size_of::<(Trajectory, Pattern, Entry)>()
+        self.trajectories.len() * size_of::<(Trajectory, Successors, Pattern, Entry)>()
     }
 }

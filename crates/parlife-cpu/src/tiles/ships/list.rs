@@ -108,9 +108,7 @@ impl Ships {
             ship.x = bounds.x;
             ship.y = bounds.y;
             if generations != PASS {
-                let pattern = flight.trajectory.phases[generations as usize].pattern;
-                let entry = self.catalogue.identify(pattern, kernel);
-                ship.entry = entry.expect("a ship stays a ship");
+                ship.entry = self.catalogue.successor(ship.entry, generations, kernel);
             }
         }
         births
