@@ -45,9 +45,12 @@ fn gif(bytes: &[u8]) -> Vec<Rows> {
     let mut screen = vec![0; width * usize::from(decoder.height())];
     let mut frames = Vec::new();
     while let Some(frame) = decoder.read_next_frame().unwrap() {
-        for (shown, &pixel) in screen.iter_mut().zip(frame.buffer.iter()) {
-            if Some(pixel) != frame.transparent {
-                *shown = pixel;
+        let (left, top) = (usize::from(frame.left), usize::from(frame.top));
+        for (y, pixels) in (top..).zip(frame.buffer.chunks(frame.width.into())) {
+            for (shown, &pixel) in screen[y * width + left..].iter_mut().zip(pixels) {
+                if Some(pixel) != frame.transparent {
+                    *shown = pixel;
+                }
             }
         }
         frames.push(rows(&screen, &palette, width));

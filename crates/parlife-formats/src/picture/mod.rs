@@ -6,11 +6,13 @@
 //! next to no memory, and a GIF only what its encoder needs for a frame.
 
 mod animation;
+mod changes;
 mod difference;
 mod framing;
 mod paint;
 mod raster;
 mod shading;
+mod spool;
 mod still;
 mod view;
 

@@ -89,9 +89,11 @@ fn paint_row(view: View, shades: &[u8], sink: &mut PixelSink<'_>) -> Result<()> 
     if dot_width == 1 {
         return (0..dot_height).try_for_each(|_| sink(shades));
     }
-    let mut pixels = vec![LINE; shades.len() * dot_width];
-    for (&shade, dot) in shades.iter().zip(pixels.chunks_mut(dot_width)) {
-        dot[..dot_width - line_width].fill(shade);
+    let mut empty_dot = vec![LINE; dot_width];
+    empty_dot[..dot_width - line_width].fill(0);
+    let mut pixels = empty_dot.repeat(shades.len());
+    for (column, &shade) in shades.iter().enumerate().filter(|(_, shade)| **shade > 0) {
+        pixels[column * dot_width..][..dot_width - line_width].fill(shade);
     }
     for row in 0..dot_height {
         if row == dot_height - line_width {

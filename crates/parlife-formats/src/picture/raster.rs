@@ -106,12 +106,15 @@ impl<'a, 'b> RowCounter<'a, 'b> {
         }
     }
 
-    /// Adds `cells` to the dot that holds the cell `x, y`, if that is in view.
-    pub(super) fn add(&mut self, x: u64, y: u64, cells: Count) -> Result<()> {
-        if self.view.area.contains(x, y) {
-            self.move_to_cell_row(y)?;
-            let dot = ((x - self.view.area.x) / self.view.x.cells) as usize;
-            self.counts[dot] += f64::from(cells);
+    /// Adds counts, each with its column, to the row of dots that holds the cells at `y`.
+    pub(super) fn add_dots(
+        &mut self,
+        y: u64,
+        dots: impl Iterator<Item = (usize, Count)>,
+    ) -> Result<()> {
+        self.move_to_cell_row(y)?;
+        for (column, count) in dots {
+            self.counts[column] += f64::from(count);
         }
         Ok(())
     }
@@ -206,7 +209,8 @@ mod tests {
             let view = view(Rect { x: 100, y: 7, width: 1000, height: 5 }, cells);
             let span = Span { x, y: 10, bits: &bits };
             let by_span = counted(view, |counter| counter.add_span(span));
-            let by_cell = counted(view, |counter| span.columns().try_for_each(|x| counter.add(x, span.y, 1.0)));
+            let dots = span.columns().map(|x| (((x - view.area.x) / cells) as usize, 1.0));
+            let by_cell = counted(view, |counter| counter.add_dots(span.y, dots));
             prop_assert_eq!(by_span.iter().map(|&count| count as u64).sum::<u64>(), span.population());
             prop_assert_eq!(&by_span, &by_cell);
 

@@ -1,6 +1,6 @@
 //! Shading dots by their counts.
 
-use super::view::{Count, View};
+use super::view::{Count, View, lit_dots};
 
 /// The shade of the densest dots. An empty dot has shade 0.
 pub const BRIGHTEST: u8 = 29;
@@ -43,13 +43,11 @@ impl Shading {
     }
 
     pub(super) fn measure(&mut self, row: usize, counts: &[Count]) {
-        for (column, &count) in counts.iter().enumerate() {
-            if count > 0.0 {
-                let weight = self.weight(column, row, count);
-                self.lit += 1.0;
-                self.sum += weight;
-                self.squares += weight * weight;
-            }
+        for (column, count) in lit_dots(counts) {
+            let weight = self.weight(column, row, count);
+            self.lit += 1.0;
+            self.sum += weight;
+            self.squares += weight * weight;
         }
     }
 
@@ -76,12 +74,9 @@ impl Shading {
             .sqrt();
         let usual = USUAL_WHEN_EMPTY + (USUAL_WHEN_FULL - USUAL_WHEN_EMPTY) * self.lit_share();
         let mut shades = vec![0; counts.len()];
-        for (column, &count) in counts.iter().enumerate() {
-            if count > 0.0 {
-                let excess = self.weight(column, row, count) - mean;
-                shades[column] =
-                    shade((usual + CONTRAST * excess / deviation).clamp(FAINTEST, 1.0));
-            }
+        for (column, count) in lit_dots(counts) {
+            let excess = self.weight(column, row, count) - mean;
+            shades[column] = shade((usual + CONTRAST * excess / deviation).clamp(FAINTEST, 1.0));
         }
         shades
     }

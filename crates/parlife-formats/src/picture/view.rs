@@ -19,6 +19,22 @@ const THINNEST: u64 = 32;
 /// gives the same picture however they were counted.
 pub(super) type Count = f32;
 
+/// The column and the count of each dot in a row that is not empty.
+///
+/// In a soup no processor could predict which those are. So they are marked 64 at a time, without
+/// a branch for each.
+pub(super) fn lit_dots(counts: &[Count]) -> impl Iterator<Item = (usize, Count)> {
+    counts.chunks(64).enumerate().flat_map(|(index, chunk)| {
+        let mark = |marks: u64, &count: &Count| marks << 1 | u64::from(count > 0.0);
+        let mut marks = chunk.iter().rfold(0, mark);
+        std::iter::from_fn(move || {
+            let place = NonZeroU64::new(marks)?.trailing_zeros() as usize;
+            marks &= marks - 1;
+            Some((64 * index + place, chunk[place]))
+        })
+    })
+}
+
 /// How cells map to pixels along one axis: a dot covers some cells and is painted as some pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
