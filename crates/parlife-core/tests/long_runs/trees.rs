@@ -1,7 +1,7 @@
 //! Simulations of more cells than could be spelled out.
 
 use parlife_core::quadtree::{Point, Square, TreeBuilder};
-use parlife_core::{ErrorKind, Quadtree};
+use parlife_core::{EngineChoice, ErrorKind, Quadtree};
 
 use super::checkpoints::{resume, save};
 use super::*;
@@ -88,5 +88,29 @@ fn ranks_expand_a_tree_that_fits_and_refuse_one_that_does_not() -> Result<()> {
     let vast = field(53)?;
     let outcomes = Cluster::on_threads(3, |cluster| simulation(cluster, &vast).map(drop));
     assert_eq!(outcomes[0].as_ref().unwrap_err().kind(), ErrorKind::Memory);
+    Ok(())
+}
+
+#[test]
+fn a_vast_series_counts_each_leaf() -> Result<()> {
+    let counts = |level, engine| -> Result<Vec<_>> {
+        let settings = Settings {
+            engine,
+            ..settings()
+        };
+        let mut life = Simulation::new(Grid::PLANE, Rule::LIFE, &settings)?;
+        life.load_tree(&field(level)?)?;
+        life.set_series(1.try_into().ok())?;
+        let mut counts = Vec::new();
+        life.advance_observed(9, |_, rows| {
+            counts.extend(rows.iter().map(|row| [Some(row.population), row.activity]));
+            Ok::<_, parlife_core::Error>(())
+        })?;
+        Ok(counts.into_iter().flatten().flatten().collect())
+    };
+    let of_four_leaves = counts(5, EngineChoice::Tiles)?;
+    assert_eq!(of_four_leaves.len(), 20);
+    let scaled: Vec<u128> = of_four_leaves.iter().map(|count| count << 96).collect();
+    assert_eq!(counts(53, EngineChoice::Auto)?, scaled);
     Ok(())
 }

@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use parlife_model::engine::{Request, Sample, Tally};
-use parlife_model::quadtree::{Quadtree, Reshape, Square};
 use parlife_model::{ErrorKind, Result, U256};
 
+use super::compare::{Counted, compare};
+use super::edges::Pattern;
 use super::jump::Landing;
 use super::state::{HashLifeEngine, Moment, unlocked};
 
@@ -136,35 +137,31 @@ impl HashLifeEngine {
 
     /// The sample of the next state, which is at this generation of the advance.
     fn sample_next(&mut self, generation: u64, births: U256) -> Result<Sample> {
-        let mut activity = 0;
-        if generation >= 2 {
-            activity = self.with_room(Self::activity_of_next)?;
+        let has_activity = generation >= 2;
+        let (population, activity) = self.with_room(|engine| {
+            let next = engine.next.expect("there is a next state");
+            let earlier = if has_activity {
+                engine.earlier[0].pattern
+            } else {
+                next
+            };
+            let counted = engine.counted.unwrap_or(Counted {
+                pattern: Pattern::empty(engine.grid),
+                population: 0,
+            });
+            compare(unlocked(&mut engine.store), counted, earlier, next)
+        })?;
+        if has_activity {
             self.earlier.pop_front();
         }
-        let next = self.next.expect("there is a next state");
+        self.counted = self.next.map(|pattern| Counted {
+            pattern,
+            population,
+        });
         Ok(Sample {
-            population: self.population_under(next.root)?,
+            population,
             births,
             activity,
         })
-    }
-
-    /// The cells in which the next state differs from the first of the earlier ones.
-    fn activity_of_next(&mut self) -> Result<u128> {
-        let (earlier, next) = (
-            self.earlier[0].pattern,
-            self.next.expect("there is a next state"),
-        );
-        let Some(bounds) = earlier.bounds else {
-            return Ok(0);
-        };
-        let store = unlocked(&mut self.store);
-        let root = next.covering(store, bounds)?;
-        let root = store.combine(root, earlier.root, |a, b| a ^ b)?;
-        self.population_under(root)
-    }
-
-    fn population_under(&self, root: Square) -> Result<u128> {
-        Ok(Quadtree::copy_of(&*self.store(), root, u64::MAX)?.population())
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use parlife_model::quadtree::{Quadtree, Square};
 use parlife_model::{ErrorKind, Grid, Result, Rule, Settings, U256, refuse};
 
+use super::compare::Counted;
 use super::edges::{self, Pattern};
 use super::pace::Pace;
 use super::repeats::RepeatSearch;
@@ -35,6 +36,8 @@ pub struct HashLifeEngine {
     pub(super) earlier: VecDeque<Moment>,
     /// A state that is not the pattern yet, and must outlast a collection.
     pub(super) next: Option<Pattern>,
+    /// The state of the latest sample, until the next collection.
+    pub(super) counted: Option<Counted>,
 }
 
 /// A jump under way.
@@ -84,6 +87,7 @@ impl HashLifeEngine {
             repeats: RepeatSearch::default(),
             earlier: VecDeque::new(),
             next: None,
+            counted: None,
         })
     }
 
@@ -138,6 +142,7 @@ impl HashLifeEngine {
     }
 
     fn collect_keeping(&mut self, keep: Keep<'_>) {
+        self.counted = None;
         let mut roots = vec![&mut self.pattern.root];
         roots.extend(self.next.as_mut().map(|pattern| &mut pattern.root));
         roots.extend(
