@@ -261,6 +261,7 @@ impl Adaptive {
             spare,
             remaining,
             longest_jump: spacing.min(remaining.max(request.generations)),
+            sample_spacing: request.sample_spacing,
         };
         match &self.form {
             Form::HashLife(hashlife) => {

@@ -14,7 +14,7 @@ use parlife_model::quadtree::Quadtree;
 use parlife_model::{Edges, Grid, Rect, Result};
 
 use super::trial::{
-    Challenger, Course, LEAST_CLEARANCE, Lap, SHORTEST_JUMP, Verdict, pace_of_tiles,
+    Challenger, Course, LEAST_CLEARANCE, Lap, SHORTEST_JUMP, TRIAL_OF_TILES, Verdict, pace_of_tiles,
 };
 
 /// The part of the time so far that trials may take.
@@ -40,6 +40,13 @@ const FIRST_TRIAL_OF_TILES: f64 = 0.01;
 const TRYING_A_SQUARE: f64 = 4e-6;
 /// No generation on tiles takes fewer seconds.
 const QUICKEST_ON_TILES: f64 = 20e-9;
+
+/// The part of a series with close rows that may go on its first trial of tiles.
+const SHARE_OF_A_SERIES: f64 = 0.1;
+/// With fewer generations to come, that trial would be too much of the work, so an estimate decides.
+const SHORT_SERIES: u64 = 10 * TRIAL_OF_TILES;
+/// HashLife's first rows are its slowest, so no more is staked than so many times the time so far.
+const FORESIGHT: f64 = 20.0;
 
 /// How many times as fast HashLife must be.
 const LEAD_OF_HASHLIFE: f64 = 1.1;
@@ -86,6 +93,7 @@ pub(super) struct Race {
     /// Whether the cells looked like a soup when they were first asked about.
     began_as_soup: Option<bool>,
     challenger: Option<Challenger>,
+    has_tried_tiles: bool,
 }
 
 impl Race {
@@ -274,10 +282,24 @@ impl Race {
         }
 
         let start = Instant::now();
+        // With close rows HashLife will take no longer jumps, so its pace tells the time to come.
+        let future = course
+            .close_rows()
+            .map(|_| recent.pace() * course.remaining as f64);
+        let would_fit = |generations, share_of_the_future: f64| {
+            future.is_some_and(|future| {
+                let seconds = (share_of_the_future * future).min(FORESIGHT * self.spent);
+                fits_on_tiles(hashlife, course, generations, seconds)
+            })
+        };
+        if course.remaining < SHORT_SERIES && would_fit(course.remaining, 1.0) {
+            return true;
+        }
         let credit = 2.0 * SHARE_OF_THE_PAST * self.spent - self.spent_on_trials;
-        let is_affordable = hashlife
-            .occupied_squares((credit / TRYING_A_SQUARE) as u64)
-            .is_some();
+        let most_squares = (credit / TRYING_A_SQUARE) as u64;
+        let is_affordable = hashlife.occupied_squares(most_squares).is_some()
+            || (!self.has_tried_tiles && would_fit(TRIAL_OF_TILES, SHARE_OF_A_SERIES));
+        self.has_tried_tiles |= is_affordable;
         let pace = is_affordable.then(|| pace_of_tiles(hashlife, course));
         self.spent_on_trials += start.elapsed().as_secs_f64();
         let Some(Ok(pace)) = pace else { return false };
@@ -286,6 +308,25 @@ impl Race {
             && self.spent < Prospect::Pattern.allowance(pace * course.remaining as f64);
         pace < pace_to_beat && !is_still_learning
     }
+}
+
+/// Whether tiles can take these cells and advance them in so many seconds, with room to grow. It
+/// is an estimate for a bad case, in which nothing sleeps.
+fn fits_on_tiles(
+    hashlife: &HashLifeEngine,
+    course: Course<'_>,
+    generations: u64,
+    seconds: f64,
+) -> bool {
+    /// In seconds, for each square of 64 × 64 cells that has live ones.
+    const LOADING: f64 = 4e-6;
+    const A_GENERATION: f64 = 200e-9;
+    /// Two small tiles, which is more than scattered squares take on average.
+    const BYTES: u64 = 8 << 10;
+
+    let in_time = (seconds / (LOADING + A_GENERATION * generations as f64)) as u64;
+    let in_memory = course.spare.min(course.settings.max_memory / 2) / BYTES;
+    hashlife.occupied_squares(in_time.min(in_memory)).is_some()
 }
 
 /// Whether HashLife could jump some way from these cells.
@@ -299,4 +340,55 @@ fn is_admitted(grid: Grid, bounds: Rect) -> bool {
     let columns = [bounds.x, bounds.right() - 1];
     let rows = [bounds.y, bounds.bottom() - 1];
     columns.into_iter().all(|x| grid.x.admits(x)) && rows.into_iter().all(|y| grid.y.admits(y))
+}
+
+#[cfg(test)]
+mod tests {
+    use parlife_model::quadtree::{Point, Square, TreeBuilder};
+    use parlife_model::{Rule, Settings};
+
+    use super::*;
+
+    /// Whether 65,536 squares leave HashLife after two generations in a tenth of a second. No trial
+    /// fits in that, so the answer does not depend on this machine's speed.
+    fn leaves(remaining: u64, spacing: u64, max_memory: u64) -> Result<bool> {
+        let (grid, rule) = (Grid::PLANE, Rule::LIFE);
+        let settings = &Settings {
+            max_memory,
+            ..Settings::default()
+        };
+        let mut builder = TreeBuilder::new(1 << 20);
+        let mut node = builder.add_leaf([1; 16])?;
+        for level in 5..=14 {
+            node = builder.add_branch(level, [node; 4])?;
+        }
+        let mut hashlife = HashLifeEngine::new(grid, rule, settings)?;
+        hashlife.load_tree(&builder.finish(Square::around(Point::centre_of(grid), 14, node))?)?;
+        let lap = Lap {
+            generations: 2.0,
+            seconds: 0.1,
+        };
+        let course = Course {
+            grid,
+            rule,
+            settings,
+            spare: max_memory,
+            remaining,
+            longest_jump: spacing.min(remaining),
+            sample_spacing: spacing.try_into().ok(),
+        };
+        Ok(Race::new(false).review_hashlife(&hashlife, lap, course))
+    }
+
+    #[test]
+    fn close_rows_go_to_tiles_at_once_if_that_will_pay() -> Result<()> {
+        const AMPLE: u64 = 4 << 30;
+
+        assert!(leaves(100, 1, AMPLE)?);
+        assert!(!leaves(3, 1, AMPLE)?, "the end is near");
+        assert!(!leaves(100, 1, 512 << 20)?, "tiles may not fit");
+        assert!(!leaves(100, 64, AMPLE)?, "the rows are far apart");
+        assert!(!leaves(250, 1, AMPLE)?, "HashLife may yet learn");
+        Ok(())
+    }
 }

@@ -1,5 +1,6 @@
 //! Timing an engine on a copy of the cells.
 
+use std::num::NonZeroU64;
 use std::time::Instant;
 
 use parlife_hashlife::HashLifeEngine;
@@ -16,6 +17,8 @@ pub(super) const SHORTEST_JUMP: u64 = 64;
 pub(super) const LEAST_CLEARANCE: u64 = 8;
 /// The generations in which tiles fall asleep and launch ships, and those that are then timed.
 const TRIAL_GENERATIONS: u64 = 48;
+/// Both together.
+pub(super) const TRIAL_OF_TILES: u64 = 2 * TRIAL_GENERATIONS;
 
 /// The run that a trial is for.
 #[derive(Clone, Copy)]
@@ -29,6 +32,16 @@ pub(super) struct Course<'a> {
     pub(super) remaining: u64,
     /// The most of them that can be one jump.
     pub(super) longest_jump: u64,
+    /// The generations between the rows of its series, if it has one.
+    pub(super) sample_spacing: Option<NonZeroU64>,
+}
+
+impl Course<'_> {
+    /// The spacing of the rows to come, if it is too short for HashLife to gain by jumping.
+    pub(super) fn close_rows(self) -> Option<NonZeroU64> {
+        let is_close = |spacing: &NonZeroU64| spacing.get() < SHORTEST_JUMP.min(self.remaining);
+        self.sample_spacing.filter(is_close)
+    }
 }
 
 /// Some generations, and the seconds that they took.
@@ -162,16 +175,25 @@ pub(super) fn pace_of_tiles(hashlife: &HashLifeEngine, course: Course<'_>) -> Re
     tiles.load(Box::new(|sink| {
         hashlife.for_each_span(course.grid.area(), sink)
     }))?;
+    // Close rows are much of the work, so the trial takes them too.
+    let sample_spacing = course.close_rows();
+    let stride = sample_spacing.map_or(1, |spacing| tiles.stride_with_samples(spacing));
+    let generations = TRIAL_GENERATIONS.next_multiple_of(stride);
+    let has_row =
+        |&generation: &u64| sample_spacing.is_some_and(|spacing| generation % spacing == 0);
+    let sample_at: Vec<u64> = (1..=generations).filter(has_row).collect();
+    let request = Request {
+        sample_at: &sample_at,
+        sample_spacing,
+        ..Request::new(generations)
+    };
     let mut lap = Lap::default();
     for _ in ["settling", "timed"] {
         let start = Instant::now();
-        if tiles
-            .advance(Request::new(TRIAL_GENERATIONS))?
-            .out_of_memory
-        {
+        if tiles.advance(request)?.out_of_memory {
             return Ok(f64::INFINITY);
         }
-        lap = Lap::since(start, TRIAL_GENERATIONS);
+        lap = Lap::since(start, generations);
     }
     if tiles.usage().memory > course.settings.max_memory / 2 {
         return Ok(f64::INFINITY);
