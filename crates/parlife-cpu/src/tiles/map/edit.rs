@@ -46,6 +46,7 @@ impl TileMap {
 
     /// Stores and wakes every tile of the block.
     pub(crate) fn store_all(&mut self) -> Result<()> {
+        self.add_slots_for_all()?;
         for position in self.tiling.positions(self.tiling.block()) {
             self.slot_to_edit(position)?;
         }

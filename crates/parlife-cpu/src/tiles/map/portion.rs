@@ -51,6 +51,11 @@ impl<'a> Portion<'a> {
     }
 }
 
+/// The length of one of so many runs of tiles, which are as nearly equal as can be.
+pub(super) fn run_length(tiles: usize, runs: usize, index: usize) -> usize {
+    tiles / runs + usize::from(index < tiles % runs)
+}
+
 /// The tiles that are left for one thread. It works from the front, and others steal from the back.
 ///
 /// The alignment keeps each queue in cache lines of its own.
@@ -62,11 +67,12 @@ pub(super) struct Queue<'a> {
 }
 
 impl<'a> Queue<'a> {
-    /// Deals the tiles out in equal runs.
+    /// Deals the tiles out in runs.
     pub(super) fn deal(mut all: Portion<'a>, queues: usize) -> Vec<Self> {
+        let count = all.slots.len();
         let mut dealt = Vec::with_capacity(queues);
-        for left in (1..=queues).rev() {
-            let tiles = all.take_first(all.slots.len().div_ceil(left));
+        for index in 0..queues {
+            let tiles = all.take_first(run_length(count, queues, index));
             dealt.push(Self {
                 seems_empty: AtomicBool::new(tiles.slots.is_empty()),
                 tiles: Mutex::new(tiles),

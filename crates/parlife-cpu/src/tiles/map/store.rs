@@ -191,11 +191,32 @@ impl TileMap {
 
     fn add_slot(&mut self) -> Result<Slot> {
         self.make_room(1)?;
+        let shape = self.tiling.shape;
+        Ok(self.push_slot(Header::new(shape), Contents::new(shape)))
+    }
+
+    /// Sees to it that there is a slot for every tile of the block.
+    pub(super) fn add_slots_for_all(&mut self) -> Result<()> {
+        let missing = self.slots_missing_for(self.tiling.block());
+        self.make_room(missing)?;
+        let shape = self.tiling.shape;
+        let make_one = || (Header::new(shape), Contents::new(shape));
+        let made = self.workers.make(missing, shape.cost(), make_one);
+        let first = self.headers.len() as Slot;
+        for (header, contents) in made.into_iter().flatten() {
+            self.push_slot(header, contents);
+        }
+        // Free slots are taken from the end.
+        self.free.extend((first..self.headers.len() as Slot).rev());
+        Ok(())
+    }
+
+    fn push_slot(&mut self, header: Header, contents: Contents) -> Slot {
         let slot = self.headers.len() as Slot;
-        self.contents.push(Contents::new(self.tiling.shape));
-        self.headers.push(Header::new(self.tiling.shape));
+        self.headers.push(header);
+        self.contents.push(contents);
         self.statuses.push(Status::NeverVisited);
-        Ok(slot)
+        slot
     }
 
     /// Drops a tile whose cells and border are clear.
@@ -342,9 +363,13 @@ impl TileMap {
 
     /// Refuses unless all tiles that overlap `area` can be stored.
     pub(crate) fn make_room_for(&mut self, area: Rect) -> Result<()> {
+        self.make_room(self.slots_missing_for(area))
+    }
+
+    fn slots_missing_for(&self, area: Rect) -> usize {
         let positions = self.tiling.positions(area);
-        let missing = positions.filter(|&at| self.find(at).is_none()).count();
-        self.make_room(missing.saturating_sub(self.free.len()))
+        let unstored = positions.filter(|&at| self.find(at).is_none()).count();
+        unstored.saturating_sub(self.free.len())
     }
 
     /// Refuses unless so many more slots fit. Lanes only save time, so they make way.

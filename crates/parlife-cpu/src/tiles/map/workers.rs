@@ -1,12 +1,12 @@
 //! Sharing tiles among threads.
 
-use std::iter::Sum;
+use std::iter::{Sum, repeat_with};
 use std::sync::Arc;
 
 use parlife_threads::Team;
 use rayon::prelude::*;
 
-use super::portion::{Portion, Queue};
+use super::portion::{Portion, Queue, run_length};
 use super::record::{Contents, Slot};
 
 /// Less work than this, in [`Tiling::cost`](crate::tiles::tiling::Tiling::cost)s, takes a few
@@ -93,6 +93,21 @@ impl Workers {
         // Each thread starts with the same tiles pass after pass, so they stay in its cache.
         let queues = Queue::deal(all, self.threads);
         team.share(|thread| work_off(task, &queues, thread, portion_size));
+    }
+
+    /// The memory for so many tiles. The system gives out a page when it is first touched, which is
+    /// slow, and near the thread that touches it. So each thread makes the tiles that it will be dealt.
+    pub(super) fn make<T: Send>(
+        &mut self,
+        tiles: usize,
+        cost: u64,
+        make_one: impl Fn() -> T + Sync,
+    ) -> Vec<Vec<T>> {
+        let make_run = |count| repeat_with(&make_one).take(count).collect();
+        let Some(team) = self.team_for(tiles, cost) else {
+            return vec![make_run(tiles)];
+        };
+        team.broadcast(|thread| make_run(run_length(tiles, thread.num_threads(), thread.index())))
     }
 
     /// The sum of `measure` over some tiles.
