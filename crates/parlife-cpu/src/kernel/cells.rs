@@ -2,6 +2,7 @@
 
 use parlife_simd::{Isa, Line, Task, Word};
 
+use super::mask::ColumnMask;
 use super::shape::{Region, Shape};
 
 /// The cells of one tile, laid out as its [`Shape`] says.
@@ -61,8 +62,9 @@ impl Cells {
     pub(crate) fn clear(&mut self, shape: Shape, region: &Region) {
         let mut columns = [Line::CLEAR; Shape::MOST_PLANES];
         let columns = &mut columns[..shape.planes()];
+        let inside = ColumnMask::new(shape, region.columns.clone());
         for (plane, mask) in columns.iter_mut().enumerate() {
-            mask.0[shape.bytes_of(&region.columns, plane)].fill(u8::MAX);
+            *mask = inside.line(plane);
         }
         // Further rows share their lines with these.
         for y in region.rows.clone().take(shape.plane_lines()) {

@@ -1,20 +1,21 @@
 //! Filling a tile's halo from its neighbours' borders.
 
+use std::ops::Range;
+
 use bytemuck::cast_slice;
 use parlife_simd::{Line, Word};
 
-use super::border::{add_rows, write_columns};
+use super::border::{Border, CopyRun, copy_columns, locate_rows};
 use super::direction::Direction::{self, *};
+use super::mask::ColumnMask;
 use super::prefetch::Prefetcher;
-use super::shape::{HALO, Shape, ShapeTask};
+use super::shape::{ColumnPlace, HALO, Shape, ShapeTask};
 use super::tile::Surroundings;
 
 /// Fills a halo, which must be clear.
 pub(super) struct FillHalo<'a> {
     pub(super) tile: &'a mut [Line],
     pub(super) surroundings: &'a Surroundings<'a>,
-    /// Room to put a strip together.
-    pub(super) strip: &'a mut [Line],
     pub(super) prefetcher: &'a Prefetcher,
 }
 
@@ -51,8 +52,9 @@ impl FillHalo<'_> {
     #[inline(always)]
     fn fill_columns(&mut self, shape: Shape, side: Direction, x: usize) {
         if let Some(neighbour) = self.surroundings.neighbour(side) {
-            let columns = neighbour.border.facing(shape, side.opposite());
-            write_columns(shape, self.tile, x, cast_slice(columns));
+            let columns = cast_slice(neighbour.border.facing(shape, side.opposite()));
+            let tile = &mut *self.tile;
+            copy_columns(shape, x, IntoTile { columns, tile });
         }
     }
 
@@ -64,21 +66,80 @@ impl FillHalo<'_> {
             return;
         }
         let facing = sides[1].opposite();
-        let strip = &mut self.strip[..shape.strip().lines()];
-        match middle {
-            Some(middle) => strip.copy_from_slice(middle.border.facing(shape, facing)),
-            None => strip.fill(Line::CLEAR),
+        let width = self.surroundings.size.width;
+        let strip = middle.map(|middle| middle.border.facing(shape, facing));
+        let mut corners = [
+            west.map(|west| Corner::new(shape, west.border, facing, west.size.width, 0)),
+            east.map(|east| Corner::new(shape, east.border, facing, HALO, HALO + width)),
+        ];
+
+        let rows = locate_rows(shape, y);
+        for plane in 0..shape.planes() {
+            let lines = &mut self.tile[shape.index(plane, 0)..][..shape.plane_lines()];
+            for (index, rows) in rows.iter().enumerate() {
+                for at in Line::offsets::<W>() {
+                    let mut packed = match strip {
+                        Some(strip) => strip[shape.strip().index(plane, index)].load(at),
+                        None => W::zero(),
+                    };
+                    for corner in corners.iter().flatten() {
+                        packed = packed | corner.word(shape, plane, index, at);
+                    }
+                    for (bit, row) in rows.iter().enumerate() {
+                        let cells = packed.shift_down(bit) & W::splat_byte(1);
+                        let line = &mut lines[row.line];
+                        line.store(at, line.load::<W>(at) | cells.shift_up(row.bit));
+                    }
+                }
+            }
+            for corner in corners.iter_mut().flatten() {
+                corner.source = shape.column_after(corner.source);
+            }
         }
-        if let Some(west) = west {
-            let corner = west.border.corner(shape, facing, west.size.width);
-            write_columns(shape.strip(), strip, 0, &corner);
+    }
+}
+
+struct IntoTile<'a> {
+    columns: &'a [u8],
+    tile: &'a mut [Line],
+}
+
+impl CopyRun for IntoTile<'_> {
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(&mut self, start: usize, lines: Range<usize>, byte: usize) {
+        let run = &self.columns[start..][..WIDTH * lines.len()];
+        for (line, piece) in self.tile[lines].iter_mut().zip(run.chunks_exact(WIDTH)) {
+            line.0[byte..][..WIDTH].copy_from_slice(piece);
         }
-        if let Some(east) = east {
-            let corner = east.border.corner(shape, facing, HALO);
-            let x = HALO + self.surroundings.size.width;
-            write_columns(shape.strip(), strip, x, &corner);
+    }
+}
+
+/// The end of a diagonal neighbour's strip, moved sideways to its place in the halo.
+struct Corner<'a> {
+    /// The strip, with a line before it and a line after.
+    bytes: &'a [u8],
+    /// What moves to the first byte of the plane that is being filled. Its byte counts from the
+    /// line before, so that it is never negative.
+    source: ColumnPlace,
+    target: ColumnMask,
+}
+
+impl<'a> Corner<'a> {
+    /// The columns of a border's strip from `source_x` on, for those of the halo from `x` on.
+    #[inline(always)]
+    fn new(shape: Shape, border: &'a Border, side: Direction, source_x: usize, x: usize) -> Self {
+        Self {
+            bytes: cast_slice(border.around_strip(shape, side)),
+            source: shape.locate_column(shape.size().width + source_x - x),
+            target: ColumnMask::new(shape, x..x + HALO),
         }
-        add_rows::<W>(shape, self.tile, y, strip);
+    }
+
+    /// Its cells in a word of the halo's strip.
+    #[inline(always)]
+    fn word<W: Word>(&self, shape: Shape, plane: usize, line: usize, at: usize) -> W {
+        let start = shape.strip().index(self.source.plane, line) * Line::BYTES + self.source.byte;
+        W::load(self.bytes, start + at) & self.target.word(plane, at)
     }
 }
 

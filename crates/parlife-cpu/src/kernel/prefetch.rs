@@ -22,7 +22,7 @@ impl Prefetcher {
     #[inline]
     pub(crate) fn of(shape: Shape, tile: &Tile, surroundings: &Surroundings<'_>) -> Self {
         let border = |side| Some(surroundings.neighbour(side)?.border);
-        let corner = |side: Direction| Some(border(side)?.facing(shape, side.opposite()));
+        let corner = |side: Direction| Some(border(side)?.around_strip(shape, side.opposite()));
         let wanted = [
             addresses(border(Direction::East).map(|border| &*border.0)),
             addresses(corner(Direction::SouthEast)),

@@ -17,6 +17,7 @@ use parlife_model::low_bits;
 use parlife_simd::{Isa, Line, Word};
 
 use super::cells::Cells;
+use super::mask::ColumnMask;
 use super::shape::{Region, Shape, ShapeTask};
 use super::spread::{Spread, gather, spread};
 
@@ -87,6 +88,7 @@ impl Cells {
         let spread = spread::<W>(shape.planes(), cells);
         for plane in 0..shape.planes() {
             let line = &mut self.0[shape.index(plane, row.line)];
+            prefetch_later_row::<W>(line);
             for at in Line::offsets::<W>() {
                 let word: W = spread[plane / 8].load(at);
                 let bits = word.shift_down(plane % 8) & W::splat(LOW_BITS);
@@ -111,7 +113,11 @@ impl Cells {
             for at in Line::offsets::<W>() {
                 let mut cells = W::zero();
                 for plane in (first..planes.min(first + 8)).rev() {
-                    let word: W = self.0[shape.index(plane, row.line)].load(at);
+                    let line = &self.0[shape.index(plane, row.line)];
+                    if at == 0 {
+                        prefetch_later_row::<W>(line);
+                    }
+                    let word: W = line.load(at);
                     cells = cells.add(cells) | (word.shift_down(row.bit) & W::splat(LOW_BITS));
                 }
                 target.store(at, cells);
@@ -125,7 +131,7 @@ impl Cells {
         Some(&room.0[..planes])
     }
 
-    /// Calls `look` with each row of `region` that has live cells in or just beside its columns, from
+    /// Calls `look` with each row of `region` that has live cells in its columns, from
     /// the top down, for as long as it returns `true`. It gets the whole row.
     #[inline]
     pub(crate) fn scan_rows(
@@ -144,6 +150,14 @@ impl Cells {
     }
 }
 
+/// Rows come in order, but a wide grid has too many planes for the processor to see that.
+#[inline(always)]
+fn prefetch_later_row<W: Word>(line: &Line) {
+    const ROWS_AHEAD: usize = 8;
+
+    W::prefetch(std::ptr::from_ref(line).wrapping_add(ROWS_AHEAD).cast());
+}
+
 struct ScanRows<'a, F> {
     cells: &'a Cells,
     region: &'a Region,
@@ -157,19 +171,18 @@ impl<F: FnMut(usize, &[u64]) -> bool> ShapeTask for ScanRows<'_, F> {
     fn run<W: Word>(mut self, shape: Shape) {
         let cells = self.cells;
         let Region { columns, rows } = self.region;
-        let before = bytes_below(columns.start / shape.planes());
-        let up_to_end = bytes_below(columns.end.div_ceil(shape.planes()));
+        let inside = ColumnMask::new(shape, columns.clone());
         let mut room = Row::new();
         let mut row = shape.locate_row(rows.start);
         for y in rows.clone() {
-            let mut near = W::zero();
+            let mut live = W::zero();
             for at in Line::offsets::<W>() {
-                let bytes = W::load(up_to_end, at).and_not(W::load(before, at));
                 for plane in 0..shape.planes() {
-                    near = near | (bytes & cells.0[shape.index(plane, row.line)].load(at));
+                    let word: W = cells.0[shape.index(plane, row.line)].load(at);
+                    live = live | (word & inside.word(plane, at));
                 }
             }
-            if (near & W::splat(LOW_BITS << row.bit)).any()
+            if (live & W::splat(LOW_BITS << row.bit)).any()
                 && let Some(plain) = cells.row::<W>(shape, y, &mut room)
                 && !(self.look)(y, plain)
             {
@@ -178,12 +191,4 @@ impl<F: FnMut(usize, &[u64]) -> bool> ShapeTask for ScanRows<'_, F> {
             row = shape.row_below(row);
         }
     }
-}
-
-/// A line's worth of bytes, of which the first `count` are full and the others clear.
-#[inline(always)]
-fn bytes_below(count: usize) -> &'static [u8] {
-    static RAMP: [[u8; Line::BYTES]; 2] = [[u8::MAX; Line::BYTES], [0; Line::BYTES]];
-
-    &RAMP.as_flattened()[Line::BYTES - count..][..Line::BYTES]
 }

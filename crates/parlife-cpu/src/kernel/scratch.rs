@@ -26,8 +26,6 @@ pub(crate) struct Scratch {
     pending: [Pending; 2],
     /// The own cells of the tile that is being visited.
     pub(super) own: Mask,
-    /// Where a strip and its two corners are put together.
-    pub(super) strip: Box<[Line]>,
 }
 
 impl Scratch {
@@ -40,7 +38,6 @@ impl Scratch {
             schedule: Schedule::default(),
             pending: [Pending::new(shape), Pending::new(shape)],
             own: Mask::new(shape),
-            strip: Line::clear_lines(shape.strip().lines()),
         }
     }
 }

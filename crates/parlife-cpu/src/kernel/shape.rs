@@ -80,8 +80,6 @@ pub(super) struct ColumnPlace {
 impl Shape {
     /// The planes of a small tile. No tile has fewer.
     pub(crate) const FEWEST_PLANES: usize = 2;
-    /// The planes of most medium tiles.
-    pub(crate) const MEDIUM_PLANES: usize = 6;
     pub(crate) const MOST_PLANES: usize = 32;
     /// The lines in each plane of a strip.
     pub(super) const STRIP_LINES: usize = HALO.div_ceil(8);
@@ -216,63 +214,55 @@ impl Shape {
         }
     }
 
-    /// The bytes of a plane's lines that hold some columns.
-    pub(super) fn bytes_of(self, columns: &Range<usize>, plane: usize) -> Range<usize> {
-        steps_within(columns, plane, self.planes, Line::BYTES)
-    }
-
     /// The bits of a line's bytes that hold some rows.
     pub(super) fn bits_of(self, rows: &Range<usize>, line: usize) -> u8 {
-        let bits = steps_within(rows, line, self.plane_lines, 8);
+        let bits_before = |y: usize| {
+            let distance = y.saturating_sub(line) as u32;
+            distance.div_ceil(self.plane_lines as u32).min(8)
+        };
+        let bits = bits_before(rows.start)..bits_before(rows.end);
         ((1u16 << bits.end) - (1 << bits.start)) as u8
     }
 
     /// Runs `task` for tiles of this shape.
     #[inline]
     pub(crate) fn run<T: ShapeTask>(self, isa: Isa, task: T) -> T::Output {
-        let shape = self;
-        match shape.planes {
-            Self::FEWEST_PLANES => isa.run(WithShape::<{ Self::FEWEST_PLANES }, T> { shape, task }),
-            Self::MEDIUM_PLANES => isa.run(WithShape::<{ Self::MEDIUM_PLANES }, T> { shape, task }),
-            _ => isa.run(WithShape::<ANY_PLANES, T> { shape, task }),
+        match (self.planes, self.plane_lines) {
+            (2, 16) => isa.run(WithShape::<2, 16, T>(self, task)),
+            (2, _) => isa.run(WithShape::<2, ANY, T>(self, task)),
+            (6, _) => isa.run(WithShape::<6, ANY, T>(self, task)),
+            _ => isa.run(WithShape::<ANY, ANY, T>(self, task)),
         }
     }
 }
 
-/// The `n` below `limit` for which `first + n × step` lies in `range`.
-fn steps_within(range: &Range<usize>, first: usize, step: usize, limit: usize) -> Range<usize> {
-    let steps_to = |bound: usize| {
-        let distance = bound.saturating_sub(first) as u32;
-        limit.min(distance.div_ceil(step as u32) as usize)
-    };
-    steps_to(range.start)..steps_to(range.end)
-}
-
-/// A [`Task`] that is compiled apart for small and for medium tiles, so that its short loops over
-/// their planes unroll.
+/// A [`Task`] that is compiled apart for the usual small and medium tiles, so that its short loops unroll.
 pub(crate) trait ShapeTask {
     type Output;
 
     fn run<W: Word>(self, shape: Shape) -> Self::Output;
 }
 
-/// Stands for a number of planes that is known only at run time.
-const ANY_PLANES: usize = 0;
+/// Stands for a number that is known only at run time.
+const ANY: usize = 0;
 
-struct WithShape<const PLANES: usize, T> {
-    shape: Shape,
-    task: T,
-}
+struct WithShape<const PLANES: usize, const PLANE_LINES: usize, T>(Shape, T);
 
-impl<const PLANES: usize, T: ShapeTask> Task for WithShape<PLANES, T> {
+impl<const PLANES: usize, const PLANE_LINES: usize, T: ShapeTask> Task
+    for WithShape<PLANES, PLANE_LINES, T>
+{
     type Output = T::Output;
 
     #[inline(always)]
-    fn run<W: Word>(mut self) -> T::Output {
-        if PLANES != ANY_PLANES {
-            // Saying it again makes it a constant.
-            self.shape.planes = PLANES;
+    fn run<W: Word>(self) -> T::Output {
+        let Self(mut shape, task) = self;
+        // Saying a number again makes it a constant.
+        if PLANES != ANY {
+            shape.planes = PLANES;
         }
-        self.task.run::<W>(self.shape)
+        if PLANE_LINES != ANY {
+            shape.plane_lines = PLANE_LINES;
+        }
+        task.run::<W>(shape)
     }
 }

@@ -80,7 +80,6 @@ impl Kernel {
         let fill_halo = FillHalo {
             tile: &mut tile.cells.0,
             surroundings,
-            strip: &mut scratch.strip,
             prefetcher,
         };
         scratch.shape.run(self.isa, fill_halo);

@@ -37,7 +37,7 @@ pub(super) fn tiling_to_save_time(map: &TileMap) -> Option<Tiling> {
     let cost = map.awake().len() as u128 * u128::from(map.tiling.cost());
     let cost_after = awake_after * u128::from(other.cost());
     let room = map.slot_bytes().max(SPARE_MEMORY).min(map.budget.limit / 2);
-    (10 * cost_after < 9 * cost && bytes_in(map, &other) <= u128::from(room)).then_some(other)
+    (5 * cost_after < 4 * cost && bytes_in(map, &other) <= u128::from(room)).then_some(other)
 }
 
 /// The tiles that the present ones are compared with.

@@ -32,7 +32,7 @@ impl Scale {
     fn most_planes(self) -> usize {
         match self {
             Self::Small => Shape::FEWEST_PLANES,
-            Self::Medium => Shape::MEDIUM_PLANES,
+            Self::Medium => 6,
             Self::Large => Shape::MOST_PLANES,
         }
     }

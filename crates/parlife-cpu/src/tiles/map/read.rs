@@ -56,7 +56,7 @@ impl TileMap {
         inspect_spans(|sink| self.read_tile(slot, sink), look);
     }
 
-    /// Calls `look` with each row of `part` of a tile that has live cells in or just beside it, for
+    /// Calls `look` with each row of `part` of a tile that has live cells in it, for
     /// as long as that returns `true`. It gets the tile's whole row. Empty rows take very little time.
     #[inline]
     pub(crate) fn scan_tile(&self, slot: Slot, part: Rect, mut look: impl FnMut(Span<'_>) -> bool) {
