@@ -49,12 +49,12 @@ impl Differ<'_> {
 }
 
 /// Gives about the percentage of the squares of side [`WINDOW`] in which two tiles differ.
-pub(super) struct Survey<'a> {
+pub(super) struct BusyPercent<'a> {
     pub(super) shape: Shape,
     pub(super) differ: Differ<'a>,
 }
 
-impl Task for Survey<'_> {
+impl Task for BusyPercent<'_> {
     type Output = u8;
 
     #[inline(always)]

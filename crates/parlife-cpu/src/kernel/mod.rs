@@ -4,7 +4,8 @@
 //!
 //! 1. `halo` surrounds the tile's cells with its neighbours' borders.
 //! 2. `scratch` runs the generations that a `schedule` lists, each of them a `step`.
-//! 3. `publish` copies the tile's new `border` out, for the neighbours' next visits.
+//! 3. `changes` compares the cells with those before, which tells whether the tile may sleep.
+//! 4. `publish` copies the tile's new `border` out, for the neighbours' next visits.
 //!
 //! Start with `shape`, which explains how the cells lie in memory, and then `visit`. Between
 //! visits, cells are read and edited through `cells`, `rows` and `columns`.
@@ -34,10 +35,11 @@ pub(crate) use border::Border;
 pub(crate) use cells::{Bit, Cells};
 pub(crate) use direction::Direction;
 pub(crate) use prefetch::Prefetcher;
-pub(crate) use rows::{Row, RowCutter};
+pub(crate) use rows::RowCutter;
 pub(crate) use sample::{TileSample, TileSamples};
 pub(crate) use schedule::Visit;
 pub(crate) use scratch::Scratch;
 pub(crate) use shape::{HALO, Region, Shape, ShapeTask, Size};
+pub(crate) use spread::Row;
 pub(crate) use tile::{Neighbour, Surroundings, Tile};
 pub(crate) use visit::{Kernel, Outcome};

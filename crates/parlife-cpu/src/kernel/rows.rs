@@ -1,15 +1,4 @@
-//! Turning a tile's rows into plain strings of bits, and back.
-//!
-//! A row lies in the tile as one bit of each byte, in a line of each plane. Halfway between the two
-//! forms is the *spread* row, which has a line for every eight planes. Its byte `i` holds the cells
-//! of byte `i` in these. With 3 planes, and the lowest bit on the left:
-//!
-//! ```text
-//! plain     abcdefgh ijkl…
-//! spread    abc····· def····· ghi····· …
-//! plane 0   ··a····· ··d····· ··g····· …      if the row is bit 2
-//! plane 1   ··b····· ··e····· ··h····· …
-//! ```
+//! Turning a tile's rows into plain strings of bits and back, by way of [`spread`](mod@super::spread) rows.
 
 use std::ops::Range;
 
@@ -19,21 +8,10 @@ use parlife_simd::{Isa, Line, Word};
 use super::cells::Cells;
 use super::mask::ColumnMask;
 use super::shape::{Region, Shape, ShapeTask};
-use super::spread::{Spread, gather, spread};
+use super::spread::{Row, Spread, gather, spread};
 
 /// The lowest bit of every byte.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-
-/// Room for a row of a tile as plain bits, from the first column of its halo on. The row takes a
-/// word for each plane, and one more word may be read.
-pub(crate) struct Row(pub(super) [u64; Shape::MOST_PLANES + 1]);
-
-impl Row {
-    #[inline(always)]
-    pub(crate) fn new() -> Self {
-        Self([0; _])
-    }
-}
 
 /// Cuts the rows of a tile out of longer strings of bits.
 pub(crate) struct RowCutter {

@@ -10,7 +10,7 @@ pub(crate) struct Visit {
     /// Some of [`Visit::all_samples`].
     pub(crate) samples: GenerationSet,
     /// Whether to find out how much of the tile changes.
-    pub(crate) surveys: bool,
+    pub(crate) measures_changes: bool,
 }
 
 impl Visit {

@@ -1,4 +1,15 @@
-//! Between a plain row and a spread one. [`rows`](super::rows) explains both.
+//! A tile's row as plain bits, and *spread*, which is halfway to how it lies in the tile.
+//!
+//! In the tile it is one bit of each byte, in a line of each plane. A spread row has a line for every
+//! eight planes, whose byte `i` holds the cells of byte `i` in these. With 3 planes, and the lowest
+//! bit on the left:
+//!
+//! ```text
+//! plain     abcdefgh ijkl…
+//! spread    abc····· def····· ghi····· …
+//! plane 0   ··a····· ··d····· ··g····· …      if the row is bit 2
+//! plane 1   ··b····· ··e····· ··h····· …
+//! ```
 //!
 //! With few planes, eight bytes of a spread row come from one 64-bit *field* of the plain row, so
 //! each lane of a word deals out its own. With many, each byte has a field to itself.
@@ -7,10 +18,20 @@ use bytemuck::{bytes_of, bytes_of_mut, cast_slice, pod_read_unaligned};
 use parlife_model::low_bits;
 use parlife_simd::{Line, Word};
 
-use super::rows::Row;
 use super::shape::Shape;
 
-/// A line for every eight planes.
+/// Room for a row of a tile as plain bits, from the first column of its halo on. The row takes a
+/// word for each plane, and one more word may be read.
+pub(crate) struct Row(pub(super) [u64; Shape::MOST_PLANES + 1]);
+
+impl Row {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self([0; _])
+    }
+}
+
+/// A spread row.
 pub(super) type Spread = [Line; Shape::MOST_PLANES / 8];
 
 /// The most planes that one line of a spread row holds.
@@ -28,6 +49,7 @@ pub(super) fn spread<W: Word>(planes: usize, row: &Row) -> Spread {
         let bytes: &[u8] = cast_slice(&row.0);
         let mut fields = [0; Line::BYTES];
         for (index, field) in fields.iter_mut().enumerate() {
+            // The limit spares a check of the bounds.
             let start = index * planes.min(Shape::MOST_PLANES);
             let word: u64 = pod_read_unaligned(&bytes[start / 8..][..8]);
             *field = (word >> (start % 8)) as u32;

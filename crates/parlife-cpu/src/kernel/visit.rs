@@ -3,7 +3,7 @@
 use parlife_model::circuit::CompiledRule;
 use parlife_simd::Isa;
 
-use super::changes::{Differ, Survey};
+use super::changes::{BusyPercent, Differ};
 use super::direction::Directions;
 use super::halo::FillHalo;
 use super::prefetch::Prefetcher;
@@ -33,7 +33,7 @@ pub(crate) struct Outcome {
     pub(crate) births: u32,
     /// Whether it took all the samples that such a visit can.
     pub(crate) fully_sampled: bool,
-    /// If it took a survey: the percentage of the tile over which small tiles would stay awake.
+    /// If it measured its changes: the percentage of the tile over which small tiles would stay awake.
     pub(crate) busy_percent: u8,
 }
 
@@ -100,9 +100,9 @@ impl Kernel {
             tiles: [&tile.cells.0, &scratch.end.0],
         };
         let changed = self.isa.run(differ);
-        let busy_percent = if visit.surveys && changed {
+        let busy_percent = if visit.measures_changes && changed {
             let shape = scratch.shape;
-            self.isa.run(Survey { shape, differ })
+            self.isa.run(BusyPercent { shape, differ })
         } else {
             0
         };

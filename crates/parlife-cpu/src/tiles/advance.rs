@@ -175,7 +175,7 @@ impl Advance<'_> {
         let start = self.tally.generations;
         let mut visit = Visit {
             generations: length as usize,
-            surveys: ends_in_review && self.map.tiling.scale != Scale::Small,
+            measures_changes: ends_in_review && self.map.tiling.scale != Scale::Small,
             ..Visit::default()
         };
         for generation in due {

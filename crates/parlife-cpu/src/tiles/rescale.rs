@@ -26,7 +26,7 @@ pub(super) fn tiling_to_save_memory(map: &TileMap) -> Option<Tiling> {
 }
 
 /// The tiles that would be advanced clearly faster, in memory that can be had, if there are such.
-/// The last pass must have taken a survey, unless the tiles are small.
+/// The last pass must have measured its changes, unless the tiles are small.
 pub(super) fn tiling_to_save_time(map: &TileMap) -> Option<Tiling> {
     let other = alternative(map);
     let awake_after = if other.scale == Scale::Small {
@@ -40,13 +40,14 @@ pub(super) fn tiling_to_save_time(map: &TileMap) -> Option<Tiling> {
     (5 * cost_after < 4 * cost && bytes_in(map, &other) <= u128::from(room)).then_some(other)
 }
 
-/// The tiles that the present ones are compared with.
+/// The tiles that the present ones are compared with. For small ones, those are large if the cells
+/// span the block from side to side, and otherwise medium.
 fn alternative(map: &TileMap) -> Tiling {
     if map.tiling.scale != Scale::Small {
         return map.tiling_at(Scale::Small);
     }
     let medium = map.tiling_at(Scale::Medium);
-    // Counting the columns takes long, and most blocks have too many for the answer to be in doubt.
+    // With fewer tiles than that, the cells cannot span the block.
     if medium.x.count <= map.len() as u64 {
         let tiles = tiles_over(map, &medium, map.own_slots());
         let columns: FxHashSet<u64> = tiles.iter().map(|tile| tile.column).collect();
@@ -57,8 +58,8 @@ fn alternative(map: &TileMap) -> Tiling {
     medium
 }
 
-/// Moves all cells, the halo's too, to other tiles. If the memory does not hold both
-/// sets of tiles, the cells stay where they are.
+/// Moves all cells, the halo's too, to other tiles. If the memory does not hold both sets of tiles,
+/// the cells stay where they are.
 pub(super) fn change_scale(map: &mut TileMap, tiling: Tiling) -> Result<()> {
     let mut shared_budget = map.budget;
     shared_budget.outside += map.memory();
@@ -119,7 +120,7 @@ fn occupied_small_tiles(map: &TileMap, small: &Tiling) -> u128 {
         .min((positions.len() * stored / looked_at) as u128)
 }
 
-/// About how many tiles of `small` would be awake, going by the survey.
+/// About how many tiles of `small` would be awake, going by the changes in the last pass.
 fn awake_small_tiles(map: &TileMap, small: &Tiling) -> u128 {
     let in_a_tile = small.count().div_ceil(map.tiling.count());
     let mut awake = 0;

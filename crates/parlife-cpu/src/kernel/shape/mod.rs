@@ -1,8 +1,12 @@
 //! How a tile's cells lie in memory.
 
+mod task;
+
 use std::ops::Range;
 
-use parlife_simd::{Isa, Line, Task, Word};
+use parlife_simd::Line;
+
+pub(crate) use task::ShapeTask;
 
 /// The depth of a tile's halo in cells, and so the most generations in a visit. Twelve is a multiple
 /// of the common periods 1, 2, 3, 4 and 6, so settled cells look the same after every full visit.
@@ -135,8 +139,8 @@ impl Shape {
         }
     }
 
-    /// The bytes of a line that are copied at once for a halo's columns. If the planes divide the
-    /// halo, each has an equal share of it. Otherwise the columns go one by one.
+    /// The bytes of a line that are copied at once for a halo's columns. With 2, 3 or 6 planes, each
+    /// holds an equal share of them in a few bytes side by side. Otherwise they go one by one.
     #[inline(always)]
     pub(super) fn run_width(self) -> usize {
         match self.planes {
@@ -147,9 +151,14 @@ impl Shape {
 
     /// About the time of a visit, in units of one line's.
     pub(crate) fn cost(self) -> u64 {
+        // These are rounded from profiles.
+        const COLUMN_COPIES_A_LINE: usize = 12;
+        const STRIPS_OF_A_PLANE: usize = 3;
+        const ANY_VISIT: usize = 8;
+
         let column_copies = HALO / self.run_width() * self.plane_lines;
-        let for_strips = 3 * self.planes;
-        (self.lines() + column_copies / 12 + for_strips + 8) as u64
+        let for_columns = column_copies / COLUMN_COPIES_A_LINE;
+        (self.lines() + for_columns + STRIPS_OF_A_PLANE * self.planes + ANY_VISIT) as u64
     }
 
     /// The lines in all planes.
@@ -222,47 +231,5 @@ impl Shape {
         };
         let bits = bits_before(rows.start)..bits_before(rows.end);
         ((1u16 << bits.end) - (1 << bits.start)) as u8
-    }
-
-    /// Runs `task` for tiles of this shape.
-    #[inline]
-    pub(crate) fn run<T: ShapeTask>(self, isa: Isa, task: T) -> T::Output {
-        match (self.planes, self.plane_lines) {
-            (2, 16) => isa.run(WithShape::<2, 16, T>(self, task)),
-            (2, _) => isa.run(WithShape::<2, ANY, T>(self, task)),
-            (6, _) => isa.run(WithShape::<6, ANY, T>(self, task)),
-            _ => isa.run(WithShape::<ANY, ANY, T>(self, task)),
-        }
-    }
-}
-
-/// A [`Task`] that is compiled apart for the usual small and medium tiles, so that its short loops unroll.
-pub(crate) trait ShapeTask {
-    type Output;
-
-    fn run<W: Word>(self, shape: Shape) -> Self::Output;
-}
-
-/// Stands for a number that is known only at run time.
-const ANY: usize = 0;
-
-struct WithShape<const PLANES: usize, const PLANE_LINES: usize, T>(Shape, T);
-
-impl<const PLANES: usize, const PLANE_LINES: usize, T: ShapeTask> Task
-    for WithShape<PLANES, PLANE_LINES, T>
-{
-    type Output = T::Output;
-
-    #[inline(always)]
-    fn run<W: Word>(self) -> T::Output {
-        let Self(mut shape, task) = self;
-        // Saying a number again makes it a constant.
-        if PLANES != ANY {
-            shape.planes = PLANES;
-        }
-        if PLANE_LINES != ANY {
-            shape.plane_lines = PLANE_LINES;
-        }
-        task.run::<W>(shape)
     }
 }
