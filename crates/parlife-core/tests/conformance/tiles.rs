@@ -291,6 +291,26 @@ fn a_glider_crosses_the_corner_of_a_vast_torus_in_little_memory() {
 }
 
 #[test]
+fn what_fits_on_one_thread_fits_on_many() {
+    const SIDE: u64 = 4096;
+
+    let grid = Grid::new(SIDE, SIDE, Edges::Wrap).unwrap();
+    let hash_on = |threads: usize| {
+        let settings = Settings {
+            threads: threads.try_into().unwrap(),
+            // A bit and a quarter for each cell.
+            max_memory: SIDE * SIDE / 8 * 5 / 4,
+            ..counting()
+        };
+        let mut run = Simulation::new(grid, Rule::LIFE, &settings).unwrap();
+        run.fill(soup(0.5, 0)).unwrap();
+        run.advance(24).unwrap();
+        run.hash()
+    };
+    assert_eq!(hash_on(16), hash_on(1));
+}
+
+#[test]
 fn what_cannot_fit_is_refused() {
     let small = Settings {
         max_memory: 1 << 20,

@@ -135,11 +135,13 @@ impl TileMap {
     pub(in crate::tiles) fn tiling_at(&self, scale: Scale) -> Tiling {
         let for_one_thread = self.tiling.at_scale(scale, 1);
         let tiles = for_one_thread.count().min(MISSING.into()) as usize;
-        if self.workers.is_worth_sharing(tiles, for_one_thread.cost()) {
-            self.tiling.at_scale(scale, self.workers.threads())
-        } else {
-            for_one_thread
+        if !self.workers.is_worth_sharing(tiles, for_one_thread.cost()) {
+            return for_one_thread;
         }
+        // Smaller tiles for more threads only save time, and their halos take memory.
+        let for_all = self.tiling.at_scale(scale, self.workers.threads());
+        let has_room = Self::check_room_for_all(&for_all, self.budget.limit / 2).is_ok();
+        if has_room { for_all } else { for_one_thread }
     }
 
     /// The number of stored tiles, ghosts included.
