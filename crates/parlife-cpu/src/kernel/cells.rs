@@ -54,10 +54,6 @@ impl Cells {
         self.0.copy_from_slice(&other.0);
     }
 
-    pub(crate) fn clear_all(&mut self) {
-        self.0.fill(Line::CLEAR);
-    }
-
     /// Kills the cells of `region`.
     pub(crate) fn clear(&mut self, shape: Shape, region: &Region) {
         let mut columns = [Line::CLEAR; Shape::MOST_PLANES];

@@ -36,12 +36,7 @@ impl TileMap {
         };
         self.wake(slot);
         let shape = self.tiling.shape;
-        let cells = self.cells_mut(slot);
-        if part == tile {
-            cells.clear_all();
-        } else {
-            cells.clear(shape, &region(part, tile));
-        }
+        self.cells_mut(slot).clear(shape, &region(part, tile));
     }
 
     /// Stores and wakes every tile of the block.
