@@ -14,8 +14,14 @@ const SIDE: i64 = 64;
 /// Spans come row by row, so this many squares side by side are found without hashing.
 const GUESSES: usize = 1024;
 
+/// The room in a flood fill's lists, which is enough for most clusters.
+const LIST_LENGTH: usize = 64;
+
 /// Bit `x` of word `y` is a cell.
 type Square = [u64; SIDE as usize];
+
+/// What each place takes, with its live, envelope and unclaimed cells.
+pub(crate) const BYTES_A_SQUARE: usize = 3 * size_of::<Square>();
 
 /// The two sets of cells in [`Ash`].
 #[derive(Clone, Copy)]
@@ -152,7 +158,7 @@ impl Ash {
     #[inline(never)]
     fn add_square(&mut self, corner: Cell) -> Result<usize> {
         let number = self.corners.len();
-        if (3 * size_of::<Square>() * number) as u64 > self.max_memory {
+        if self.spare_memory() < BYTES_A_SQUARE as u64 {
             return Err(Error::past_limit(self.max_memory));
         }
         self.numbers.insert(corner, number);
@@ -162,14 +168,20 @@ impl Ash {
         Ok(number)
     }
 
+    /// The bytes that are left of the limit.
+    pub(crate) fn spare_memory(&self) -> u64 {
+        let used = self.corners.len() * BYTES_A_SQUARE;
+        self.max_memory.saturating_sub(used as u64)
+    }
+
     /// The clusters, one after another.
     pub(crate) fn clusters(&mut self) -> Clusters<'_> {
         self.unclaimed.clone_from(&self.envelope);
         Clusters {
             ash: self,
             next_row: 0,
-            pending: Vec::with_capacity(32),
-            cells: Vec::with_capacity(32),
+            pending: Vec::with_capacity(LIST_LENGTH),
+            cells: Vec::with_capacity(LIST_LENGTH),
         }
     }
 }
@@ -230,19 +242,20 @@ pub(crate) struct Clusters<'a> {
 
 impl Clusters<'_> {
     #[inline]
-    pub(crate) fn next(&mut self) -> Option<Cluster<'_>> {
+    pub(crate) fn next(&mut self) -> Result<Option<Cluster<'_>>> {
         let rows = &self.ash.unclaimed.as_flattened()[self.next_row..];
-        let skipped = rows.iter().position(|&row| row != 0)?;
+        let Some(skipped) = rows.iter().position(|&row| row != 0) else {
+            return Ok(None);
+        };
         let column = rows[skipped].trailing_zeros();
         self.next_row += skipped;
         let square = self.next_row / SIDE as usize;
         let first = Cell::new(column.into(), self.next_row as i64 % SIDE);
         if let Some((corner, patch)) = self.claim_patch(square, first) {
-            return Some(Cluster::Small { corner, patch });
+            return Ok(Some(Cluster::Small { corner, patch }));
         }
-        Some(Cluster::Large(
-            self.claim_any(self.ash.corners[square] + first),
-        ))
+        let cells = self.claim_any(self.ash.corners[square] + first)?;
+        Ok(Some(Cluster::Large(cells)))
     }
 
     /// Claims the cluster of a square's first unclaimed cell at one go, if it fits in a patch and
@@ -271,15 +284,21 @@ impl Clusters<'_> {
 
     /// Claims the cluster of an unclaimed cell, one cell after another.
     #[inline(never)]
-    fn claim_any(&mut self, first: Cell) -> &mut [Cell] {
+    fn claim_any(&mut self, first: Cell) -> Result<&mut [Cell]> {
+        // A list may have room for twice the cells that it holds.
+        let most_cells = self.ash.spare_memory() / (2 * size_of::<Cell>() as u64);
         self.cells.clear();
         self.claim(first, 1);
         while let Some(cell) = self.pending.pop() {
+            if (self.cells.len() + self.pending.len()) as u64 > most_cells {
+                return Err(Error::past_limit(self.ash.max_memory));
+            }
             for dy in -REACH..=REACH {
                 self.claim(cell + Cell::new(-REACH, dy), 2 * REACH + 1);
             }
         }
-        &mut self.cells
+        self.pending.shrink_to(LIST_LENGTH);
+        Ok(&mut self.cells)
     }
 
     /// Adds to the cluster what is unclaimed among `length` cells of a row.

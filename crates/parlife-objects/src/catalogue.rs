@@ -63,6 +63,11 @@ impl Catalogue {
         }
     }
 
+    /// Limits what a cluster may take while it is run alone.
+    pub(crate) fn set_max_memory(&mut self, bytes: u64) {
+        self.plane.set_max_memory(bytes);
+    }
+
     /// Looks a cluster up, and gives `None` unless it repeats within `longest_period` generations.
     #[inline]
     pub(crate) fn look_up_cluster(
@@ -152,6 +157,9 @@ impl Catalogue {
         progress: &mut Progress<'_, '_>,
     ) -> Result<Vec<Vec<Cell>>> {
         let Entry { shape, track, .. } = &self.entries[entry];
+        let phase_bytes = size_of_val(&**shape) as u64;
+        self.plane
+            .check_room(phase_bytes.saturating_mul(track.motion.period))?;
         let mut phases = Vec::new();
         for_each_phase(
             &mut self.plane,

@@ -267,9 +267,10 @@ impl Classifier {
         check_apgcodes(self.rule)?;
         let progress = &mut Progress::new(on_progress);
         self.tallies.clear();
+        self.surveyor.catalogue.set_max_memory(ash.spare_memory());
         let mut found = AshCount::default();
         let mut clusters = ash.clusters();
-        while let Some(cluster) = clusters.next() {
+        while let Some(cluster) = clusters.next()? {
             let (population, bounds) = (cluster.population(), cluster.bounds());
             let catalogue = &mut self.surveyor.catalogue;
             let Some(sighting) = catalogue.look_up_cluster(cluster, generations, progress)? else {

@@ -4,6 +4,9 @@ use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
 
+/// About what a live cell takes in all the lists that are made of it, such as a cluster's and its phases'.
+pub const BYTES_A_CELL: u64 = 96;
+
 /// The position of a cell, or the way from one to another. Cells sort by y and then x.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

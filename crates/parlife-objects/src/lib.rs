@@ -54,7 +54,7 @@ pub use ash::Ash;
 pub use ash_count::AshCount;
 pub use census::{Census, CensusRow, NEEDS_EDGES, UNSTABILISED};
 pub use classifier::{Classifier, Outcome};
-pub use geometry::Cell;
+pub use geometry::{BYTES_A_CELL, Cell};
 pub use identity::{Identity, Kind};
 pub use lifespan::Lifespan;
 pub use progress::OnProgress;

@@ -6,12 +6,9 @@
 
 use parlife_model::{ErrorKind, Result};
 
-use crate::geometry::Cell;
+use crate::geometry::{BYTES_A_CELL, Cell};
 use crate::plane::Plane;
 use crate::progress::Progress;
-
-/// About what a cell takes in the scout's list and in those of a survey.
-const BYTES_A_CELL: u64 = 96;
 
 /// A soup of a haul with more cells is not followed.
 const MOST_CELLS_IN_A_HAUL: u64 = 1 << 17;

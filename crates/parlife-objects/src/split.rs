@@ -25,6 +25,9 @@ const MOST_PARTS: usize = 4;
 /// After this many steps of one search for parts, it is given up.
 const LONGEST_SEARCH: usize = 1 << 20;
 
+/// About what [`Islands`] takes for each live cell, mostly for the dead ones around it.
+const BYTES_TO_FOLLOW_A_CELL: u64 = 2048;
+
 /// For each of the nine cells around a dead cell, its island if it is alive.
 type Constraint = [Option<usize>; 9];
 
@@ -37,6 +40,7 @@ pub(crate) fn split(
     motion: Motion,
     progress: &mut Progress<'_, '_>,
 ) -> Result<Option<Vec<Vec<Cell>>>> {
+    plane.check_room(cells.len() as u64 * BYTES_TO_FOLLOW_A_CELL)?;
     let mut islands = Islands::new(rule, cells);
     for_each_phase(plane, cells, motion.period, progress, |phase| {
         islands.follow(phase)

@@ -181,7 +181,7 @@ impl Surveyor {
                 .extend(self.catalogue.look_up(&mut ship.clone(), PASS, progress)?);
         }
         let mut clusters = self.ash.clusters();
-        while let Some(cluster) = clusters.next() {
+        while let Some(cluster) = clusters.next()? {
             // The trail of a ship that has landed meanwhile has no cells of that generation.
             if cluster.population() == 0 {
                 continue;

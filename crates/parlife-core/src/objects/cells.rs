@@ -1,16 +1,13 @@
 //! What identifying and counting have in common: the cap, and the cells on the plane.
 
 use parlife_cluster::Cluster;
-use parlife_model::{Axis, Cycle, Edges, Grid, MAX_GENERATIONS, Result};
-use parlife_objects::{Cell, Classifier, OnProgress};
+use parlife_model::{Axis, Cycle, Edges, Grid, MAX_GENERATIONS, Result, Settings};
+use parlife_objects::{BYTES_A_CELL, Cell, Classifier, OnProgress};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::scout::classifier_with_scout;
 use crate::simulation::Simulation;
-
-/// About what the lists of one cell's phases and orientations take.
-const BYTES_A_CELL: u128 = 96;
 
 /// The generations that a pattern gets to stabilise, unless a cap is given: 10^5 where it can grow
 /// without end, and 10^6 on a bounded grid.
@@ -34,13 +31,17 @@ pub(super) fn on_root<T: Serialize + DeserializeOwned>(
 
 impl Simulation {
     pub(super) fn classifier(&self) -> Result<Classifier> {
-        classifier_with_scout(self.rule(), self.settings(), self.settings().threads)
+        let settings = Settings {
+            max_memory: self.spare_memory(),
+            ..self.settings().clone()
+        };
+        classifier_with_scout(self.rule(), &settings, settings.threads)
     }
 
     /// On rank 0 the live cells, sorted. Where the grid wraps around, it is cut open along its widest
     /// empty lanes, so that an object on a seam is whole. Collective.
     pub(super) fn cells_on_plane(&self) -> Result<Vec<Cell>> {
-        let bytes = self.population().saturating_mul(BYTES_A_CELL);
+        let bytes = self.population().saturating_mul(BYTES_A_CELL.into());
         parlife_model::CellSource::check_room(self, bytes.try_into().unwrap_or(u64::MAX))?;
         let grid = self.grid();
         let cells = self.cells()?;

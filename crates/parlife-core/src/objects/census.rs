@@ -91,7 +91,7 @@ impl Simulation {
         longest: u64,
         progress: &mut OnProgress<'_>,
     ) -> Result<AshCount> {
-        let mut ash = Ash::new(self.grid(), self.settings().max_memory);
+        let mut ash = Ash::new(self.grid(), self.spare_memory());
         let mut recorded = 0;
         let mut best: Option<AshCount> = None;
         for length in ENVELOPE_LENGTHS.map(|length| length.min(longest)) {

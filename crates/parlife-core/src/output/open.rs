@@ -209,7 +209,7 @@ impl OpenOutput<'_> {
                 (None, Format::Apgcode) => writeln!(out, "{}", simulation.apgcode()?)?,
                 (None, Format::Macrocell) => {
                     let tree = simulation.tree()?;
-                    let room = simulation.room_for_trees().saturating_sub(tree.memory());
+                    let room = simulation.spare_memory().saturating_sub(tree.memory());
                     write_macrocell(&tree, &description, room, out)?;
                 }
                 (None, _) if is_helping => give_cells(simulation, format, &mut |_| Ok(()))?,

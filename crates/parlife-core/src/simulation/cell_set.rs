@@ -59,7 +59,7 @@ impl Cells {
         let is_far_out = check_bounds_admitted(self.grid, &tree).is_err();
         if is_far_out || (tree.population() > MOST_CELLS_AS_SPANS && is_compact()) {
             // Any alignment can be read back, so a lack of memory need not stop the save.
-            let centred = tree.centred_on(Point::centre_of(self.grid), self.room_for_trees());
+            let centred = tree.centred_on(Point::centre_of(self.grid), self.spare_memory());
             return CellSet::Tree(centred.unwrap_or(tree));
         }
         let area = self.grid.area();

@@ -153,7 +153,7 @@ impl Cells {
     /// The cells as a tree. On a cluster, the ranks other than 0 get an empty one.
     pub(super) fn tree(&self) -> Result<Quadtree> {
         self.holder
-            .tree(Point::centre_of(self.grid), self.room_for_trees())
+            .tree(Point::centre_of(self.grid), self.spare_memory())
     }
 
     /// The same, if the engine holds one.
@@ -161,8 +161,8 @@ impl Cells {
         self.holder.holds_tree().then(|| self.tree()).transpose()
     }
 
-    /// The bytes that this rank may spend on making a tree.
-    pub(super) fn room_for_trees(&self) -> u64 {
+    /// The bytes that are left of this rank's limit.
+    pub(super) fn spare_memory(&self) -> u64 {
         self.settings.max_memory.saturating_sub(self.used_memory())
     }
 
@@ -291,7 +291,7 @@ impl Cells {
         if self.holder.holds_tree() || other.holder.holds_tree() {
             let (own, other) = (self.tree()?, other.tree()?);
             return Ok(own
-                .symmetric_difference(&other, self.room_for_trees())?
+                .symmetric_difference(&other, self.spare_memory())?
                 .population());
         }
         let in_both = self.overlap(other)?;
@@ -347,7 +347,7 @@ impl Cells {
         })?;
         let own_match = match &snapshot.content {
             Content::Packed(bytes) => matches_packed(bytes, |sink| self.own_spans(sink))?,
-            Content::Tree(tree) => tree.has_same_cells(&self.tree()?, self.room_for_trees())?,
+            Content::Tree(tree) => tree.has_same_cells(&self.tree()?, self.spare_memory())?,
         };
         Ok(!self.cluster.any(!own_match))
     }

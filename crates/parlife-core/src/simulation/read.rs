@@ -72,9 +72,9 @@ impl Simulation {
         self.state.cells.tree()
     }
 
-    /// The bytes that this rank may spend on making a tree.
-    pub(crate) fn room_for_trees(&self) -> u64 {
-        self.state.cells.room_for_trees()
+    /// The bytes that are left of this rank's limit.
+    pub(crate) fn spare_memory(&self) -> u64 {
+        self.state.cells.spare_memory()
     }
 
     /// The live cells as `(x, y)` in grid coordinates, sorted by y and then x. This takes 16 bytes

@@ -11,7 +11,8 @@ use parlife_core::cluster::Cluster;
 use parlife_core::formats::Format;
 use parlife_core::picture::{self, Animation, Framing};
 use parlife_core::{
-    CellHash, Edges, EngineChoice, ErrorKind, Grid, Result, Rule, Settings, Simulation, Soup, Span,
+    CellHash, Edges, EngineChoice, ErrorKind, Grid, Input, Result, Rule, Settings, Simulation,
+    Soup, Span,
 };
 
 use self::heap::Heap;
@@ -258,6 +259,31 @@ fn at_scale(scale: &str) -> Result<Framing> {
         scale: Some(scale.parse()?),
         ..Framing::default()
     })
+}
+
+#[test]
+fn a_census_is_taken_within_the_limit_or_refused() {
+    let heap = Heap::take();
+    let gun = include_str!("../../../../examples/gosper-gun.rle");
+    // A row of blocks is one cluster, which has to be taken apart.
+    let blocks = format!("{0}${0}!", "2ob".repeat(2000));
+    for (pattern, cap) in [(Some(gun), 100_000), (Some(&blocks), 100), (None, 8)] {
+        let census = |limit| {
+            let input = pattern.map_or(Input::soup(0.5, (600, 600), 1), Input::text);
+            input.load(&settings(limit))?.census(Some(cap))
+        };
+        let expected = census(u64::MAX).unwrap();
+        let mut limit = MIB;
+        let found = loop {
+            match heap.within(limit, || census(limit)) {
+                Ok(found) => break found,
+                Err(error) => assert_eq!(error.kind(), ErrorKind::Memory),
+            }
+            limit += limit / 2;
+        };
+        assert!(limit > MIB && limit < 64 * MIB, "it took {limit} bytes");
+        assert_eq!(found, expected);
+    }
 }
 
 #[test]

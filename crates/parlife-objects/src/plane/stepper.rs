@@ -6,7 +6,7 @@ use parlife_model::{Error, Result, Settings};
 use super::ships::Ships;
 use super::tiles::{Kernel, Stride, Tiles};
 use crate::ash::Ash;
-use crate::geometry::Cell;
+use crate::geometry::{BYTES_A_CELL, Cell};
 use crate::progress::Progress;
 
 /// A pattern on the plane, under a rule that leaves empty space empty.
@@ -73,16 +73,31 @@ impl Plane {
         }
     }
 
+    /// The bytes that the pattern takes, with all that is made of it to survey it.
+    fn memory(&self) -> u64 {
+        self.tiles.memory() + self.population() * BYTES_A_CELL
+    }
+
     fn check_memory(&self) -> Result<()> {
-        if self.tiles.memory() > self.max_memory {
-            return Err(Error::past_limit(self.max_memory));
+        self.check_room(0)
+    }
+
+    /// Fails unless so many more bytes fit in the limit.
+    pub(crate) fn check_room(&self, bytes: u64) -> Result<()> {
+        let needed = self.memory().saturating_add(bytes);
+        if needed > self.max_memory {
+            return Err(Error::memory(needed.into(), self.max_memory));
         }
         Ok(())
     }
 
+    pub(crate) fn set_max_memory(&mut self, bytes: u64) {
+        self.max_memory = bytes;
+    }
+
     /// The bytes that are left of the limit.
     pub(crate) fn spare_memory(&self) -> u64 {
-        self.max_memory.saturating_sub(self.tiles.memory())
+        self.max_memory.saturating_sub(self.memory())
     }
 
     pub(crate) fn generation(&self) -> u64 {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::kernel::{Changes, PASS, Registers, SIDE, Square};
 use super::tile::{ABSENT, Part, Tile};
-use crate::ash::{Ash, Layer};
+use crate::ash::{Ash, BYTES_A_SQUARE, Layer};
 use crate::geometry::{Bounds, Cell};
 
 /// How far a pass goes.
@@ -107,9 +107,12 @@ impl Tiles {
         self.awake.len()
     }
 
-    /// The bytes that the tiles take, with an envelope.
+    /// The bytes that the tiles take in a survey. They then have an envelope and their part of the
+    /// ash, and one cluster may be all of them again, on the catalogue's plane.
     pub(super) fn memory(&self) -> u64 {
-        ((self.tiles.len() - 1) * (size_of::<Tile>() + size_of::<Square>())) as u64
+        let bytes_a_tile = 2 * size_of::<Tile>() + size_of::<Square>() + BYTES_A_SQUARE;
+        // A list may have room for twice as many as it holds.
+        (2 * (self.tiles.len() - 1) * bytes_a_tile) as u64
     }
 
     /// Stores the tile with this origin, which must be new.
