@@ -60,7 +60,7 @@ impl Plane {
         self.generation = generation;
         for &cell in cells {
             self.tiles.flip(cell, 1);
-            self.check_memory()?;
+            self.check_room(0)?;
         }
         Ok(())
     }
@@ -76,10 +76,6 @@ impl Plane {
     /// The bytes that the pattern takes, with all that is made of it to survey it.
     fn memory(&self) -> u64 {
         self.tiles.memory() + self.population() * BYTES_A_CELL
-    }
-
-    fn check_memory(&self) -> Result<()> {
-        self.check_room(0)
     }
 
     /// Fails unless so many more bytes fit in the limit.
@@ -148,7 +144,7 @@ impl Plane {
         if self.population() == self.first_population {
             self.last_return = self.generation;
         }
-        self.check_memory()
+        self.check_room(0)
     }
 
     /// Advances to a generation that is not behind it.
